@@ -1,0 +1,1 @@
+"""Thin Dagster assets over the corecast library, one module per group."""

@@ -1,0 +1,30 @@
+"""The calendar: which fiscal year a date belongs to, and what a year's models may know."""
+
+from datetime import date, timedelta
+
+import polars as pl
+
+FIRST_YEAR = 1993  # EDGAR begins
+FIRST_XBRL_YEAR = 2009
+YEAR_DAYS = (350, 380)  # a full year, of 52 or 53 weeks too
+WEEK = timedelta(days=7)
+
+
+def fiscal_year(period_end: pl.Expr) -> pl.Expr:
+    """Year t holds period ends from June t to May t+1. A month's first week counts as the month before."""
+    day = period_end - WEEK
+    return (day.dt.year() - (day.dt.month() < 6)).cast(pl.Int32)
+
+
+def fiscal_year_of(period_end: date) -> int:
+    return int(pl.select(fiscal_year(pl.lit(period_end))).item())
+
+
+def training_cutoff(year: int) -> date:
+    """The last day whose filings may train, tune or calibrate the models of this fiscal year."""
+    return date(year, 6, 30)
+
+
+def days(start: str | pl.Expr, end: str | pl.Expr) -> pl.Expr:
+    start, end = (pl.col(day) if isinstance(day, str) else day for day in (start, end))
+    return (end - start).dt.total_days()
