@@ -1,0 +1,90 @@
+"""Whose filing this is, from what the file and its path state. Nothing is guessed."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+
+import polars as pl
+
+from corecast.errors import CorecastError
+from corecast.filings.submission import NEXT_STEP, Submission
+
+_ANNUAL = re.compile(r"10-?K(?:SB|T)?(?:40|405)?(?:/A)?")
+_COVER = 6_000  # characters
+_COVER_FORM = re.compile(
+    r"^\W*(?:(?:annual|transition) report on |.{0,80}(?:commission|20549)\W*)?form\W+"
+    r"(10 ?-? ?[KQD](?:-?SB|T|405)?|(?:[68]|11)-K|[24]0-F|[SFN]-\d{1,2}|N-CSR)( ?/ ?A)?\b|^\W*(schedule 1[34][ACDG])\b",
+    re.I | re.M,
+)
+_COVER_PERIOD = re.compile(r"(?:fiscal|the)\s+year\s+ended:?[\s|]+([a-z]+)\s+(\d{1,2})\s*,?\s*(\d{4})", re.I)
+_COVER_NAME = re.compile(r"^(.{3,100}?)\s*\(exact name of (?:the )?registrant", re.I | re.M)
+_ACCESSION = re.compile(r"(?<!\d)(\d{10})-?(\d{2})-?(\d{6})(?!\d)")
+_FILE_NAME = re.compile(r"(\d{1,10})-(\d{4}-\d\d-\d\d)(?!\d)")
+
+
+@dataclass(frozen=True)
+class Identity:
+    cik: int | None = None
+    name: str | None = None
+    ticker: str | None = None
+    accession: str | None = None
+    form: str | None = None
+    period_end: date | None = None
+    filed: date | None = None
+
+
+def find_identity(path: Path, submission: Submission, facts: pl.DataFrame, lines: list[str]) -> Identity:
+    """The SGML header is trusted first, then the tagged facts, the cover page and the path."""
+
+    def header(label: str) -> str | None:
+        found = re.search(rf"{label}:[ \t]*(\S.*)", submission.header)
+        return found[1].strip() if found else None
+
+    tagged = facts.filter(pl.col("concept").str.starts_with("dei:"), pl.col("text") != "")
+    rows = tagged.select("concept", "text", "dimensions").rows()
+    # The first fact without dimensions wins. Only the ticker may have one: it is often tagged by share class.
+    dei = {concept[4:]: text for concept, text, dimensions in rows[::-1] if dimensions is None}
+    tickers = [
+        dei.get("TradingSymbol"),
+        *(text for concept, text, _ in rows if concept == "dei:TradingSymbol"),
+    ]
+    cover = "\n".join(lines[:200])[:_COVER].replace("‑", "-").replace("–", "-")
+    named = _FILE_NAME.match(path.name)
+    accessions = _ACCESSION.findall("/".join(path.absolute().parts[-2:]))
+
+    form = header("CONFORMED SUBMISSION TYPE") or submission.main.type or dei.get("DocumentType")
+    form = _cover_form(cover) if form in (None, "EX-101.INS") else form
+    if form and not _ANNUAL.fullmatch(form.upper()):
+        raise CorecastError(f"it is of type {form}, not a 10-K. {NEXT_STEP}")
+    cik = header("CENTRAL INDEX KEY") or dei.get("EntityCentralIndexKey") or (named and named[1])
+    name, period = _COVER_NAME.search(cover), _COVER_PERIOD.search(cover)
+    return Identity(
+        cik=int(cik) if cik and cik.isdecimal() else None,
+        name=header("COMPANY CONFORMED NAME")
+        or dei.get("EntityRegistrantName")
+        or (name and name[1].strip("| ")),
+        ticker=next((t.upper() for t in tickers if t and t.upper() not in ("NONE", "N/A", "NA")), None),
+        accession=header("ACCESSION NUMBER") or ("-".join(accessions[-1]) if accessions else None),
+        form=form and form.upper(),
+        period_end=_date(header("CONFORMED PERIOD OF REPORT"), "%Y%m%d")
+        or _date(dei.get("DocumentPeriodEndDate"), "%Y-%m-%d")
+        or _date(period and " ".join(period.groups()), "%B %d %Y")
+        or _date(named and named[2], "%Y-%m-%d"),
+        filed=_date(header("FILED AS OF DATE"), "%Y%m%d"),
+    )
+
+
+def _cover_form(cover: str) -> str | None:
+    if not (found := _COVER_FORM.search(cover)):
+        return None
+    return found[3] or re.sub(r"^10\W*", "10-", found[1]).upper().replace("K-SB", "KSB") + "/A" * bool(
+        found[2]
+    )
+
+
+def _date(text: str | None, layout: str) -> date | None:
+    try:
+        return datetime.strptime(text or "", layout).date()
+    except ValueError:
+        return None

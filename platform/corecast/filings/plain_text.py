@@ -1,0 +1,41 @@
+"""From a plain-text filing to pages of lines: paragraphs are unwrapped, and tables keep their columns."""
+
+import re
+
+_PAGE = re.compile(r"<PAGE>[ \t]*\d*|\f", re.I)
+_TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|F\d+|R)>", re.I)
+_RULE = re.compile(r"[-=_*\s]+")
+_COLUMNS = re.compile(r"\S {3,}[$(\d-]|\S {6,}\S|\.{4}|(?:\. ){4}")
+_LOOSE = re.compile(r"\$( +)(?=[\d(.])")
+_HEADING = re.compile(r"(?:ITEMS?|Items?|NOTE|Note) +\d+[A-C]?(?:[.:]| +-+)? +[A-Z]|PART [IV]+\b")
+_FULL_LINE = 55  # a shorter line was ended by its author, not by the margin
+
+
+def text_pages(source: str) -> list[list[str]]:
+    return [_lines(page) for page in _PAGE.split(source)]
+
+
+def _lines(page: str) -> list[str]:
+    paragraphs: list[list[str]] = []
+    wraps = False
+    for raw in _TAG.sub(lambda tag: " " * len(tag[0]), page).expandtabs().splitlines():
+        line = raw.strip()
+        if not line or _RULE.fullmatch(line):
+            wraps = False
+        elif ("   " in line or ".." in line or ". . " in line) and _COLUMNS.search(line):
+            paragraphs.append([_LOOSE.sub(r"\1$", raw.rstrip())])
+            wraps = False
+        else:
+            line = " ".join(line.split())
+            if wraps and _continues(paragraphs[-1][-1], line):
+                paragraphs[-1].append(line)
+            else:
+                paragraphs.append([line])
+            wraps = len(raw.rstrip()) >= _FULL_LINE
+    return [" ".join(paragraph) for paragraph in paragraphs]
+
+
+def _continues(previous: str, line: str) -> bool:
+    if _HEADING.match(line):
+        return previous[-1].islower() and not _HEADING.match(previous)
+    return not (previous.isupper() and not line.isupper() and len(previous) < _FULL_LINE)

@@ -1,0 +1,95 @@
+"""Inline XBRL transforms: Arelle's registry, and the SEC's own, which Arelle's wheel lacks.
+
+This module is also the Arelle plugin that supplies the SEC's, so that both readers use the same functions.
+"""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from text_to_num import text2num
+
+SEC_NAMESPACE = "http://www.sec.gov/inlineXBRL/transformation/2015-08-31"
+
+Transform = Callable[[str], str]
+
+_DAYS_A_MONTH = Decimal("30.4375")
+
+
+def find_transform(namespace: str | None, name: str) -> Transform | None:
+    if namespace == SEC_NAMESPACE:
+        return SEC_TRANSFORMS.get(name)
+    from arelle.FunctionIxt import ixtNamespaceFunctions  # slow to import, and only inline XBRL needs it
+
+    return ixtNamespaceFunctions.get(namespace or "", {}).get(name)  # type: ignore[return-value]
+
+
+def _number_words(text: str) -> str:
+    words = " ".join(re.findall(r"\w+", text.lower()))
+    if words in ("no", "none", "nil"):
+        return "0"
+    return words if words.isdecimal() else str(text2num(words, "en"))
+
+
+def _duration(years: int = 0, months: int = 0, days: int = 0, hours: int = 0) -> str:
+    date = "".join(
+        f"{count}{unit}" for count, unit in zip((years, months, days), "YMD", strict=True) if count
+    )
+    return f"P{date}T{hours}H" if hours else f"P{date or '0D'}"
+
+
+def _decimal_duration(steps: dict[str, int | Decimal], text: str) -> str:
+    """`steps` gives each unit, largest first, and how many of it make the unit before."""
+    rest, parts = abs(Decimal(text)), {}
+    for unit, factor in steps.items():
+        whole, rest = divmod(rest * factor, 1)
+        parts[unit] = int(whole)
+    return "-" * text.startswith("-") + _duration(**parts)
+
+
+def _duration_words(text: str) -> str:
+    parts = re.findall(r"(?:\W|and\b)*+(.+?)\W*(year|month|day)s?", text.lower()[:200])
+    if not parts:
+        raise ValueError(text)
+    return _duration(**{f"{unit}s": int(_number_words(count)) for count, unit in parts})
+
+
+def _quarter_end(text: str) -> str:
+    year = re.search(r"\d{4}", text)
+    quarter = re.search(r"[1-4]|first|second|third|fourth|last", re.sub(r"\d{4}", "", text.lower()))
+    if not year or not quarter:
+        raise ValueError(text)
+    number = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": 4}.get(quarter[0]) or int(quarter[0])
+    return f"{year[0]}-{('03-31', '06-30', '09-30', '12-31')[number - 1]}"
+
+
+SEC_TRANSFORMS: dict[str, Transform] = {
+    "numwordsen": _number_words,
+    "durwordsen": _duration_words,
+    "duryear": partial(_decimal_duration, {"years": 1, "months": 12, "days": _DAYS_A_MONTH}),
+    "durmonth": partial(_decimal_duration, {"months": 1, "days": _DAYS_A_MONTH}),
+    "durweek": partial(_decimal_duration, {"days": 7}),
+    "durday": partial(_decimal_duration, {"days": 1, "hours": 24}),
+    "durhour": partial(_decimal_duration, {"hours": 1}),
+    "datequarterend": _quarter_end,
+    "boolballotbox": {"☐": "false", "☑": "true", "☒": "true"}.__getitem__,
+    "yesnoballotbox": {"☐": "No", "☑": "Yes", "☒": "Yes"}.__getitem__,
+    "entityfilercategoryen": str.title,
+    # The SEC turns these names into codes. They stay as printed.
+    **dict.fromkeys(["countrynameen", "edgarprovcountryen", "exchnameen", "stateprovnameen"], str),
+}
+
+
+def _register(custom: dict[Any, Transform]) -> None:
+    from arelle.ModelValue import QName
+
+    custom.update({QName("ixt-sec", SEC_NAMESPACE, name): run for name, run in SEC_TRANSFORMS.items()})
+
+
+__pluginInfo__ = {
+    "name": "corecast SEC transforms",
+    "version": "1",
+    "ModelManager.LoadCustomTransforms": _register,
+}
