@@ -1,1 +1,28 @@
 """Core earnings and out-of-sample forecasts from SEC 10-K filings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corecast.errors import CorecastError
+
+if TYPE_CHECKING:
+    from corecast.filings import Filing
+    from corecast.warehouse import Warehouse
+
+__all__ = ["CorecastError", "open", "read_filing"]
+
+
+# The imports wait until a call needs them, so that `import corecast` and `corecast --help` are instant.
+def open(home: str | Path | None = None) -> "Warehouse":
+    """A home's tables, as polars frames: `corecast.open()["fundamentals"]`. Holds no lock between calls."""
+    from corecast.settings import find_home
+    from corecast.warehouse import Warehouse
+
+    return Warehouse(find_home(home))
+
+
+def read_filing(path: str | Path) -> "Filing":
+    """One 10-K, with its `.text`, `.sections` and `.facts`."""
+    from corecast import filings
+
+    return filings.read_filing(path)

@@ -1,0 +1,1 @@
+"""Core earnings: net income without its non-recurring items."""

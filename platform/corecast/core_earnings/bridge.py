@@ -1,0 +1,27 @@
+"""From net income and a method's adjustments to core earnings."""
+
+import polars as pl
+
+from corecast.xbrl.figures import FILING
+
+
+def bridge(fundamentals: pl.DataFrame, adjustments: pl.DataFrame, method: str) -> pl.DataFrame:
+    """Add the items back after tax, for company-years that the method has assessed.
+
+    Core EPS starts from reported EPS, which already allows for preferred stock and share classes.
+    """
+    after_tax = pl.col("amount") - pl.col("tax_effect")
+    totals = (
+        adjustments.filter(method=method).sort("category").group_by(FILING).agg(adjustment=after_tax.sum())
+    )
+    adjustment = pl.col("adjustment").fill_null(0)  # assessed, and nothing found
+    per_share = pl.when(adjustment == 0).then(0).otherwise(adjustment / pl.col("diluted_shares"))
+    return (
+        fundamentals.drop_nulls("net_income")
+        .join(totals, on=FILING, how="left")
+        .with_columns(
+            method=pl.lit(method),
+            core_earnings=pl.col("net_income") + adjustment,
+            core_eps=pl.col("eps_diluted") + per_share,
+        )
+    )

@@ -1,0 +1,1 @@
+"""A simulated market with known answers, written as EDGAR would serve it."""

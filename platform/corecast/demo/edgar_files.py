@@ -1,0 +1,76 @@
+"""Write a simulated market in EDGAR's formats: a companyfacts archive, and inline-XBRL 10-Ks."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+
+from corecast.demo.market import Company
+from corecast.demo.reports import Report, reports
+
+DOCUMENTS_EACH = 3
+
+
+def companyfacts(company: Company, until: date = date.max) -> bytes:
+    concepts: dict[str, Any] = {}
+    for report in reports(company):
+        filing = {
+            "accn": report.accession,
+            "fy": report.year.end.year,
+            "fp": report.period,
+            "form": report.form,
+        }
+        for fact in (*report.comparatives, *report.now) if report.filed <= until else ():
+            period = ({"start": fact.start} if fact.start else {}) | {"end": fact.end}
+            units = concepts.setdefault(fact.tag, {"label": fact.label, "units": {}})["units"]
+            units.setdefault(fact.unit, []).append(
+                period | {"val": fact.value} | filing | {"filed": report.filed}
+            )
+    return msgspec.json.encode(
+        {"cik": company.cik, "entityName": company.name, "facts": {"us-gaap": concepts}}
+    )
+
+
+def annual_report(company: Company, report: Report) -> bytes:
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("corecast.demo", "."), autoescape=True)
+    return (
+        templates.get_template("10-K.html").render(company=company, report=report, year=report.year).encode()
+    )
+
+
+def write_market(
+    market: Sequence[Company], with_documents: Sequence[Company], folder: Path
+) -> dict[str, Path]:
+    """Gives the `facts`, `companies` and `filings` settings that read it."""
+    paths = {
+        "facts": folder / "companyfacts.zip",
+        "companies": folder / "companies.csv",
+        "filings": folder / "filings",
+    }
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        for company in market:
+            members.writestr(
+                zipfile.ZipInfo(f"CIK{company.cik:010d}.json"), companyfacts(company), zipfile.ZIP_DEFLATED
+            )
+    _write(paths["facts"], archive.getvalue())
+    rows = "".join(f"{company.cik},{company.name},{company.ticker},{company.sic}\n" for company in market)
+    _write(paths["companies"], f"cik,name,ticker,sic\n{rows}".encode())
+    for company in with_documents:
+        for report in [report for report in reports(company) if report.form == "10-K"][-DOCUMENTS_EACH:]:
+            _write(
+                paths["filings"] / company.ticker / f"{report.accession}.htm", annual_report(company, report)
+            )
+    return paths
+
+
+def _write(path: Path, body: bytes) -> None:
+    """An unchanged file keeps its time stamp, so a second demo redoes nothing."""
+    if not path.exists() or path.read_bytes() != body:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(body)

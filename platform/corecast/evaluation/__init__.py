@@ -1,0 +1,1 @@
+"""Score forecasts against what came next, on the panel alone."""

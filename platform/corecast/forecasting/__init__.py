@@ -1,0 +1,1 @@
+"""Forecasts of next year's earnings: its direction and its level."""

@@ -1,0 +1,1 @@
+"""One forecast from many, with an interval for the outcome."""

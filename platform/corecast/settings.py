@@ -1,0 +1,140 @@
+"""Settings: options first, then `CORECAST_*` variables, then the home's `corecast.toml`."""
+
+import os
+import re
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tomlkit
+from filelock import FileLock
+from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from corecast.errors import CorecastError
+from corecast.userfiles import read_text
+
+FILE = "corecast.toml"
+SOURCES = ("facts", "companies", "filings")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="CORECAST_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")
+    contact: str | None = Field(
+        None, description="Your name and email, which the SEC requires of every download"
+    )
+    edgar_url: str | None = Field(None, description="A mirror to use instead of both SEC hosts")
+    panel: PositiveInt | Literal["all", "none"] = Field(
+        500, description="The companies that train the models: the N largest by public float, `all` or `none`"
+    )
+    named: list[PositiveInt] = Field(
+        [], description="The CIKs whose documents are read. Each run adds its own"
+    )
+    facts: Path | None = Field(
+        None, description="A `companyfacts.zip`, or a folder of its files. It is the panel"
+    )
+    companies: Path | None = Field(None, description="A CSV of `cik`, with any of `name`, `ticker` and `sic`")
+    filings: Path | None = Field(None, description="A folder of 10-K documents")
+    years: Annotated[tuple[int, int] | None, NoDecode] = Field(
+        None, description="The fiscal years of documents and forecasts, such as `2020` or `2012-2024`"
+    )
+    as_of: date | None = Field(None, description="Ignore everything filed after this day, YYYY-MM-DD")
+    audit: bool = Field(
+        False, description="Check each document's facts with Arelle, and report in `problems`"
+    )
+    taxonomy: Path | None = Field(
+        None, description="The taxonomy for `audit`: Arelle's web cache, a folder or zip"
+    )
+    workers: PositiveInt | None = Field(
+        None, description="Processes that parse and fit; by default one a core"
+    )
+
+    @field_validator("panel", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        if not re.fullmatch(r"0*[1-9]\d*|all|none", word := str(value).strip().lower()):
+            raise ValueError("give a number of companies, all or none")
+        return word
+
+    @field_validator("years", mode="before")
+    @classmethod
+    def _span(cls, value: Any) -> Any:
+        if value is None or isinstance(value, list | tuple):
+            return value
+        span = re.fullmatch(r"\s*(\d{4})\s*(?:(?:-|–|:|\.{2,3})\s*(\d{4}))?\s*", str(value))
+        if not span or (span[2] or span[1]) < span[1]:
+            raise ValueError("give a year or a span of years, such as 2020 or 2012-2024")
+        return int(span[1]), int(span[2] or span[1])
+
+    @field_validator("edgar_url")
+    @classmethod
+    def _address(cls, value: str | None) -> str | None:
+        if value and not re.match(r"https?://[^/\s]+", value):
+            raise ValueError("give an address that starts with http:// or https://")
+        return value and value.rstrip("/")
+
+    @field_validator(*SOURCES, "taxonomy")
+    @classmethod
+    def _absolute(cls, value: Path | None) -> Path | None:
+        return value and value.expanduser().resolve()
+
+    @property
+    def today(self) -> date:
+        return min(self.as_of or date.max, date.today())
+
+    def save(self) -> None:
+        """Keep the sources, the panel and the named companies, so that the UI works on the same data."""
+        self.home.mkdir(parents=True, exist_ok=True)
+        path = self.home / FILE
+        with FileLock(self.home / f".{FILE}.lock"):
+            document = tomlkit.parse(read_text(path) if path.exists() else "")
+            for name in SOURCES:
+                if source := getattr(self, name):
+                    document[name] = str(source)
+                else:
+                    document.pop(name, None)
+            document["panel"] = self.panel
+            document["named"] = sorted({*self.named, *_saved(self.home).get("named", [])})
+            draft = path.with_suffix(".part")
+            draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+            draft.replace(path)
+
+
+def find_home(home: str | Path | None = None, default: str = "corecast-data") -> Path:
+    return Path(home or os.environ.get("CORECAST_HOME") or default).expanduser().resolve()
+
+
+def load(home: str | Path | None = None, **options: Any) -> Settings:
+    """The settings of a home. An option of None was not given."""
+    home = find_home(home)
+    if home.is_file():
+        raise CorecastError(f"The home {home} is a file. Give a folder.")
+    saved, given = _saved(home), {name: value for name, value in options.items() if value is not None}
+    if given.get("panel") and str(given["panel"]).lower() != "none":
+        saved.pop("facts", None)  # asking for a panel from EDGAR replaces a local one
+    try:
+        return Settings(**saved | EnvSettingsSource(Settings)() | given | {"home": home})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name, cause = first["loc"][0], first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            known = ", ".join(Settings.model_fields)
+            raise CorecastError(
+                f"{home / FILE} has an unknown setting, {name}. The settings are: {known}."
+            ) from None
+        raise CorecastError(f"The setting {name} cannot be {str(first['input'])!r}: {cause}.") from None
+
+
+def _saved(home: Path) -> dict[str, Any]:
+    path = home / FILE
+    try:
+        saved = tomllib.loads(read_text(path)) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    paths = {
+        name: home / Path(str(saved[name])).expanduser() for name in (*SOURCES, "taxonomy") if saved.get(name)
+    }
+    return saved | paths

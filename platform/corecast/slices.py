@@ -1,0 +1,42 @@
+"""A lazy view of some years of a table, for tables that never pass whole through memory."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from corecast.schema import Table
+from corecast.warehouse import Warehouse
+
+
+@dataclass(frozen=True)
+class Slice:
+    warehouse: Warehouse
+    table: Table
+    years: range | None = None  # None is all of them
+    columns: tuple[str, ...] = ()  # none is all of them
+    conditions: tuple[str, ...] = ()  # SQL
+
+    def select(self, columns: Sequence[str]) -> "Slice":
+        return replace(self, columns=tuple(columns))
+
+    def where(self, column: str, values: Collection[str | int]) -> "Slice":
+        literals = (str(v) if isinstance(v, int) else "'" + v.replace("'", "''") + "'" for v in values)
+        condition = f"{column} IN ({', '.join(literals)})" if values else "false"
+        return replace(self, conditions=(*self.conditions, condition))
+
+    def read(self) -> pl.DataFrame:
+        return self.warehouse.query(self.sql)
+
+    def digests(self) -> pl.DataFrame:
+        """A number for each company and year that changes when its rows do, whatever their order."""
+        digest = f"(sum(hash(t)) % {2**48})::BIGINT"
+        return self.warehouse.query(
+            f"SELECT cik, fiscal_year, {digest} AS digest FROM ({self.sql}) t GROUP BY ALL"
+        )
+
+    @property
+    def sql(self) -> str:
+        years = [f"fiscal_year BETWEEN {self.years[0]} AND {self.years[-1]}"] if self.years else []
+        where = " AND ".join([*years, *self.conditions]) or "true"
+        return f"SELECT {', '.join(self.columns) or '*'} FROM {self.table.name} WHERE {where}"

@@ -1,0 +1,1 @@
+"""Where companies, facts and documents come from: EDGAR, or local copies."""

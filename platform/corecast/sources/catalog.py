@@ -1,0 +1,104 @@
+"""The sources that the settings select, behind one door."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from corecast.errors import CorecastError
+from corecast.forms import ANY_10K, ANY_10Q
+from corecast.settings import Settings
+from corecast.sources.archive import Archive, open_archive
+from corecast.sources.client import Client, Unavailable
+from corecast.sources.edgar import Edgar, Listing, Profile, Report
+from corecast.userfiles import Field, read_rows, whole_number
+from corecast.xbrl import companyfacts
+
+COMPANY_FIELDS = {
+    "cik": Field(whole_number, ("cik_str", "cik_number", "central_index_key")),
+    "name": Field(str, ("title", "company", "company_name", "entity_name", "conm")),
+    "ticker": Field(str, ("symbol", "tic", "ticker_symbol")),
+    "sic": Field(whole_number, ("sic_code", "siccd")),
+}
+
+
+class Sources:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @property
+    def facts_online(self) -> bool:
+        """A folder of documents with no panel is enough to run on, so it alone asks nothing of EDGAR."""
+        settings = self.settings
+        return not settings.facts and not (settings.filings and settings.panel == "none")
+
+    @property
+    def documents_online(self) -> bool:
+        """Local facts run offline. Their named companies' documents are downloaded only given a contact."""
+        return not self.settings.filings and (self.facts_online or bool(self.settings.contact))
+
+    @property
+    def online(self) -> bool:
+        return self.facts_online or (self.documents_online and bool(self.settings.named))
+
+    @cached_property
+    def edgar(self) -> Edgar:
+        settings = self.settings
+        return Edgar(
+            Client(settings.contact, settings.edgar_url, settings.home / "downloads"), settings.today
+        )
+
+    @cached_property
+    def archive(self) -> Archive | None:
+        """The bulk facts, if they are the source."""
+        if self.settings.facts:
+            return open_archive(self.settings.facts)
+        return (
+            open_archive(self.edgar.bulk("xbrl/companyfacts.zip")) if self.settings.panel == "all" else None
+        )
+
+    @cached_property
+    def company_list(self) -> list[dict[str, Any]]:
+        return read_rows(self.settings.companies, COMPANY_FIELDS, "cik") if self.settings.companies else []
+
+    def listings(self, ciks: Iterable[int], online: bool) -> dict[int, Listing | CorecastError]:
+        """Each company's reports: as EDGAR lists them, or else those that its local facts come from."""
+        ciks = sorted(ciks)
+        if online and ciks:
+            return dict(zip(ciks, self.edgar.client.each(self.edgar.listing, ciks), strict=True))
+        return {cik: self._local_listing(cik) for cik in ciks}
+
+    def stored(self, path: Path) -> str:
+        """A path as tables keep it: relative inside the home, so that the home can move."""
+        home = self.settings.home
+        return path.relative_to(home).as_posix() if path.is_relative_to(home) else str(path)
+
+    def _local_listing(self, cik: int) -> Listing | CorecastError:
+        if not self.archive or cik not in self.archive.files:
+            return Unavailable(f"CIK {cik} is not among the local facts.")
+        try:
+            facts = companyfacts.parse(cik, self.archive.files[cik].read())
+        except CorecastError as error:
+            return error
+        facts = facts.filter(pl.col("filed") <= self.settings.today)
+        found = companyfacts.in_reports(facts).unique("accession").sort("filed", "accession")
+        reports = [
+            Report(*row) for row in found.select("cik", "accession", "form", "filed", "report_end").rows()
+        ]
+        return Listing(Profile(), reports, frozenset(facts["form"].unique()))
+
+
+def why_no_10k(forms: Iterable[str]) -> str:
+    """Says what a company files instead."""
+    annual = sorted({"20-F", "40-F"} & set(forms))
+    if annual:
+        return (
+            f"files {' and '.join(f'{form}s' for form in annual)}, not 10-Ks, and corecast reads only 10-Ks"
+        )
+    return "has filed no 10-K" + (" yet" if set(ANY_10Q) & set(forms) else "")
+
+
+def has_10k(listing: Listing) -> bool:
+    return any(report.form in ANY_10K for report in listing.reports)

@@ -1,0 +1,161 @@
+"""Download from EDGAR by its rules, into a cache that only ever holds whole, checked replies."""
+
+import gzip
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import httpx2
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from corecast.errors import CorecastError
+from corecast.sources.pacing import Pacer
+
+THREADS = 12
+ATTEMPTS = 6
+MAX_BYTES = 20_000_000_000  # over ten times the largest bulk archive
+CONTACT_ADVICE = 'Set CORECAST_CONTACT to your name and email, such as "Your Name you@example.com".'
+BLOCKED = (
+    "The SEC has blocked this address for sending too many requests. Stop other downloaders, wait ten minutes "
+    "and run again: retrying sooner prolongs the block. What was downloaded is kept."
+)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Unavailable(CorecastError):
+    """One file could not be had. The others go on."""
+
+
+class _Transient(Exception):
+    pass
+
+
+class Client:
+    def __init__(
+        self, contact: str | None, mirror: str | None, cache: Path, first_pause: float = 0.5
+    ) -> None:
+        if not contact:
+            raise CorecastError(f"The SEC requires a contact on every download. {CONTACT_ADVICE}")
+        agent = " ".join(unicodedata.normalize("NFKD", contact).encode("ascii", "ignore").decode().split())
+        if not re.search(r"\S@\S", agent) or not agent.isprintable():
+            raise CorecastError(f"The contact {contact!r} has no email address. {CONTACT_ADVICE}")
+        self._mirror, self._cache, self._first_pause = mirror, cache, first_pause
+        self._pacer = Pacer(mirror or "sec.gov")
+        self._halt: str | None = None  # why no thread may send another request
+        self._halted = threading.Event()
+        self._http = httpx2.Client(
+            headers={"User-Agent": agent, "Accept-Encoding": "gzip, deflate"},
+            timeout=httpx2.Timeout(60, connect=10),
+            follow_redirects=True,
+            event_hooks={"request": [self._take_turn]},
+        )
+
+    def path(self, name: str) -> Path:
+        return self._cache / (name if name.endswith(".zip") else f"{name}.gz")
+
+    def fetch(self, url: str, name: str, check: Callable[[Path], object], version: str | None) -> Path | None:
+        """The reply's file in the cache, or None if EDGAR has no such file.
+
+        Either answer is reused while `version` stays the same; None always asks. A reply enters the cache
+        only if `check` raises no CorecastError.
+        """
+        path = self.path(name)
+        stamp = path.with_name(f"{path.name}.version")
+        if version is not None and stamp.exists() and stamp.read_text() == f"{version} {path.exists()}":
+            return path if path.exists() else None
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if self._mirror:
+            url = re.sub(r"^https://\w+\.sec\.gov", lambda _: str(self._mirror), url)
+        retrying = Retrying(
+            retry=retry_if_exception_type((_Transient, httpx2.RequestError)),
+            wait=wait_exponential(self._first_pause),
+            stop=stop_after_attempt(ATTEMPTS),
+            sleep=self._pause,
+            reraise=True,
+        )
+        try:
+            retrying(self._download, url, path, check)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            host = httpx2.URL(url).netloc.decode()
+            raise self._stop(f"Cannot reach {host} ({error}). Check the network, and run again.") from error
+        except (_Transient, httpx2.RequestError) as error:
+            raise Unavailable(f"{url} failed {ATTEMPTS} times ({error}). Run again later.") from error
+        stamp.write_text(f"{version} {path.exists()}")
+        return path if path.exists() else None
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result | Unavailable]:
+        """Work on the items at once. One that is unavailable gives its error; any other error stops all."""
+
+        def attempt(item: Item) -> Result | Unavailable:
+            try:
+                return work(item)
+            except Unavailable as error:
+                return error
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            try:
+                return list(pool.map(attempt, items))
+            except BaseException:
+                self._stop("The download was stopped.")
+                raise
+
+    def _download(self, url: str, path: Path, check: Callable[[Path], object]) -> None:
+        with self._http.stream("GET", url) as reply, TemporaryDirectory(".part", dir=path.parent) as folder:
+            draft, opening, size = Path(folder, path.name), b"", 0
+            with (
+                draft.open("wb") if path.suffix == ".zip" else gzip.GzipFile(draft, "wb", 3, mtime=0) as file
+            ):
+                for chunk in reply.iter_bytes():
+                    opening += chunk[: 2000 - len(opening)]
+                    size += file.write(chunk)
+                    if size > MAX_BYTES or self._halt:
+                        raise self._stop(
+                            f"{url} is over the limit of {MAX_BYTES // 10**9} GB. Check the mirror."
+                        )
+            if self._exists(reply.status_code, opening, url):
+                try:
+                    check(draft)
+                except CorecastError as error:
+                    raise Unavailable(
+                        f"{url} was refused: {str(error).replace(str(draft), 'the reply')}"
+                    ) from error
+                draft.replace(path)
+
+    def _exists(self, status: int, opening: bytes, url: str) -> bool:
+        title = re.search(rb"<title>\s*SEC\.gov \|([^<]*)", opening)
+        if status == 429 or (title and b"Rate Threshold" in title[1]):
+            raise self._stop(BLOCKED)
+        if title and b"Undeclared Automated Tool" in title[1]:
+            raise self._stop(f"The SEC refused the contact as an undeclared tool. {CONTACT_ADVICE}")
+        if status == 404 or (status == 403 and b"<Code>AccessDenied" in opening):
+            return False
+        if status == 403:
+            raise self._stop(
+                f"{url} was refused with status 403. Check the contact and any proxy, and run again."
+            )
+        if status >= 500 or status == 408:
+            raise _Transient(f"status {status}")
+        if status != 200:
+            raise Unavailable(f"{url} answered with status {status}.")
+        return True
+
+    def _take_turn(self, _: httpx2.Request) -> None:
+        if not self._halt:
+            self._pacer.wait()
+        if self._halt:
+            raise CorecastError(self._halt)
+
+    def _pause(self, seconds: float) -> None:
+        self._halted.wait(seconds)
+
+    def _stop(self, reason: str) -> CorecastError:
+        self._halt = self._halt or reason
+        self._halted.set()
+        return CorecastError(self._halt)

@@ -1,0 +1,116 @@
+"""Which companies a run covers, and where each one's facts are."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from corecast.errors import CorecastError
+from corecast.periods import FIRST_YEAR
+from corecast.problems import gather, problem
+from corecast.sources.archive import FactFile
+from corecast.sources.catalog import Sources
+from corecast.sources.edgar import Listing, Profile
+from corecast.sources.panel import choose_panel
+from corecast.tables import COMPANIES, FACT_FILES
+from corecast.warehouse import Update
+from corecast.xbrl.companyfacts import entity_name
+
+SIMULATED_CIKS = range(7_770_000_000, 7_771_000_000)  # the demo's; the SEC's own are below 10 million
+
+
+def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -> Update:
+    """The panel and the named companies. One that has left both stays listed, with its rows."""
+    settings = sources.settings
+    earlier = {row["cik"]: row for row in before.to_dicts()}
+    named = {*settings.named, *documents["cik"]}
+    failed: Mapping[int, CorecastError] = {}
+    if settings.panel == "none":
+        panel = {cik: row["panel_from"] for cik, row in earlier.items()}
+    elif sources.archive:
+        panel = dict.fromkeys(sources.archive.files, FIRST_YEAR)
+    else:
+        panel, failed = choose_panel(sources.edgar, int(settings.panel))
+        panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
+    ciks = sorted({*earlier, *panel, *named})
+    refuse_a_mix(ciks)
+
+    from_documents = {
+        cik: {"name": name}
+        for cik, name in documents.sort("fiscal_year").select("cik", "name").drop_nulls().rows()
+    }
+    from_list = {row["cik"]: row for row in reversed(sources.company_list)}
+    from_edgar = _profiles(sources, named, panel)
+    rows = []
+    for cik in ciks:
+        row: dict[str, Any] = {"name": None}
+        for source in (earlier, from_documents, from_edgar, from_list):
+            row |= {name: value for name, value in source.get(cik, {}).items() if value is not None}
+        if not row["name"] and sources.archive and cik in sources.archive.files:
+            with suppress(CorecastError):  # reading its facts reports the fault
+                row["name"] = entity_name(sources.archive.files[cik].read())
+        flags = {"named": cik in named, "panel_from": panel.get(cik), "simulated": cik in SIMULATED_CIKS}
+        rows.append(row | flags | {"cik": cik})
+    found = pl.DataFrame(rows, schema=COMPANIES.schema)
+    problems = (problem(f"not considered for the panel: {error}", cik=cik) for cik, error in failed.items())
+    return Update(_units([*ciks, *failed]), found, gather(*problems))
+
+
+def refuse_a_mix(ciks: Iterable[int]) -> None:
+    if len({cik in SIMULATED_CIKS for cik in ciks}) > 1:
+        raise CorecastError(
+            "Simulated and real companies never share a warehouse. Give --home another folder."
+        )
+
+
+def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
+    """Locate each company's facts, downloading what may have changed."""
+    in_panel = pl.col("panel_from").is_not_null() & pl.lit(sources.settings.panel != "none")
+    ciks = companies.filter(pl.col("named") | in_panel)["cik"].to_list()
+    found: dict[int, FactFile | str] = {}
+    strays = []
+    if archive := sources.archive:
+        found = {
+            cik: archive.files.get(cik, "no XBRL facts: the bulk facts have no file for it") for cik in ciks
+        }
+        strays = [problem(f"{name} is skipped: it names no CIK, or repeats one") for name in archive.strays]
+    elif sources.facts_online:
+        for cik, path in zip(ciks, sources.edgar.client.each(sources.edgar.facts, ciks), strict=True):
+            if isinstance(path, CorecastError):
+                found[cik] = f"its XBRL facts could not be downloaded: {path}"
+            else:
+                found[cik] = (
+                    FactFile(path) if path else "no XBRL facts: EDGAR has no companyfacts file for it"
+                )
+    files = [(cik, sources.stored(f.path), f.member) for cik, f in found.items() if isinstance(f, FactFile)]
+    reasons = {cik: reason for cik, reason in found.items() if isinstance(reason, str)}
+    return Update(
+        _units(found),
+        pl.DataFrame(files, schema=FACT_FILES.schema, orient="row"),
+        gather(*strays, *(problem(reason, cik=cik) for cik, reason in reasons.items())),
+        failed=_units(reasons),
+    )
+
+
+def _units(ciks: Iterable[int]) -> pl.DataFrame:
+    return pl.DataFrame({"cik": sorted(set(ciks))}, schema={"cik": pl.Int64})
+
+
+def _profiles(sources: Sources, named: set[int], panel: Mapping[int, int]) -> dict[int, dict[str, Any]]:
+    """Names, tickers and industries from EDGAR, for the companies that the run asks it about anyway."""
+    settings, profiles = sources.settings, {}
+    asked = set(named) if sources.facts_online or sources.documents_online else set()
+    if sources.facts_online and settings.panel == "all":
+        bulk = sources.edgar.bulk("bulkdata/submissions.zip")
+        for cik in panel:
+            with suppress(CorecastError, msgspec.DecodeError):  # a name and ticker are only labels
+                body = FactFile(bulk, f"CIK{cik:010d}.json").read()
+                profiles[cik] = msgspec.json.decode(body, type=Profile).row()
+    elif sources.facts_online and settings.panel != "none":
+        asked |= set(panel)
+    listings = sources.listings(asked, online=True)
+    return profiles | {
+        cik: found.profile.row() for cik, found in listings.items() if isinstance(found, Listing)
+    }

@@ -1,0 +1,204 @@
+"""What EDGAR serves, and when each file can have changed."""
+
+import gzip
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated, NamedTuple, TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from corecast import filings
+from corecast.errors import CorecastError
+from corecast.forms import ANY_10K, ANY_10Q
+from corecast.sources.archive import open_zip
+from corecast.sources.client import Client, Unavailable
+from corecast.xbrl.companyfacts import Header
+
+DATA, WWW = "https://data.sec.gov", "https://www.sec.gov"
+ARCHIVES = f"{WWW}/Archives/edgar"
+FACTS_LAG = timedelta(days=90)  # companyfacts can lack a new filing for weeks
+
+Shape = TypeVar("Shape")
+
+
+class Ticker(msgspec.Struct):
+    cik_str: int
+    ticker: str
+
+
+class Page(msgspec.Struct, rename="camel"):
+    accession_number: list[Annotated[str, msgspec.Meta(pattern=r"^\d{10}-\d\d-\d{6}$")]]
+    form: list[str]
+    filing_date: list[date]
+    report_date: list[Annotated[str, msgspec.Meta(pattern=r"^(\d{4}-\d\d-\d\d)?$")] | None]
+    primary_document: list[str | None]
+
+
+class Overflow(msgspec.Struct, rename="camel"):
+    name: Annotated[str, msgspec.Meta(pattern=r"^[\w-]+\.json$")]
+    filing_count: int
+    filing_to: str
+
+
+class Pages(msgspec.Struct):
+    recent: Page
+    files: list[Overflow] = []
+
+
+class Profile(msgspec.Struct):
+    name: str | None = None
+    sic: str | int | None = None
+    tickers: list[str | None] = []
+
+    def row(self) -> dict[str, str | int | None]:
+        sic = int(str(self.sic)) if str(self.sic).isdecimal() else None
+        return {"name": self.name, "ticker": next(iter(self.tickers), None), "sic": sic or None}
+
+
+class Submissions(Profile, kw_only=True):
+    filings: Pages
+
+
+class Float(msgspec.Struct):
+    cik: int
+    end: date
+    val: float
+
+
+class Frame(msgspec.Struct):
+    data: list[Float]
+
+
+class Report(NamedTuple):
+    cik: int
+    accession: str
+    form: str
+    filed: date
+    period_end: date | None
+    document: str | None = None
+
+    @property
+    def folder(self) -> str:
+        return f"{ARCHIVES}/data/{self.cik}/{self.accession.replace('-', '')}"
+
+    @property
+    def url(self) -> str:
+        return f"{self.folder}/{quote(self.document or f'{self.accession}.txt', safe='')}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    profile: Profile
+    reports: list[Report]  # 10-Ks and 10-Qs, oldest first
+    forms: frozenset[str]  # every form that the company files
+
+
+class Edgar:
+    """EDGAR as of a day. Lists are asked for once in this object's life."""
+
+    def __init__(self, client: Client, today: date) -> None:
+        self.client, self.today = client, today
+        self.listing = cache(self._listing)
+
+    def tickers(self) -> dict[str, int]:
+        found = self._json(
+            f"{WWW}/files/company_tickers.json", "company_tickers.json", dict[str, Ticker], None
+        )
+        if found is None:
+            raise CorecastError("EDGAR has no list of tickers. Check CORECAST_EDGAR_URL, or give CIKs.")
+        return {entry.ticker: entry.cik_str for entry in found.values()}
+
+    def _listing(self, cik: int) -> Listing:
+        name = f"submissions/CIK{cik:010d}.json"
+        company = self._json(f"{DATA}/{name}", name, Submissions, None)
+        if company is None:
+            raise Unavailable(f"EDGAR knows no company with CIK {cik}.")
+        pages = [company.filings.recent]
+        for file in company.filings.files:
+            name = f"submissions/{file.name}"
+            page = self._json(f"{DATA}/{name}", name, Page, f"{file.filing_count} {file.filing_to}")
+            if page is None:
+                raise Unavailable(f"The older filings of CIK {cik} are listed but missing ({file.name}).")
+            pages.append(page)
+        try:
+            reports = {
+                accession: Report(
+                    cik, accession, form, filed, date.fromisoformat(end) if end else None, document
+                )
+                for page in pages
+                for accession, form, filed, end, document in zip(*msgspec.structs.astuple(page), strict=True)
+                if form in ANY_10K + ANY_10Q and filed <= self.today
+            }
+        except ValueError as error:
+            raise Unavailable(f"EDGAR's list of the filings of CIK {cik} is damaged ({error}).") from error
+        profile = Profile(company.name, company.sic, company.tickers)
+        forms = frozenset(form for page in pages for form in page.form)
+        return Listing(profile, sorted(reports.values(), key=lambda r: (r.filed, r.accession)), forms)
+
+    def public_floats(self, quarter: str, settled: bool) -> list[Float]:
+        """Every filer's public float in a calendar quarter such as `CY2019Q2I`, dead filers included."""
+        url = f"{DATA}/api/xbrl/frames/dei/EntityPublicFloat/USD/{quarter}.json"
+        frame = self._json(url, f"frames/{quarter}.json", Frame, "settled" if settled else None)
+        return frame.data if frame else []
+
+    def facts(self, cik: int) -> Path | None:
+        """The company's facts, asked for again only while its latest report may be missing from them."""
+        name = f"companyfacts/CIK{cik:010d}.json"
+        reports, path = self.listing(cik).reports, self.client.path(name)
+        version = "no reports"
+        if reports:
+            version = reports[-1].accession
+            if path.exists() and version.encode() in gzip.decompress(path.read_bytes()):
+                return path
+            version += f" {min(date.today(), reports[-1].filed + FACTS_LAG)}"
+        return self.client.fetch(f"{DATA}/api/xbrl/{name}", name, partial(_decode, shape=Header), version)
+
+    def bulk(self, name: str) -> Path:
+        """One of the nightly archives, such as `xbrl/companyfacts.zip`."""
+        url = f"{ARCHIVES}/daily-index/{name}"
+        path = self.client.fetch(
+            url, Path(name).name, lambda draft: open_zip(draft).close(), str(date.today())
+        )
+        if path is None:
+            raise CorecastError(f"EDGAR has no {url}. Run again later, or give --panel a number.")
+        return path
+
+    def document(self, report: Report, whole: bool = False) -> Path:
+        """The main document or, where that is lacking or `whole` is set, the full submission."""
+        options = [report._replace(document=None)]
+        if report.document and not whole:
+            options.insert(0, report)
+        failure = Unavailable(f"EDGAR lists the document but answers 404 at {report.url}.")
+        for option in options:
+            suffix = (
+                "-main" + re.sub(r"[^.\w]", "", Path(option.document).suffix) if option.document else ".txt"
+            )
+            name = f"documents/{report.cik}/{report.accession}{suffix}"
+            if (path := self.client.path(name)).exists():
+                return path  # a filing never changes
+            try:
+                if self.client.fetch(option.url, name, _check_filing, str(date.today())):
+                    return path
+            except Unavailable as error:
+                failure = error
+        raise failure
+
+    def _json(self, url: str, name: str, shape: type[Shape], version: str | None) -> Shape | None:
+        path = self.client.fetch(url, name, partial(_decode, shape=shape), version)
+        return _decode(path, shape) if path else None
+
+
+def _decode(path: Path, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.json.decode(gzip.decompress(path.read_bytes()), type=shape)
+    except msgspec.DecodeError as error:
+        raise Unavailable(f"it is not the JSON that EDGAR serves ({error}).") from error
+
+
+def _check_filing(path: Path) -> None:
+    if not filings.identify(path).form:
+        raise CorecastError("it does not say that it is a 10-K.")

@@ -1,0 +1,71 @@
+"""From tickers and CIKs, as people type them, to CIKs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from corecast.errors import CorecastError
+from corecast.sources.catalog import COMPANY_FIELDS, Sources
+from corecast.userfiles import Field, find_header, read_rows, read_text, whole_number
+
+
+def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
+    """Each name's CIK. A name is a ticker, a CIK, or `@FILE` for a list of them."""
+    found: dict[str, int] = {}
+    tickers = []
+    for name in _expand(names):
+        try:
+            found[name] = whole_number(name)
+        except ValueError:
+            tickers.append(name.upper())
+    found |= _look_up(
+        tickers, {row["ticker"]: row["cik"] for row in reversed(sources.company_list) if row["ticker"]}
+    )
+    online = sources.facts_online or sources.documents_online
+    if online and set(tickers) - set(found):
+        found = _look_up(tickers, sources.edgar.tickers()) | found
+    if unknown := [name for name in tickers if name not in found] + [
+        name for name in found if not found[name]
+    ]:
+        advice = (
+            "EDGAR lists only today's tickers: check the spelling, or give the company's CIK."
+            if online
+            else "Without EDGAR, tickers come from --companies: check the spelling there, or give the CIK."
+        )
+        raise CorecastError(
+            f"Unknown ticker: {', '.join(unknown[:20])}{' …' * (len(unknown) > 20)}. {advice}"
+        )
+    return found
+
+
+def _look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
+    """BRK-B, brk.b and BRK/B are one ticker. So is BRKB, unless another company has that."""
+    spellings: dict[str, int] = {}
+    for mark in ("", "-"):
+        spellings |= {_spell(ticker, mark): cik for ticker, cik in known.items()}
+    return {name: spellings[_spell(name, "-")] for name in tickers if _spell(name, "-") in spellings}
+
+
+def _spell(ticker: str, mark: str) -> str:
+    return re.sub(r"[\W_]+", mark, ticker.strip("$ ").upper())
+
+
+def _expand(names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        if name.startswith("@"):
+            listed = list(_read_list(Path(name[1:]).expanduser()))
+            if not listed:
+                raise CorecastError(f"{name[1:]} names no company. List tickers or CIKs in it, one a line.")
+            yield from listed
+        else:
+            yield from (part.strip() for part in name.split(",") if part.strip())
+
+
+def _read_list(path: Path) -> Iterator[str]:
+    """A table with a `cik` or `ticker` column, or bare names with `#` comments."""
+    text = read_text(path)
+    for column in ("cik", "ticker"):
+        fields = {column: Field(str, COMPANY_FIELDS[column].aliases)}
+        if find_header(text, fields, column):
+            return (row[column] for row in read_rows(path, fields, column))
+    return iter(re.findall(r"[^\s,;\"']+", re.sub(r"#.*", "", text)))

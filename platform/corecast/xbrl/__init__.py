@@ -1,0 +1,1 @@
+"""From XBRL facts to standard statement lines and model features."""

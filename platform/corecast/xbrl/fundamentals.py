@@ -1,0 +1,58 @@
+"""Standard statement lines for each company and fiscal year, as first reported."""
+
+import polars as pl
+
+from corecast.forms import is_original_10k
+from corecast.periods import YEAR_DAYS
+from corecast.problems import gather, problems_of
+from corecast.xbrl.figures import FILING, annual_figures, annual_reports, length
+from corecast.xbrl.formulas import resolve, widen
+from corecast.xbrl.lines import LINES
+from corecast.xbrl.repairs import repair
+
+YEAR = ["cik", "fiscal_year"]
+NEEDED = {"net_income": "net income", "total_assets": "total assets", "eps_diluted": "earnings per share"}
+
+
+def fundamentals(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows and their problems. A year comes from one filing: the first that reports it in full."""
+    reports = annual_reports(facts)
+    lines = widen(resolve(annual_figures(facts, reports), LINES, FILING), LINES, FILING)
+    reports = reports.join(lines, on=FILING, how="left").with_columns(unusable=_why_unusable())
+    rows = (
+        reports.filter(pl.col("unusable").is_null())
+        .sort(pl.col("source") != "companyfacts", "known_at", ~is_original_10k, "accession", nulls_last=True)
+        .unique(YEAR, keep="first")
+    )
+    left_out = reports.filter(is_original_10k).join(rows, on=FILING, how="anti")
+    rows, repairs = repair(rows.drop("unusable"))
+    return rows, gather(
+        problems_of(
+            left_out, pl.col("unusable").fill_null("another filing already reports this fiscal year")
+        ),
+        problems_of(
+            rows.filter(~is_original_10k),
+            "the figures come from an amendment, as the original 10-K has none; the year gets no forecast",
+        ),
+        *(
+            problems_of(rows.filter(pl.col(name).is_null()), f"no standard tag gives {label} in US dollars")
+            for name, label in NEEDED.items()
+        ),
+        repairs,
+    )
+
+
+def _why_unusable() -> pl.Expr:
+    found = [pl.col("net_income").is_not_null(), pl.col("total_assets").is_not_null()]
+    return (
+        pl.when(pl.col("period_start").is_null())
+        .then(pl.lit("the filing has no standard facts for the period that it reports on"))
+        .when(~length.is_between(*YEAR_DAYS))
+        .then(
+            pl.format(
+                "a transition or first period of {} days is neither an annual input nor an outcome", length
+            )
+        )
+        .when(~pl.when(is_original_10k).then(pl.any_horizontal(found)).otherwise(pl.all_horizontal(found)))
+        .then(pl.lit("no standard tag gives net income or total assets in US dollars"))
+    )

@@ -1,0 +1,133 @@
+"""The `corecast` command. Each subcommand imports only what it needs."""
+
+import logging
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from corecast.errors import CorecastError
+
+app = typer.Typer(
+    help="Core earnings and out-of-sample forecasts from SEC 10-K filings.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+log = logging.getLogger("corecast")
+
+
+def option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
+
+
+Home = Annotated[Path | None, option("The data folder. Default: CORECAST_HOME, or ./corecast-data.", "DIR")]
+
+
+@app.command()
+def run(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TICKER, CIK or @FILE]...", help="Companies whose documents are read too."),
+    ] = None,
+    panel: Annotated[
+        str | None, option("Train on the N largest companies (500 at first), all or none.", "N")
+    ] = None,
+    years: Annotated[
+        str | None, option("Fiscal years of documents and forecasts, such as 2012-2024.", "SPAN")
+    ] = None,
+    select: Annotated[
+        str | None, option("Only these assets, in Dagster's selection syntax.", "ASSETS")
+    ] = None,
+    as_of: Annotated[str | None, option("Ignore everything filed after this day.", "YYYY-MM-DD")] = None,
+    facts: Annotated[
+        Path | None, option("A local companyfacts.zip or folder, which is then the panel.")
+    ] = None,
+    companies: Annotated[Path | None, option("A CSV of cik, ticker and sic.")] = None,
+    filings: Annotated[Path | None, option("A folder of 10-K documents, instead of EDGAR's.", "DIR")] = None,
+    home: Home = None,
+) -> None:
+    """From filings to scored forecasts. Repeats only what has changed."""
+    from rich.console import Console
+
+    from corecast import settings
+    from corecast.warehouse import Warehouse
+    from corecast_app import run as command
+    from corecast_app.summary import print_summary
+
+    chosen = settings.load(
+        home, panel=panel, years=years, as_of=as_of, facts=facts, companies=companies, filings=filings
+    )
+    if chosen.facts and panel and chosen.panel != "none":
+        log.warning("--facts is the panel, so --panel %s is not used.", panel)
+    ciks = command.run(chosen, names or [], select)
+    print_summary(Console(), Warehouse(chosen.home), ciks or chosen.named)
+
+
+@app.command()
+def demo(
+    home: Annotated[
+        Path | None, option("The data folder. Default: CORECAST_HOME, or ./corecast-demo.", "DIR")
+    ] = None,
+) -> None:
+    """Run everything offline, on a simulated market written in EDGAR's formats."""
+    from rich.console import Console
+
+    from corecast.warehouse import Warehouse
+    from corecast_app import run as command
+    from corecast_app.demo import prepare
+    from corecast_app.summary import print_summary
+
+    chosen = prepare(home)
+    command.run(chosen)
+    print_summary(Console(), Warehouse(chosen.home), chosen.named)
+    print(f"\nAll of this is simulated. To browse it: corecast ui --home {shlex.quote(str(chosen.home))}")
+
+
+@app.command()
+def ui(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
+    home: Home = None,
+) -> None:
+    """Open Dagster's UI and daemon on a home."""
+    from corecast import settings
+    from corecast_app.instance import dagster_home
+
+    folder = settings.load(home).home
+    os.environ.update(CORECAST_HOME=str(folder), DAGSTER_HOME=str(dagster_home(folder)))
+    log.info("The UI for %s is starting at http://127.0.0.1:%d. Ctrl-C stops it.", folder, port)
+    arguments = ["dev", "-m", "corecast_app.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    os.execv(
+        sys.executable,
+        [sys.executable, "-W", "ignore", "-m", "dagster", *arguments, "--log-level", "warning"],
+    )
+
+
+@app.command()
+def read(
+    file: Annotated[Path, typer.Argument(help="A 10-K's document, full submission or XBRL instance.")],
+    item: Annotated[str | None, option("Print one Item, such as 7 or 1A.", "ITEM")] = None,
+    facts: Annotated[bool, typer.Option("--facts", help="Print the numeric facts as CSV.")] = False,
+) -> None:
+    """Print one filing as clean text. Needs no warehouse."""
+    from corecast_app.read import render
+
+    sys.stdout.buffer.write(render(file, item, facts).encode())
+
+
+def main() -> None:
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app()
+    except Exception as error:
+        # Dagster wraps what an asset or resource raises.
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, CorecastError | OSError):
+            cause = cause.__cause__
+        if cause is None:
+            raise
+        sys.exit(f"Error: {cause}")

@@ -1,0 +1,22 @@
+"""`corecast demo`: put a simulated market into a home."""
+
+from pathlib import Path
+
+from corecast import settings
+from corecast.demo.edgar_files import write_market
+from corecast.demo.market import simulate
+from corecast.errors import CorecastError
+
+NAMED = 3
+
+
+def prepare(home: Path | None) -> settings.Settings:
+    home = settings.find_home(home, default="corecast-demo")
+    folder = home / "simulated-market"
+    if not folder.exists() and any((home / name).exists() for name in (settings.FILE, "corecast.duckdb")):
+        raise CorecastError(
+            f"{home} is in use, and simulated and real companies never share one. Give --home another folder."
+        )
+    market = simulate()
+    sources = write_market(market, market[:NAMED], folder)
+    return settings.load(home, **sources, panel="all", named=[company.cik for company in market[:NAMED]])

@@ -1,0 +1,112 @@
+"""Launch the Dagster jobs for a command-line run, unless the ledger shows that there is no work."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from corecast.errors import CorecastError
+from corecast.filings import find_documents
+from corecast.fingerprints import fingerprint
+from corecast.periods import FIRST_XBRL_YEAR, fiscal_year_of
+from corecast.settings import SOURCES, Settings
+from corecast.sources.archive import FactFile, file_stamp
+from corecast.sources.catalog import Sources
+from corecast.warehouse import Warehouse
+from corecast_app.instance import dagster_home
+
+if TYPE_CHECKING:
+    from dagster import AssetKey
+
+log = logging.getLogger("corecast")
+
+
+def launch(sources: Sources, selection: str | None = None) -> None:
+    settings = sources.settings
+    warehouse = Warehouse(settings.home).create()
+
+    def has_work() -> bool:
+        return bool(selection) or not warehouse.has_run(_state(sources, warehouse))
+
+    if sources.online or has_work():
+        _execute("refresh_sources", settings, selection)
+    if not has_work():
+        log.info("Nothing has changed since the last run.")
+        return
+    oldest = warehouse.query("SELECT min(fiscal_year) FROM documents").item()
+    _execute(
+        "build_tables",
+        settings,
+        selection,
+        (min(oldest or FIRST_XBRL_YEAR, FIRST_XBRL_YEAR), fiscal_year_of(settings.today)),
+    )
+    if not selection:
+        warehouse.record_run(_state(sources, warehouse))
+
+
+def _state(sources: Sources, warehouse: Warehouse) -> str:
+    """A fingerprint of all that a run depends on, and of what it leaves behind."""
+    settings = sources.settings
+    documents, fact_files = warehouse["documents"], warehouse["fact_files"]
+    files = [FactFile(settings.home / path, member) for _, path, member in fact_files.rows()]
+    paths = [settings.home / path for path in documents["path"].drop_nulls()]
+    paths += [settings.companies] if settings.companies else []
+    paths += (
+        [*find_documents(settings.filings), settings.filings / "manifest.csv"] if settings.filings else []
+    )
+    return fingerprint(
+        settings.model_dump(exclude={"workers", "contact", "home"}),
+        sources.documents_online,
+        fiscal_year_of(settings.today),
+        sources.archive if settings.facts else None,
+        [file.stamp() for file in files],
+        [(path, file_stamp(path)) for path in paths],
+        documents,
+        warehouse["companies"],
+        warehouse.query("SELECT * FROM ledger WHERE asset <> 'run'"),
+    )
+
+
+def _execute(
+    job: str, settings: Settings, selection: str | None, years: tuple[int, int] | None = None
+) -> None:
+    import dagster as dg  # takes seconds, which a run with no work is spared
+
+    from corecast_app.definitions import defs
+
+    resolved, keys = defs.resolve_job_def(job), None
+    if selection:
+        keys = list(select_assets(selection) & resolved.asset_layer.executable_asset_keys)
+        if not keys:
+            return
+    config = {
+        name: str(value)
+        for name in ("home", "panel", "as_of", *SOURCES)
+        if (value := getattr(settings, name))
+    }
+    if settings.years:
+        config["years"] = "{}-{}".format(*settings.years)
+    ends = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
+    with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance:
+        resolved.execute_in_process(
+            {
+                "resources": {"settings": {"config": config}},
+                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+            },
+            instance=instance,
+            asset_selection=keys,
+            tags=dict(zip(ends, map(str, years), strict=True)) if years else None,
+        )
+
+
+def select_assets(selection: str) -> set["AssetKey"]:
+    import dagster as dg
+
+    from corecast_app.definitions import ASSETS
+
+    try:
+        keys = dg.AssetSelection.from_string(selection.replace(",", " or ")).resolve(ASSETS)
+    except Exception:  # the parser raises a bare Exception
+        keys = set()
+    if not keys:
+        names = ", ".join(asset.key.to_user_string() for asset in ASSETS)
+        raise CorecastError(f"--select {selection!r} matches no asset. The assets are: {names}.")
+    return set(keys)

@@ -1,0 +1,44 @@
+"""`corecast read`: one filing, with no warehouse."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from corecast import filings
+from corecast.errors import CorecastError
+from corecast.periods import fiscal_year
+from corecast.tables import XBRL_FACTS
+
+
+def render(path: Path, item: str | None, facts: bool) -> str:
+    if item and facts:
+        raise CorecastError("Give --item or --facts, not both.")
+    filing = filings.read_filing(path)
+    if facts:
+        return _facts(filing).write_csv(float_scientific=False)
+    if not item:
+        if not filing.text.strip():
+            raise CorecastError(f"{path} has no text. If it is an XBRL instance, add --facts.")
+        return filing.text + "\n"
+    item = re.sub(r"^ITEM|[\s.()]", "", item.strip().upper())
+    if item not in filing.sections:
+        reason = filing.missing.get(item, "the filing has no such heading").rstrip(".")
+        raise CorecastError(
+            f"Item {item} is missing: {reason}. Found: {', '.join(filing.sections) or 'no Items'}."
+        )
+    return filing.sections[item] + "\n"
+
+
+def _facts(filing: filings.Filing) -> pl.DataFrame:
+    """The columns of `xbrl_facts`. What the file does not state is empty."""
+    identity = filing.identity
+    stated = {name: pl.lit(getattr(identity, name)) for name in ("cik", "accession", "form", "filed")}
+    end = pl.lit(identity.period_end, pl.Date)
+    rows = XBRL_FACTS.conform(
+        filing.facts.drop_nulls("unit").with_columns(
+            **stated, report_end=end, fiscal_year=fiscal_year(end), filer_year=None, source=pl.lit("document")
+        )
+    )
+    # A spreadsheet would run a cell that starts like a formula.
+    return rows.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"))

@@ -1,0 +1,71 @@
+"""`corecast run`: check what was asked, save it, and launch."""
+
+import logging
+from collections.abc import Sequence
+
+from corecast.errors import CorecastError
+from corecast.filings import find_documents
+from corecast.periods import FIRST_YEAR, fiscal_year_of
+from corecast.settings import Settings
+from corecast.sources.catalog import Sources, has_10k, why_no_10k
+from corecast.sources.companies import refuse_a_mix
+from corecast.sources.edgar import Listing
+from corecast.sources.names import resolve
+from corecast.warehouse import Warehouse
+from corecast_app.launch import launch, select_assets
+
+log = logging.getLogger("corecast")
+
+
+def run(settings: Settings, names: Sequence[str] = (), selection: str | None = None) -> list[int]:
+    """Gives the CIKs of `names`. A mistake in the request stops the run before anything is saved."""
+    sources, warehouse = Sources(settings), Warehouse(settings.home)
+    _check_request(sources, selection)
+    ciks = _with_10ks(resolve(names, sources), sources)
+    known = [*settings.named, *ciks, *(sources.archive.files if settings.facts and sources.archive else [])]
+    if sources.facts_online:
+        known.append(1)  # whatever EDGAR gives is real
+    if warehouse.path.exists():
+        known += warehouse.create()["companies"]["cik"]
+        if settings.as_of:
+            warehouse.refuse_later_than(settings.as_of)
+    refuse_a_mix(known)
+    if settings.panel == "none" and not (
+        ciks or settings.named or settings.filings or warehouse.path.exists()
+    ):
+        raise CorecastError("With --panel none there is nothing to run on. Name a company, or give a panel.")
+    settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
+    settings.save()
+    launch(Sources(settings), selection)
+    return ciks
+
+
+def _check_request(sources: Sources, selection: str | None) -> None:
+    settings, last = sources.settings, fiscal_year_of(sources.settings.today)
+    if settings.years and (settings.years[1] < FIRST_YEAR or settings.years[0] > last):
+        raise CorecastError(f"--years must include a fiscal year from {FIRST_YEAR} to {last}.")
+    if selection:
+        select_assets(selection)
+    # Opening each source raises whatever is wrong with it.
+    _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
+    if settings.filings and not find_documents(settings.filings):
+        raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
+
+
+def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:
+    """The named CIKs. Those with no 10-K are announced and go to `problems`; if that is all of them, stop."""
+    if sources.settings.filings:
+        return sorted(set(named.values()))
+    listings = sources.listings(set(named.values()), online=sources.facts_online or sources.documents_online)
+    faults = []
+    for name, cik in named.items():
+        listing = listings[cik]
+        if not isinstance(listing, Listing):
+            faults.append(f"{name}: {str(listing).rstrip('.')}.")
+        elif not has_10k(listing):
+            faults.append(f"{name} {why_no_10k(listing.forms)}.")
+    if faults and len(faults) == len(named):
+        raise CorecastError(" ".join(faults) + " Name a company that files 10-Ks.")
+    for fault in faults:
+        log.warning("%s The others go on.", fault)
+    return sorted(listings)

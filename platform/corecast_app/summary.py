@@ -1,0 +1,156 @@
+"""What a run prints at its end."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from corecast.forecasting.direction import MODELS
+from corecast.forms import ORIGINAL_10K
+from corecast.warehouse import Warehouse
+
+SHORT_HISTORY = 10  # years
+MAX_COMPANIES = 25
+
+
+def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -> None:
+    label = "SIMULATED DATA. " if warehouse.is_simulated() else ""
+    for title, table in (_direction(warehouse), _levels(warehouse), _forecasts(warehouse, ciks)):
+        if table.row_count:
+            console.print(f"\n{label}{title}", style="bold")
+            console.print(table)
+    console.print()
+    for notice in _notices(warehouse, ciks):
+        console.print(printable(notice), soft_wrap=True)
+
+
+def printable(text: str) -> Text:
+    """Words from a filing stay words: neither Rich's markup nor the terminal's escape codes."""
+    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in text))
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for position, header in enumerate(headers):
+        table.add_column(header, justify="left" if position < labels else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    return table
+
+
+def _format(value: float | None, spec: str) -> str:
+    return "-" if value is None else format(value, spec)
+
+
+def _trained_years(scores: pl.DataFrame, rival: str, score: str) -> pl.DataFrame:
+    years = scores.filter(pl.col(rival) == "corecast").drop_nulls(score)
+    return scores.join(years, on="fiscal_year", how="semi")
+
+
+def _direction(warehouse: Warehouse) -> tuple[str, Table]:
+    scores = _trained_years(warehouse["eval_direction"].filter(target="eps_up"), "model", "auc")
+    wide = scores.pivot("model", on_columns=list(MODELS), index=["fiscal_year", "n"], values="auc").sort(
+        "fiscal_year"
+    )
+    rows = [(str(year), f"{n:,}", *(_format(auc, ".3f") for auc in aucs)) for year, n, *aucs in wide.rows()]
+    if rows:
+        rows.append(("mean", "", *(_format(auc, ".3f") for auc in wide.select(list(MODELS)).mean().row(0))))
+    return "Will EPS rise next year? Out-of-sample AUC", _table(["fiscal year", "companies", *MODELS], rows)
+
+
+def _levels(warehouse: Warehouse) -> tuple[str, Table]:
+    pooled = _trained_years(warehouse["eval_pooling"].filter(target="net_income"), "method", "coverage80")
+    levels = _trained_years(warehouse["eval_levels"].filter(target="net_income"), "model", "mae")
+    both = pl.concat([levels, pooled.with_columns(model="pooled: " + pl.col("method"))], how="diagonal")
+    if pooled.height and levels.height:
+        both = both.join(pooled, on="fiscal_year", how="semi").join(levels, on="fiscal_year", how="semi")
+    means = both.group_by("model").agg(pl.mean("mae", "coverage80", "coverage95")).sort("mae", "model")
+    walk = means.filter(model="random_walk")["mae"].sum()
+    rows = [
+        (
+            model,
+            f"{mae:.4f}",
+            _format(mae / walk - 1 if walk else None, "+.1%"),
+            _format(in80, ".1%"),
+            _format(in95, ".1%"),
+        )
+        for model, mae, in80, in95 in means.rows()
+    ]
+    years = both["fiscal_year"]
+    headers = ["model", "error / assets", "vs random walk", "80% holds", "95% holds"]
+    return f"Next year's net income, out of sample, fiscal {years.min()!s} to {years.max()!s}", _table(
+        headers, rows
+    )
+
+
+def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Table]:
+    latest = warehouse.query(
+        """
+        SELECT coalesce(ticker, cik::VARCHAR), coalesce(name, ''), p.period_end, e.net_income, e.core_earnings,
+               p.target_period_end, p.estimate, p.lo80, p.hi80, d.probability
+        FROM pooled_forecasts p JOIN companies USING (cik) JOIN core_earnings e USING (cik, fiscal_year)
+        LEFT JOIN (FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up') d USING (cik, fiscal_year)
+        WHERE cik IN ? AND p.method = 'corecast' AND p.target = 'net_income' AND e.method = 'xbrl'
+        QUALIFY fiscal_year = max(fiscal_year) OVER (PARTITION BY cik) ORDER BY 1
+        """,
+        [list(ciks)],
+    )
+
+    def millions(dollars: float) -> str:
+        return format(dollars / 1e6, ",.0f" if abs(dollars) >= 1e8 else ",.1f")
+
+    rows = [
+        (
+            f"{ticker}\n{name[:18]}",
+            f"{millions(income)}\n{end:%b %Y}",
+            millions(core),
+            f"{millions(estimate)}\nyear ending {target:%b %Y}",
+            "-" if low is None else f"{millions(low)} to\n{millions(high)}",
+            _format(chance, ".0%"),
+        )
+        for ticker, name, end, income, core, target, estimate, low, high, chance in latest.head(
+            MAX_COMPANIES
+        ).rows()
+    ]
+    headers = ["company", "net income", "core", "forecast", "80% range", "EPS up"]
+    more = f" (the first {MAX_COMPANIES} of {latest.height})" if latest.height > MAX_COMPANIES else ""
+    return f"Latest forecasts, in millions of dollars{more}", _table(headers, rows)
+
+
+def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
+    histories = warehouse.query(
+        """
+        SELECT coalesce(ticker, name, 'The company'), cik, min(fiscal_year) FROM filings JOIN companies USING (cik)
+        WHERE cik IN ? AND form IN ? GROUP BY ALL
+        HAVING max(fiscal_year) - min(fiscal_year) + 1 < ? AND min(fiscal_year) > 2011 ORDER BY 1
+        """,
+        [list(ciks), list(ORIGINAL_10K), SHORT_HISTORY],
+    )
+    for name, cik, first in histories.head(MAX_COMPANIES).rows():
+        yield f"{name} has a short history: its 10-Ks under CIK {cik} start in fiscal {first}. A predecessor may have earlier ones."
+    about_companies = warehouse.query(
+        """
+        SELECT coalesce(ticker, 'CIK ' || cik), reason FROM problems JOIN companies USING (cik)
+        WHERE accession IS NULL AND fiscal_year IS NULL AND (cik IN ? OR reason LIKE 'the companyfacts file%')
+        ORDER BY ALL
+        """,
+        [list(ciks)],
+    )
+    for name, reason in about_companies.head(MAX_COMPANIES).rows():
+        yield f"{name}: {reason.rstrip('.')}."
+    untrained = warehouse.query(
+        """
+        SELECT fiscal_year, reason FROM problems WHERE asset = 'earnings_forecasts' AND reason LIKE 'too few%'
+        AND fiscal_year = (SELECT max(fiscal_year) FROM earnings_forecasts)
+        """
+    )
+    for year, reason in untrained.rows():
+        yield f"No trained model for fiscal {year}, only baselines: {reason}. Give a larger --panel or --facts."
+    companies, years, problems = warehouse.query(
+        "SELECT (SELECT count(*) FROM companies), (SELECT count(*) FROM fundamentals), (SELECT count(*) FROM problems)"
+    ).row(0)
+    yield f"{warehouse.path} holds {companies:,} companies and {years:,} company-years."
+    yield f"Its `problems` table lists {problems:,} things skipped or repaired, each with its reason."
