@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-# Each Item in order, with the words that its title has had over the years.
+from corecast.filings.lines import PAGE_NUMBER, is_title, prose_follows
+
+# Each Item in order, with the opening words that its title has had over the years.
 TITLES = {
     "1": r"(?:description of |our |the )?business",
     "1A": r"risk factors",
@@ -14,8 +16,8 @@ TITLES = {
     "4": r"mine safety|submission of|\W*(?:removed|reserved)",
     "4A": r"(?:information about our )?executive officers",
     "5": r"market (?:for|price)",
-    "6": r"selected|\W*(?:removed|reserved)",
-    "7": r"management\W*s? discussion|combined management",
+    "6": r"selected (?:\w+ ){0,2}financial|\W*(?:removed|reserved)",
+    "7": r"(?:combined )?management\W*s? discussion",
     "7A": r"qua[ln]\w+ and qua[ln]",
     "8": r"(?:consolidated |audited )?financial statements",
     "9": r"changes in and disagree|disagreements",
@@ -30,98 +32,111 @@ TITLES = {
     "15": r"exhibits?|financial statements",
     "16": r"(?:form )?10-k summary|principal account",
 }
-ORDER = {item: place for place, item in enumerate(TITLES)}
-_TITLE = {item: re.compile(words.replace(" ", r"\s*"), re.I) for item, words in TITLES.items()}
+TITLE = {item: re.compile(words.replace(" ", r"\s*"), re.I) for item, words in TITLES.items()}
+_ORDER = {item: place for place, item in enumerate(TITLES)}
+# Form 10-KSB numbers the same subjects differently. They get the numbers of Form 10-K.
+_SMALL_BUSINESS = {str(n): str(n + 1) for n in range(6, 13)} | {"8A": "9A", "8B": "9B", "13": "15"}
 
 _LABEL = re.compile(
-    r"(?:\| )*(?:part\s*[iv]+\W*)?i ?tems?\W{0,3}(?:no\. )?(?P<number>\d{1,2}|[il](?=[.a]))(?![\d])(?:[ .]?\(?(?P<letter>[a-c])\b\)?)?"
-    r"(?:\.? ?\(t\))?(?P<others>(?:\.?\s*(?:,|and|&|, and|through)\s*(?:items? )?\d{1,2}[a-c]?\b)*)[\s|.:–—-]*",
+    r"[\s|]*(?:\d\. )?(?:part\s*[iv]+\W*)?i ?t ?e ?ms?\W{0,3}(?:no\. )?(?P<number>\d{1,2}(?!\d)|[il](?=[.a]))"
+    r"(?:[ .-]?(?P<letter>[a-c])\b|\.? ?\((?P<bracketed>[a-c])\))?(?:\.? ?\(t\))?"
+    r"(?P<others>(?:\.?\s*(?:,|and|&|, and)\s*(?:items? )?\d{1,2}[a-c]?\b)*)[\s|.:–—-]*",
     re.I,
 )
-_PAGE_REFERENCE = re.compile(
-    r"(?:\||\.\.|\. \.| ) ?(?:pages? )?(?:[A-Z]{1,3}-)?\d{1,3}(?: ?[-–] ?\d{1,3})?$", re.I
+_ENDS_IN_PAGE = re.compile(
+    rf"(?P<leader>\||\.\.|\. \.)?[ .](?:[Pp]ages? )?{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$"
 )
-_PAGE_ALONE = re.compile(r"(?:[A-Z]{1,3}-)?\d{1,3}")
-_CITATION = re.compile(
-    r"\b(?:of|in|to) (?:this|our|the company\S*) (?:annual report|report|form 10)|[”\"]", re.I
-)
-_SHORT = 150  # characters; an index has less than this between most of its labels
+_SENTENCE = re.compile(r"\b(?:see|refer|herein|annual report|this report|this form)\b|[”\"]", re.I)
+_TITLE_LENGTH = 250
+_INDEX_GAP = 1_500  # characters; no index has more between two labels
+_BODY = 150  # characters; with fewer, a label has nothing of its own to say
 
 
 @dataclass(frozen=True)
 class Heading:
     line: int
     items: tuple[str, ...]  # "Items 1 and 2" names two
-    titled: bool  # the Item's usual title follows the label
-    paged: bool  # a page number follows the title
+    weight: int  # how much it looks like a heading; 0 for a row of an index
+    titled: bool = True  # the Item's usual title follows the label
+    paged: bool = False  # a page number follows the title
 
 
-def find_labels(lines: list[str]) -> list[Heading]:
+def find_labels(lines: list[str], form: str | None) -> list[Heading]:
     """Every line that starts like an Item's heading."""
+    renumbered = _SMALL_BUSINESS if "KSB" in (form or "") else {}
     labels = []
     for index, line in enumerate(lines):
-        if not (label := _LABEL.match(line.lstrip())):
+        if not (label := _LABEL.match(line)):
             continue
-        item = (label["number"].lstrip("0") if label["number"].isdigit() else "1") + (
-            label["letter"] or ""
-        ).upper()
-        item = item if item in ORDER else item.rstrip("ABC")
-        title, *following = [line.lstrip()[label.end() :], *lines[index + 1 : index + 3], "", ""]
-        if not title:
-            title = following.pop(0).strip()
-        if item not in ORDER or not title:
+        title, after = [*filter(None, [line[label.end() :], *lines[index + 1 : index + 3]]), "", ""][:2]
+        title = title.strip()
+        number = label["number"].lstrip("0") if label["number"].isdigit() else "1"
+        item = number + (label["letter"] or label["bracketed"] or "").upper()
+        item = renumbered.get(item, item)
+        if item not in TITLE or (label["bracketed"] and not TITLE[item].match(title)):
+            item = item.rstrip("ABC")
+        if item not in TITLE or not title:
             continue
-        titled = bool(_TITLE[item].match(title))
-        if not titled and not (title[0].isupper() or title[0] in "[("):
-            continue
-        others = [other for other in re.findall(r"\d+[A-C]?", label["others"].upper()) if other in ORDER]
-        paged = len(title) < 250 and bool(
-            _PAGE_REFERENCE.search(title) or _PAGE_ALONE.fullmatch(following[0])
-        )
-        labels.append(Heading(index, (item, *others), titled and not _CITATION.search(title[:200]), paged))
+        titled = bool(TITLE[item].match(title))
+        if titled or title[0].isupper() or title[0] in "[(":
+            others = [other for other in re.findall(r"\d+[A-C]?", label["others"].upper()) if other in TITLE]
+            is_clean = len(title) < _TITLE_LENGTH and not _SENTENCE.search(title)
+            page = is_clean and (_ENDS_IN_PAGE.search(title) or _ENDS_IN_PAGE.fullmatch(f" {after}"))
+            weight = 0 if page and page["leader"] else 1 + 2 * titled + (is_clean and not page)
+            labels.append(Heading(index, (item, *others), weight, titled, bool(page)))
     return labels
 
 
-def find_headings(lines: list[str], labels: list[Heading]) -> list[Heading]:
-    """The labels that open their Items: outside any index, and the best run of them in the form's order."""
-    sizes = _sizes(lines, labels)
-    listed = _listed(labels, sizes)
-    candidates = [label for label in labels if not label.paged and label not in listed]
-    weights = [1 + 2 * label.titled for label in candidates]
-    best: dict[int, tuple[int, list[Heading]]] = {
-        -1: (0, [])
-    }  # the last Item's place -> the best run up to it
-    for label, weight in zip(candidates, weights, strict=True):
-        place = ORDER[label.items[0]]
+def find_bare_titles(lines: list[str]) -> list[Heading]:
+    """For reports whose headings give each Item's title without the word "Item"."""
+    titles = []
+    for index, line in enumerate(lines):
+        title = line.lstrip("0123456789. ")
+        if is_title(title) and prose_follows(lines, index):
+            for item, pattern in TITLE.items():
+                if (words := pattern.match(title)) and (
+                    len(words[0]) > 15 or len(title) < len(words[0]) + 10
+                ):
+                    titles.append(Heading(index, (item,), 1 + title.isupper()))
+                    break
+    return titles
+
+
+def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = False) -> list[Heading]:
+    """The labels that open their Items: outside any index, and the weightiest run in the form's order."""
+    ends = [label.line for label in labels[1:]] + [len(lines)]
+    sizes = {
+        label: sum(map(len, lines[label.line + 1 : end])) for label, end in zip(labels, ends, strict=False)
+    }
+    listed = _listed(sizes)
+    candidates = [label for label in labels if label.weight and label not in listed]
+    best: dict[int, tuple[int, list[Heading]]] = {-1: (0, [])}  # the last Item's place -> the best run to it
+    for label in candidates:
+        place = _ORDER[label.items[0]]
         score, run = max((entry for last, entry in best.items() if last < place), key=lambda entry: entry[0])
-        if score + weight > best.get(place, (0,))[0]:
-            best[place] = (score + weight, [*run, label])
+        score += label.weight + (sizes[label] > _BODY)
+        if score > best.get(place, (0,))[0]:
+            best[place] = (score, [*run, label])
     chosen = {label.items[0]: label for label in max(best.values(), key=lambda entry: entry[0])[1]}
-    for label in candidates:  # some filers put an Item out of order
-        if label.titled:
+    for label in [] if in_order else sorted(candidates, key=lambda label: -sizes[label]):
+        if label.titled and not label.paged:  # some filers put an Item out of order
             chosen.setdefault(label.items[0], label)
     return sorted(chosen.values(), key=lambda label: label.line)
 
 
-def _sizes(lines: list[str], labels: list[Heading]) -> list[int]:
-    ends = [label.line for label in labels[1:]] + [len(lines)]
-    return [sum(map(len, lines[label.line + 1 : end])) for label, end in zip(labels, ends, strict=False)]
-
-
-def _listed(labels: list[Heading], sizes: list[int]) -> set[Heading]:
-    """The labels of any index: a rising run of them, close together, too brief to be the report itself."""
-    runs: list[list[tuple[Heading, int]]] = []
-    for label, size in zip(labels, sizes, strict=True):
-        previous, gap = runs[-1][-1] if runs else (label, 0)
-        if runs and gap < 10 * _SHORT and ORDER[previous.items[0]] <= ORDER[label.items[0]]:
-            runs[-1].append((label, size))
+def _listed(sizes: dict[Heading, int]) -> set[Heading]:
+    """The labels of any index: a rising run of them, close together, with page numbers or with no text."""
+    runs: list[list[Heading]] = []
+    for label in sizes:
+        last = runs[-1][-1] if runs else None
+        if last and sizes[last] < _INDEX_GAP and _ORDER[last.items[0]] <= _ORDER[label.items[0]]:
+            runs[-1].append(label)
         else:
-            runs.append([(label, size)])
+            runs.append([label])
     listed = set()
     for run in runs:
-        items = {label.items[0] for label, _ in run}
-        is_paged = sum(label.paged for label, _ in run) > max(len(run) / 3, 1)
-        is_bare = {"1", "7"} <= items and sum(size == 0 for _, size in run) > len(run) / 2
+        is_paged = sum(label.paged for label in run) > max(len(run) / 3, 1)
+        is_bare = any("7" in label.items for label in run) and sum(not sizes[x] for x in run) > len(run) / 2
         if is_paged or is_bare:
-            listed |= {label for label, _ in run}
+            listed.update(run)
     return listed

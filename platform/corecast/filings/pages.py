@@ -4,23 +4,23 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from corecast.filings.lines import PAGE_NUMBER, is_row
+
 _EDGE = 5  # lines at the top and bottom of a page that may be furniture
 _REPEATS = 3
 _LONGEST = 160
 
-_NUMBER = r"(?:(?:F|FS|S|[IV]{1,3}) ?[-–] ?)?\d{1,3}"
-_BARE_NUMBER = re.compile(rf"(?:page )?[-–—(\[]? ?({_NUMBER}|[ivx]{{1,4}}) ?[-–—)\].]?(?: of \d+)?", re.I)
-_NUMBERED = re.compile(rf"^({_NUMBER})\b(?![.,)])|(?<![\w,.$(-])({_NUMBER})$")
+_BARE_NUMBER = re.compile(rf"(?:page )?[-–—(\[]? ?({PAGE_NUMBER}|[ivx]{{1,4}}) ?[-–—)\].]?(?: of \d+)?", re.I)
+_NUMBERED = re.compile(rf"^({PAGE_NUMBER})\b(?![.,)])|(?<![\w,.$(-])({PAGE_NUMBER})$")
 _LINK = re.compile(
     r"(?:(?:back|return) to )?(?:(?:financial )?table of contents?|contents|index(?: to financial statements)?)",
     re.I,
 )
 _BARE_LABEL = re.compile(r"part [iv]+|item \d+[a-c]?(?:, \d+[a-c]?)*", re.I)
-_LABEL = re.compile(r"(?:item|note|part)\b", re.I)
+_LABEL = re.compile(r"(?:item|note|part)\b(?!.*\|)", re.I)
 _CONTINUED = re.compile(r"\W*\(?(?:continued|cont'd|cont’d)\.?\)?$", re.I)
-_CONTENT = re.compile(
-    r"in (?:thousands|millions|billions)|\$|\d,\d{3}|\d{4}(?: \|)+ \d{4}|\d{4}  +\d{4}|^\|", re.I
-)
+_FIGURES = re.compile(r"\$|\d,\d{3}|\d{4}(?: \|)* \d{4}|^\||\d \| \d+ \| \d")
+_UNITS = re.compile(r"(?:in|of) (?:thousands|millions|billions|dollars)", re.I)
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ def _pattern(line: str) -> tuple[str, str | None]:
     if number := _BARE_NUMBER.fullmatch(line):
         return "#", number[1].replace(" ", "").replace("–", "-").upper()
     line = line.removeprefix("| ")
-    if _CONTENT.search(line):
+    if _FIGURES.search(line):
         return "", None
     if not _LABEL.match(line) and (number := _NUMBERED.search(line)):
         return _NUMBERED.sub("#", line, count=1).lower(), number[1] or number[2]
-    return _CONTINUED.sub("", line).lower(), None
+    return "" if _UNITS.search(line) else _CONTINUED.sub("", line).lower(), None
 
 
 def _peel(lines: list[str], repeats: Counter[str], recent: set[str]) -> tuple[list[str], str | None]:
@@ -84,6 +84,4 @@ def _peel(lines: list[str], repeats: Counter[str], recent: set[str]) -> tuple[li
 
 
 def _breaks_off(line: str) -> bool:
-    return (
-        len(line) > 60 and (line[-1].isalnum() or line[-1] == ",") and " | " not in line and "   " not in line
-    )
+    return len(line) > 60 and (line[-1].isalnum() or line[-1] == ",") and not is_row(line)

@@ -31,11 +31,14 @@ def _lines(page: str) -> list[str]:
                 paragraphs[-1].append(line)
             else:
                 paragraphs.append([line])
-            wraps = len(raw.rstrip()) >= _FULL_LINE
+            wraps = len(line) >= _FULL_LINE / 2
     return [" ".join(paragraph) for paragraph in paragraphs]
 
 
 def _continues(previous: str, line: str) -> bool:
     if _HEADING.match(line):
         return previous[-1].islower() and not _HEADING.match(previous)
-    return not (previous.isupper() and not line.isupper() and len(previous) < _FULL_LINE)
+    if line[0].islower():
+        return True
+    is_heading = (previous.isupper() or bool(_HEADING.match(previous))) and line[:20].split()[-1].islower()
+    return len(previous) + len(line.split()[0]) >= _FULL_LINE and not is_heading

@@ -53,6 +53,7 @@ def read_filing(path: str | Path) -> Filing:
         missing=report.missing,
         facts=parsed.facts,
         problems=parsed.problems
+        + report.problems
         + ([] if identity.form else ["The document does not say that it is a 10-K."]),
     )
 
