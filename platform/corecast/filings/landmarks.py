@@ -1,50 +1,67 @@
-"""Find the statements and the discussion by their own headings, wherever in a document they are."""
+"""Find the statements and the discussion by their own headings, wherever in a report they are."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from corecast.filings.lines import PAGE_NUMBER, has_amount, is_prose, is_row, prose_follows, prose_length
 
 
 class Kind(Enum):
-    STATEMENT = auto()
+    BALANCE_SHEET = auto()
+    CASH_FLOWS = auto()
+    STATEMENT = auto()  # any other
     NOTES = auto()
     OPINION = auto()  # the auditor's report, or management's
     DISCUSSION = auto()
     RISKS = auto()
     APPENDIX = auto()  # ends what comes before it, unless it proves to be a subheading
+    SIGNATURES = auto()
     END = auto()
 
 
-_OWNER = r"(?:.{0,70}(?:inc\.?|company|corporation|corp\.|subsidiaries|companies|llc|l\.p\.) )?"
+STATEMENTS = frozenset({Kind.BALANCE_SHEET, Kind.CASH_FLOWS, Kind.STATEMENT})
+_ENDS = frozenset({Kind.SIGNATURES, Kind.END})
+
+_WHOSE = r"(?:(?:consolidated|combined|audited|sector|and) )*"
 _HEADINGS = {
-    Kind.STATEMENT: _OWNER
-    + r"(?:(?:consolidated|combined|sector|and) )*(?:balance sheets?|(?:income|cash flows?) statements?"
-    r"|statements? of (?!financial accounting))",
-    Kind.NOTES: _OWNER
-    + r"notes to (?:the )?(?:(?:consolidated|combined|audited|and) )*(?:financial )?statements"
-    r"|note (?:1|a|one)\b(?![,)])",
-    Kind.OPINION: r"reports? of (?:.{0,40})?independent|independent (?:\w+ ){0,4}\S*report|report of management"
+    Kind.BALANCE_SHEET: _WHOSE
+    + r"(?:balance sheets?|statements? of (?:\w+ )?(?:financial )?(?:position|condition))",
+    Kind.CASH_FLOWS: _WHOSE + r"(?:cash flows? statements?|statements? of (?:\w+ )?cash flows?)",
+    Kind.STATEMENT: _WHOSE
+    + r"(?:(?:income|earnings) statements?|statements? of (?!financial accounting|management|resp))",
+    Kind.NOTES: rf"notes to (?:the )?{_WHOSE}(?:financial )?statements|note (?:1|a|one)\b(?![,)])",
+    Kind.OPINION: r"reports? of (?:.{0,40})?independent|independent (?:\w+ ){0,4}\S* ?report|report of management"
     r"|management\S* (?:annual )?(?:report|responsibilit|discussion of financial responsib)"
     r"|(?:statement of )?(?:management\S* )?responsibility for (?:consolidated )?financial",
-    Kind.DISCUSSION: _OWNER + r"management\W*s? discussion|financial review(?: incorporating.*)?$",
+    Kind.DISCUSSION: r"management\W*s? discussion|financial review(?: incorporating.*)?$",
     Kind.RISKS: r"risk factors$",
     Kind.APPENDIX: r"selected (?:\w+ ){0,2}financial (?:data|information)|(?:five|six|ten|eleven|\d+)[- ]year"
-    r"|glossary|(?:board of )?directors(?: and .*)?$|(?:corporate|(?:share|stock)\w+|investor) information$"
+    r"|glossary|(?:board of )?directors(?:,? .*officers.*)?$|(?:corporate|(?:share|stock)\w+|investor) information$"
     r"|financial highlights",
-    Kind.END: r"signatures?\.?$|exhibits? index|index (?:to|of) exhibits",
+    Kind.SIGNATURES: r"signatures?[.:]?$",
+    Kind.END: r"exhibits? index|index (?:to|of) exhibits",
 }
-_HEADING = re.compile(r"[\s|]*(?:" + "|".join(f"(?P<{k.name}>{p})" for k, p in _HEADINGS.items()) + ")", re.I)
-_KEYWORDS = re.compile(
-    "statement|balance|note|report|respons|discussion|review|risk f|selected|year|gloss|directors|information"
-    "|highlights|signature|exhibit"
+_COMPANY = (
+    r"(?:(?!see )[^.]{0,70}\b(?:inc\.?|company|corporation|corp\.|subsidiaries|companies|llc|l\.p\.) )??"
 )
-_LISTED = re.compile(rf"(?:\||\.\.| )\s*{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$")
+_HEADING = re.compile(
+    rf"[\s|]*{_COMPANY}(?:"
+    + "|".join(f"(?P<{kind.name}>{words})" for kind, words in _HEADINGS.items())
+    + ")",
+    re.I,
+)
+_KEYWORD = re.compile(  # a quick test that spares most lines the slow one
+    "statement|balance sh|note |report|respons|discussion|review|risk f|selected|[- ]year|gloss|directors"
+    "|information|highlights|signature|exhibit"
+)
+_PAGED = re.compile(rf"(?<!(?i:note))[ .]{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$")
+_EXCERPT = re.compile(r"condensed|parent|\bdata\b|information|selected|analysis", re.I)
 _LONGEST = 200
-_STATEMENT_PROSE = 3_000  # characters of footnotes that a statement may carry
-_OPINION_PROSE = 20_000
-_APPENDIX_PROSE = 8_000
+# Characters of prose that a statement's footnotes, an opinion and an appendix run to at most.
+_STATEMENT_PROSE, _OPINION_PROSE, _APPENDIX_PROSE = 3_000, 20_000, 8_000
 
 
 @dataclass(frozen=True)
@@ -58,98 +75,104 @@ class Statements:
     """An unbroken run of opinions, statements and notes."""
 
     lines: range
-    kinds: list[Kind]
+    kinds: set[Kind]
 
 
 def find_landmarks(lines: list[str], ends: list[int]) -> list[Landmark]:
     """`ends` are the lines known to start something else: Item headings and new documents."""
-    marks = [Landmark(line, Kind.END) for line in [*ends, len(lines)]]
-    for index, line in enumerate(lines):
-        if len(line) < _LONGEST and _KEYWORDS.search(line.lower()) and (heading := _HEADING.match(line)):
-            kind = Kind[heading.lastgroup or ""]
-            if line.lstrip("| ")[0].isupper() and _is_real(kind, lines, index):
-                marks.append(Landmark(index, kind))
-    return sorted(marks, key=lambda mark: mark.line)
+    kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
+    real = {index: kind for index, kind in kinds.items() if _is_real(lines, index, kinds)}
+    real |= dict.fromkeys([*ends, len(lines)], Kind.END)
+    return [Landmark(*mark) for mark in sorted(real.items())]
 
 
-def _is_real(kind: Kind, lines: list[str], index: int) -> bool:
+def _kind(line: str) -> Kind | None:
+    heading = len(line) < _LONGEST and _KEYWORD.search(line.lower()) and _HEADING.match(line)
+    return Kind[heading.lastgroup or ""] if heading and line.lstrip("| ")[0].isupper() else None
+
+
+def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
     """Whether what a heading promises follows it. In an index or a sentence it does not."""
-    line = lines[index].lstrip("| ")
-    if kind is Kind.STATEMENT:
+    line, kind = lines[index].lstrip("| "), kinds[index]
+    if kind in STATEMENTS:
         below = lines[index + 1 : index + 25]
         first = next((i for i, row in enumerate(below) if has_amount(row)), len(below))
         is_table = sum(map(has_amount, below)) >= 3 and not any(len(row) > 300 for row in below[:first])
-        return is_table and not has_amount(line) and not re.search(rf"(?:\||\.\.) ?{PAGE_NUMBER}$", line)
-    if is_row(line) or (_LISTED.search(line) and not line.lower().startswith("note ")):
+        is_listed = is_row(line) and _PAGED.search(line)
+        return is_table and not (is_listed or has_amount(line) or _EXCERPT.search(line.split("(")[0]))
+    if is_row(line) or _PAGED.search(line):
         return False
-    if kind in (Kind.END, Kind.APPENDIX):
+    if kind in _ENDS or kind is Kind.APPENDIX:
         return len(line) < 80
-    if kind is Kind.NOTES and "condensed" in line.lower():
+    below = lines[index + 1 : index + 2]
+    if any(is_row(row) and _PAGED.search(row[-20:]) and not has_amount(row) for row in below):
         return False
-    return prose_follows(lines, index, 8) and not any(
-        map(_LISTED.search, (s[-20:] for s in lines[index + 1 : index + 2] if is_row(s)))
-    )
+    if kind is Kind.NOTES:
+        is_listed = kinds.get(index - 1) in STATEMENTS or kinds.get(index + 1) is Kind.OPINION
+        return not is_listed and "condensed" not in line.lower() and prose_follows(lines, index, 8)
+    is_listed = kinds.get(index + 1) not in (None, kind, Kind.APPENDIX)
+    return not is_listed and prose_follows(lines, index, 30 if kind is Kind.DISCUSSION else 8)
 
 
 def find_statements(lines: list[str], marks: list[Landmark]) -> list[Statements]:
-    """Every run that has the notes, or at least two statements."""
-    runs = []
-    position = 0
-    while position < len(marks) - 1:
-        first = position
-        kinds, stop = [], marks[first].line
-        while (kind := marks[position].kind) in (Kind.STATEMENT, Kind.OPINION, Kind.NOTES):
-            kinds.append(kind)
-            if kind is Kind.NOTES:
-                stop = _extent(lines, marks, position, {Kind.END, Kind.DISCUSSION})
-                position = next(i for i in range(position, len(marks)) if marks[i].line >= stop)
-                break
-            start, following = marks[position].line, marks[position + 1].line
-            position += 1
-            limit = _STATEMENT_PROSE if kind is Kind.STATEMENT else _OPINION_PROSE
-            if prose_length(lines[start:following]) > limit:
-                stop = next(i for i in range(start, following) if is_prose(lines[i]))
-                break
-            stop = following
-        if Kind.NOTES in kinds or kinds.count(Kind.STATEMENT) > 1:
-            floor = max(marks[first - 1].line + 1 if first else 0, runs[-1].lines.stop if runs else 0)
-            runs.append(Statements(range(_tables_above(lines, marks[first].line, floor), stop), kinds))
-        position = max(position, first + 1)
+    """Every run that has the notes, or two kinds of statement."""
+    runs: list[Statements] = []
+    start = floor = stop = 0
+    kinds: set[Kind] = set()
+    for position, (mark, following) in enumerate(pairwise([*marks, marks[-1]])):
+        if mark.line < stop:
+            continue
+        if (
+            mark.line > stop
+            or Kind.NOTES in kinds
+            or mark.kind not in {*STATEMENTS, Kind.OPINION, Kind.NOTES}
+        ):
+            if Kind.NOTES in kinds or len(kinds & STATEMENTS) > 1:
+                runs.append(
+                    Statements(
+                        range(start if kinds >= STATEMENTS else _tables_above(lines, start, floor), stop),
+                        kinds,
+                    )
+                )
+            start, floor, kinds = mark.line, max(stop, marks[position - 1].line + 1 if position else 0), set()
+        if mark.kind is Kind.NOTES:
+            stop = _extent(lines, marks[position:], {Kind.DISCUSSION})
+        elif mark.kind in STATEMENTS or mark.kind is Kind.OPINION:
+            stop = following.line
+            limit = _OPINION_PROSE if mark.kind is Kind.OPINION else _STATEMENT_PROSE
+            if prose_length(lines[mark.line : stop]) > limit:
+                stop = next(i for i in range(mark.line, stop) if is_prose(lines[i]))
+        else:
+            continue
+        kinds.add(mark.kind)
     return runs
 
 
-def find_parts(lines: list[str], marks: list[Landmark], kind: Kind, taken: set[int]) -> list[range]:
+def find_parts(lines: list[str], marks: list[Landmark], kind: Kind, taken: Container[int]) -> list[range]:
     """The stretches under each heading of a kind, up to whatever else begins or is already `taken`."""
     parts: list[range] = []
     for position, mark in enumerate(marks):
         if mark.kind is kind and mark.line not in taken and not (parts and mark.line in parts[-1]):
-            stop = _extent(
-                lines, marks, position, {Kind.END, Kind.OPINION, Kind.NOTES, Kind.DISCUSSION} - {kind}, taken
-            )
-            parts.append(range(mark.line, stop))
+            enders = {Kind.OPINION, Kind.NOTES, Kind.DISCUSSION} - {kind}
+            parts.append(range(mark.line, _extent(lines, marks[position:], enders, taken)))
     return parts
 
 
-def _extent(
-    lines: list[str], marks: list[Landmark], position: int, enders: set[Kind], taken: set[int] | None = None
-) -> int:
-    start = marks[position].line
-    later = marks[position + 1 :]
-    stop = next(mark.line for mark in later if mark.kind in enders and mark.line > start)
-    stop = next((line for line in range(start, stop) if line in taken), stop) if taken else stop
-    for mark in reversed(later):
-        if mark.kind is Kind.APPENDIX and mark.line < stop:
+def _extent(lines: list[str], marks: list[Landmark], enders: set[Kind], taken: Container[int] = ()) -> int:
+    """Where the part that opens at the first mark stops, short of any appendices of tables."""
+    stop = next(mark.line for mark in marks[1:] if mark.kind in enders or mark.kind in _ENDS)
+    stop = next((line for line in range(marks[0].line, stop) if line in taken), stop)
+    for mark in reversed([mark for mark in marks[1:] if mark.line < stop]):
+        if mark.kind in (Kind.OPINION, Kind.NOTES):
+            break
+        if mark.kind is Kind.APPENDIX:
             rest = lines[mark.line : stop]
             if prose_length(rest) > _APPENDIX_PROSE or any(
-                _HEADING.match(r) and _is_opinion(r) for r in rest
+                re.match(r"note \d+\b", line, re.I) for line in rest
             ):
                 break
             stop = mark.line
     return stop
-
-
-def _is_opinion(line: str) -> bool:
-    return re.match(_HEADINGS[Kind.OPINION], line, re.I) is not None
 
 
 def _tables_above(lines: list[str], start: int, floor: int) -> int:
@@ -159,4 +182,4 @@ def _tables_above(lines: list[str], start: int, floor: int) -> int:
         if has_amount(lines[line]):
             start = line
         line -= 1
-    return start
+    return floor if start - floor <= 8 and lines[floor - 1].startswith("[") else start

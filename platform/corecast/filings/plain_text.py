@@ -3,8 +3,9 @@
 import re
 
 _PAGE = re.compile(r"<PAGE>[ \t]*\d*|\f", re.I)
+_NUMBERED_PAGE = re.compile(r"\n *\n {20,}+-? ?\d{1,3} ?-? *(?=\n *\n)")
 _TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|F\d+|R)>", re.I)
-_RULE = re.compile(r"[-=_*\s]+")
+_RULE = re.compile(r"[-=_*|\s]+")
 _COLUMNS = re.compile(r"\S {3,}[$(\d-]|\S {6,}\S|\.{4}|(?:\. ){4}")
 _LOOSE = re.compile(r"\$( +)(?=[\d(.])")
 _HEADING = re.compile(r"(?:ITEMS?|Items?|NOTE|Note) +\d+[A-C]?(?:[.:]| +-+)? +[A-Z]|PART [IV]+\b")
@@ -12,7 +13,8 @@ _FULL_LINE = 55  # a shorter line was ended by its author, not by the margin
 
 
 def text_pages(source: str) -> list[list[str]]:
-    return [_lines(page) for page in _PAGE.split(source)]
+    pages = _PAGE.split(source)
+    return [_lines(page) for page in (pages if len(pages) > 1 else _NUMBERED_PAGE.split(source))]
 
 
 def _lines(page: str) -> list[str]:

@@ -1,0 +1,40 @@
+"""Which lines of the main document each Item has, going by its headings or by its index."""
+
+import re
+
+from corecast.filings.cross_reference import indexed_items
+from corecast.filings.items import Heading, choose_headings, find_bare_titles, find_labels
+from corecast.filings.pages import Text
+
+MAIN_ITEMS = ("1", "1A", "7", "8")
+
+_PART = re.compile(r"part [iv]+\W*(?:other information|financial information)?", re.I)
+_FEWEST_TITLES = 6  # bare titles in the form's order, before they pass for its Items
+
+
+def outline(main: Text, form: str | None) -> tuple[dict[str, list[int]], list[int]]:
+    """Each Item's lines, and the lines of the headings (none where an index gave the Items)."""
+    labels = find_labels(main.lines, form)
+    headings = choose_headings(main.lines, labels)
+    if sum(item in MAIN_ITEMS for heading in headings for item in heading.items) < 2:
+        if indexed := indexed_items(main, labels):
+            return indexed, []
+        titles = choose_headings(main.lines, find_bare_titles(main.lines), in_order=True)
+        if len(titles) >= max(len(headings), _FEWEST_TITLES):
+            headings = titles
+    return _cut(main.lines, headings), [heading.line for heading in headings]
+
+
+def _cut(lines: list[str], headings: list[Heading]) -> dict[str, list[int]]:
+    items: dict[str, list[int]] = {}
+    end = len(lines)
+    below: list[int] = []
+    for heading in reversed(headings):
+        while _PART.fullmatch(lines[end - 1]):
+            end -= 1
+        own = list(range(heading.line, end))
+        if len(own) == 1 and heading.items[0] in ("1", "7") and len(lines[heading.line]) < 120:
+            own += below  # two headings over one text
+        items = dict.fromkeys(heading.items, own) | items
+        end, below = heading.line, [] if "8" in heading.items else own
+    return items
