@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from corecast.filings.html_tree import parse_html
+
 KEY = ["concept", "unit", "period_start", "period_end", "dimensions"]
 SCHEMA = {
     "concept": pl.String,
@@ -41,6 +43,15 @@ def standard_prefix(namespace: str | None, declared: str) -> str:
     return standard[1] if standard else declared
 
 
+def dimensions_text(members: list[tuple[str, str]]) -> str | None:
+    return ";".join(sorted(f"{axis}={' '.join(member.split())}" for axis, member in members)) or None
+
+
+def unit_text(sides: list[list[str]]) -> str:
+    """From the measures above and below the line, as companyfacts spells them: `USD`, `USD/shares`."""
+    return "/".join("*".join(sorted(side)) for side in sides if side)
+
+
 def describe(key: Key) -> str:
     concept, unit, (start, end, dimensions) = key
     return " ".join(str(part) for part in (concept, unit, start and f"{start} to", end, dimensions) if part)
@@ -68,8 +79,9 @@ class FactTable:
         try:
             for tag, axis, text in parts:
                 if axis:
-                    member = self._name(text.strip()) if tag == "explicitmember" else " ".join(text.split())
-                    members.append(f"{self._name(axis)}={member}")
+                    members.append(
+                        (self._name(axis), self._name(text.strip()) if tag == "explicitmember" else text)
+                    )
                 elif tag == "startdate":
                     start = date.fromisoformat(text.strip()[:10])
                 elif tag in ("enddate", "instant"):
@@ -77,7 +89,7 @@ class FactTable:
         except ValueError:
             self.problems.append(f"Context {name} has an unreadable date.")
         else:
-            self._contexts[name] = (start, end, ";".join(sorted(members)) or None)
+            self._contexts[name] = (start, end, dimensions_text(members))
 
     def add_unit(self, name: str | None, parts: Iterable[Part]) -> None:
         sides: list[list[str]] = [[]]
@@ -86,7 +98,7 @@ class FactTable:
                 sides.append([])
             elif tag == "measure":
                 sides[-1].append(text.strip().rpartition(":")[2])
-        self._units[name] = "/".join("*".join(sorted(side)) for side in sides)
+        self._units[name] = unit_text(sides)
 
     def key(self, concept: str, context: str | None, unit: str | None) -> Key | None:
         if context in self._contexts and unit in self._units:
@@ -95,15 +107,20 @@ class FactTable:
         self.problems.append(f"{concept} is left out: its {undefined} is not defined.")
         return None
 
-    def add_number(self, key: Key, digits: str | None, decimals: str | None) -> None:
-        """`digits` is None for nil. One conversion from text rounds once, so 8.2e6 is exact."""
+    def add_number(self, key: Key, digits: str, decimals: str | None) -> None:
+        """One conversion from text rounds once, so 8.2e6 is exact."""
         try:
-            value = None if digits is None else float(digits) + 0.0  # no negative zero
-            if value is not None and not math.isfinite(value):
+            value = float(digits) + 0.0  # no negative zero
+            if not math.isfinite(value):
                 raise ValueError(digits)
             self.add(key, Reading(value, float(decimals) if decimals else None))
         except ValueError:
-            self.add_unreadable(key, f"{str(digits)[:40]!r} with decimals {decimals!r} is not a number")
+            self.add_unreadable(key, f"{digits[:40]!r} with decimals {decimals!r} is not a number")
+
+    def add_markup(self, key: Key, text: str) -> None:
+        """An instance's text blocks are escaped HTML."""
+        text = parse_html(text).text(separator=" ") if "</" in text else text
+        self.add(key, Reading(text=" ".join(text.split())))
 
     def add_unreadable(self, key: Key, reason: str) -> None:
         self.problems.append(f"{describe(key)}: {reason}.")

@@ -9,8 +9,8 @@ import polars as pl
 
 from corecast.errors import CorecastError
 from corecast.filings.submission import NEXT_STEP, Submission
+from corecast.forms import ANY_10K
 
-_ANNUAL = re.compile(r"10-?K(?:SB|T)?(?:40|405)?(?:/A)?")
 _COVER = 6_000  # characters
 _COVER_FORM = re.compile(
     r"^\W*(?:(?:annual|transition) report on |.{0,80}(?:commission|20549)\W*)?form\W+"
@@ -55,7 +55,7 @@ def find_identity(path: Path, submission: Submission, facts: pl.DataFrame, lines
 
     form = header("CONFORMED SUBMISSION TYPE") or submission.main.type or dei.get("DocumentType")
     form = _cover_form(cover) if form in (None, "EX-101.INS") else form
-    if form and not _ANNUAL.fullmatch(form.upper()):
+    if form and form.upper() not in ANY_10K:
         raise CorecastError(f"it is of type {form}, not a 10-K. {NEXT_STEP}")
     cik = header("CENTRAL INDEX KEY") or dei.get("EntityCentralIndexKey") or (named and named[1])
     name, period = _COVER_NAME.search(cover), _COVER_PERIOD.search(cover)

@@ -7,7 +7,6 @@ from lxml import etree
 
 from corecast.errors import CorecastError
 from corecast.filings.facts import FactTable, Part, Reading, standard_prefix
-from corecast.filings.html_tree import parse_html
 
 _XBRLI = "{http://www.xbrl.org/2003/instance}"
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
@@ -30,8 +29,7 @@ def read_instance(source: str, table: FactTable) -> None:
         elif fact.get("unitRef"):
             table.add_number(key, text, fact.get("decimals"))
         else:
-            text = parse_html(text).text(separator=" ") if "</" in text else text
-            table.add(key, Reading(text=" ".join(text.split())))
+            table.add_markup(key, text)
 
 
 def _parse(source: str) -> Any:

@@ -136,7 +136,9 @@ def _listed(sizes: dict[Heading, int]) -> set[Heading]:
     listed = set()
     for run in runs:
         is_paged = sum(label.paged for label in run) > max(len(run) / 3, 1)
-        is_bare = any("7" in label.items for label in run) and sum(not sizes[x] for x in run) > len(run) / 2
+        items = {label.items[0] for label in run}
+        empty = items - {label.items[0] for label in run if sizes[label]}
+        is_bare = len(empty) > max(len(items) / 2, 1) and not empty.isdisjoint(("1", "7"))
         if is_paged or is_bare:
             listed.update(run)
     return listed

@@ -48,9 +48,7 @@ _COMPANY = (
     r"(?:(?!see )[^.]{0,70}\b(?:inc\.?|company|corporation|corp\.|subsidiaries|companies|llc|l\.p\.) )??"
 )
 _HEADING = re.compile(
-    rf"[\s|]*{_COMPANY}(?:"
-    + "|".join(f"(?P<{kind.name}>{words})" for kind, words in _HEADINGS.items())
-    + ")",
+    rf"{_COMPANY}(?:" + "|".join(f"(?P<{kind.name}>{words})" for kind, words in _HEADINGS.items()) + ")",
     re.I,
 )
 _KEYWORD = re.compile(  # a quick test that spares most lines the slow one
@@ -59,6 +57,8 @@ _KEYWORD = re.compile(  # a quick test that spares most lines the slow one
 )
 _PAGED = re.compile(rf"(?<!(?i:note))[ .]{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$")
 _EXCERPT = re.compile(r"condensed|parent|\bdata\b|information|selected|analysis", re.I)
+_FAR_WORDS = re.compile(r"(?: {4}| \| )[^\d|]*$")
+_PARENT_ONLY = re.compile(r"parent (?:company|only)|condensed financial", re.I)
 _LONGEST = 200
 # Characters of prose that a statement's footnotes, an opinion and an appendix run to at most.
 _STATEMENT_PROSE, _OPINION_PROSE, _APPENDIX_PROSE = 3_000, 20_000, 8_000
@@ -87,19 +87,30 @@ def find_landmarks(lines: list[str], ends: list[int]) -> list[Landmark]:
 
 
 def _kind(line: str) -> Kind | None:
-    heading = len(line) < _LONGEST and _KEYWORD.search(line.lower()) and _HEADING.match(line)
-    return Kind[heading.lastgroup or ""] if heading and line.lstrip("| ")[0].isupper() else None
+    if len(line) >= _LONGEST or not _KEYWORD.search(line.lower()):
+        return None
+    title = _title(line)
+    heading = _HEADING.match(title)
+    is_title = title[:1].isupper() or (title.islower() and len(title) < 50 and title[-1].isalpha())
+    return Kind[heading.lastgroup or ""] if heading and is_title else None
+
+
+def _title(line: str) -> str:
+    """A heading without the company's name that may stand at the other margin."""
+    return _FAR_WORDS.sub("", line.lstrip("| "))
 
 
 def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
     """Whether what a heading promises follows it. In an index or a sentence it does not."""
-    line, kind = lines[index].lstrip("| "), kinds[index]
+    line, kind = _title(lines[index]), kinds[index]
     if kind in STATEMENTS:
         below = lines[index + 1 : index + 25]
         first = next((i for i, row in enumerate(below) if has_amount(row)), len(below))
         is_table = sum(map(has_amount, below)) >= 3 and not any(len(row) > 300 for row in below[:first])
         is_listed = is_row(line) and _PAGED.search(line)
-        return is_table and not (is_listed or has_amount(line) or _EXCERPT.search(line.split("(")[0]))
+        above = [row for row in lines[max(index - 3, 0) : index + 2] if not is_prose(row) and not is_row(row)]
+        is_excerpt = _EXCERPT.search(line.split("(")[0]) or any(map(_PARENT_ONLY.search, above))
+        return is_table and not (is_listed or is_excerpt or has_amount(line))
     if is_row(line) or _PAGED.search(line):
         return False
     if kind in _ENDS or kind is Kind.APPENDIX:

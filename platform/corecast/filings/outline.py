@@ -14,15 +14,23 @@ _FEWEST_TITLES = 6  # bare titles in the form's order, before they pass for its 
 
 def outline(main: Text, form: str | None) -> tuple[dict[str, list[int]], list[int]]:
     """Each Item's lines, and the lines of the headings (none where an index gave the Items)."""
-    labels = find_labels(main.lines, form)
-    headings = choose_headings(main.lines, labels)
-    if sum(item in MAIN_ITEMS for heading in headings for item in heading.items) < 2:
+    lines = main.lines
+    labels = find_labels(lines, form)
+    headings = choose_headings(lines, labels)
+    if _are_few(headings):
+        # Some filers leave the word "Item" out of their headings or their index.
+        numbered = find_labels([f"Item {line}" if line[0].isdigit() else line for line in lines], form)
+        labels = [label for label in numbered if label.titled or label in labels]
         if indexed := indexed_items(main, labels):
             return indexed, []
-        titles = choose_headings(main.lines, find_bare_titles(main.lines), in_order=True)
+        titles = choose_headings(lines, find_bare_titles(lines), in_order=True)
         if len(titles) >= max(len(headings), _FEWEST_TITLES):
             headings = titles
-    return _cut(main.lines, headings), [heading.line for heading in headings]
+    return _cut(lines, headings), [heading.line for heading in headings]
+
+
+def _are_few(headings: list[Heading]) -> bool:
+    return sum(item in MAIN_ITEMS for heading in headings for item in heading.items) < 2
 
 
 def _cut(lines: list[str], headings: list[Heading]) -> dict[str, list[int]]:

@@ -20,6 +20,7 @@ _LINK = re.compile(
 )
 _BARE_LABEL = re.compile(r"part [iv]+|item \d+[a-c]?(?:, \d+[a-c]?)*", re.I)
 _LABEL = re.compile(r"item\b|(?:note|part)\b(?!.*\|)", re.I)
+_BULLET = re.compile(r"[b-z] |[a-z]{1,4}[.)] ")
 _CONTINUED = re.compile(r"\W*(?:continued|cont'd|cont’d)\W*$", re.I)
 _FIGURES = re.compile(r"\$|\d,\d{3}|\d{4}(?: \|)* \d{4}|\d \| \d+ \| \d")
 _UNITS = re.compile(r"(?:in|of) (?:thousands|millions|billions|dollars)", re.I)
@@ -40,26 +41,35 @@ class _Shape(NamedTuple):
 
 def join_pages(pages: list[list[str]]) -> Text:
     pages = [page for page in pages if page]
-    if len(pages) == 1:
-        return Text(pages[0], [(None, 0)])
     shapes = {line: _shape(line) for page in pages for line in page[:_EDGE] + page[-_EDGE:]}
     edges = [{shapes[line].pattern for line in page[:_EDGE] + page[-_EDGE:]} for page in pages]
     counts = Counter(pattern for edge in edges for pattern in edge)
     running = {"#"} | {pattern for pattern, count in counts.items() if pattern and count >= _REPEATS}
     running |= _counting([shapes[page[-1]] for page in pages])
 
-    lines: list[str] = []
+    paragraphs: list[list[str]] = []
     starts = []
     for index, page in enumerate(pages):
-        seen = set().union(*edges[max(index - 2, 0) : index])
-        page, top_number = _peel(page, shapes, running, seen)
-        page, number = _peel(page[::-1], shapes, running, seen)
-        page.reverse()
-        if page and lines and page[0][0].islower() and _breaks_off(lines[-1]):
-            lines[-1] += " " + page.pop(0)
-        starts.append((number or top_number, len(lines)))
-        lines += page
-    return Text(lines, starts)
+        # Odd and even pages may have different titles. An Item's label two pages back may be in an index.
+        seen = {
+            pattern
+            for edge in edges[max(index - 2, 0) : index]
+            for pattern in edge
+            if not _LABEL.match(pattern)
+        }
+        seen |= edges[index - 1] if index else set()
+        number = None
+        if len(pages) > 1:
+            page, top_number = _peel(page, shapes, running, seen)
+            page, number = _peel(page[::-1], shapes, running, seen)
+            page, number = page[::-1], number or top_number
+        starts.append((number, len(paragraphs)))
+        for line in page:
+            if paragraphs and _continues(paragraphs[-1][-1], line):
+                paragraphs[-1].append(line)
+            else:
+                paragraphs.append([line])
+    return Text([" ".join(paragraph) for paragraph in paragraphs], starts)
 
 
 def _shape(line: str) -> _Shape:
@@ -102,5 +112,8 @@ def _peel(
     return kept + lines[peeled:], page_number
 
 
-def _breaks_off(line: str) -> bool:
-    return len(line) > 60 and (line[-1].isalnum() or line[-1] == ",") and not is_row(line)
+def _continues(previous: str, line: str) -> bool:
+    """Whether a sentence runs on over the end of a page, or of a line that the filer made a paragraph."""
+    if not (line[0].islower() and len(previous) > 60 and (previous[-1].isalnum() or previous[-1] == ",")):
+        return False
+    return not (is_row(previous) or is_row(line) or _BULLET.match(line) or previous[:4].lower() == "item")

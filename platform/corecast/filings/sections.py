@@ -17,17 +17,19 @@ from corecast.filings.lines import has_amount, prose_length
 from corecast.filings.outline import MAIN_ITEMS, outline
 from corecast.filings.pages import Text
 
+_FAR = (
+    r"incorporated\b.{0,40}\breference|annual report to|exhibit\s+(?:13|99)|reference is made"
+    r"|\bpages?\s+(?:[A-Z]{1,2}-)?\d"
+)
+_POINTS_FAR = re.compile(_FAR, re.I)
 _POINTS = re.compile(
-    r"incorporated\b.{0,40}\breference|\bpages?\s+(?:[A-Z]{1,2}-)?\d|exhibit\s+(?:13|99)|\bF-1\b|reference is made"
+    rf"{_FAR}|\bF-1\b"
     r"|\b(?:see|refer to|set forth|included|appears?|listed|filed|found|contained|presented|submitted|attached)\b"
     r".{0,200}(?:annual report|item\s+\d|index|section|elsewhere|signature|part IV|hereto)",
     re.I,
 )
-_POINTS_FAR = re.compile(
-    r"incorporated\b.{0,40}\breference|annual report to|exhibit\s+13|reference is made|\bpages?\s+(?:[A-Z]{1,2}-)?\d",
-    re.I,
-)
-_OPENING = 1_500  # characters in which a pointer says so
+_READ_BESIDE = re.compile(r"\bread\b[^.]{0,200}?(?:in conjunction|together|along) with[^.]*", re.I)
+_BRIEF = 1_500  # characters
 _LONGEST_POINTER = 15_000  # with a caution about forward-looking statements
 _SUMS = 10  # a discussion that cites this many sums of money is no pointer
 _PART_PROSE = 1_000  # characters; a part with fewer is only a mention
@@ -63,7 +65,7 @@ class _Draft:
         self.exhibits: list[int] = []  # the line that names each one
 
         # Exhibit 13 is the annual report to shareholders. An Exhibit 99 counts only if Item 7 or 8 cites it.
-        cites_99 = re.search(r"exhibit\s+99", self._opening("7") + self._opening("8"), re.I)
+        cites_99 = re.search(r"exhibit\s+99", self._opening("7")[:_BRIEF] + self._opening("8")[:_BRIEF], re.I)
         for kind, text in exhibits:
             if text.lines and (cites_99 or not kind.startswith("EX-99")):
                 self.exhibits.append(len(self.lines))
@@ -81,7 +83,7 @@ class _Draft:
         noted = [run for run in self.runs if Kind.NOTES in run.kinds and self._has_figures(run.lines)]
         best = max(noted or self.runs, key=lambda run: len(run.lines), default=None)
         if best is None:
-            if _POINTS.search(self._opening("8")) and not self._has_balance_sheet(self.items["8"]):
+            if _POINTS.search(self._opening("8")[:_BRIEF]) and not self._has_balance_sheet(self.items["8"]):
                 self._give_up("8")
         elif not any(
             3 * len(run.lines) > len(best.lines) and self._in_item_8(run) for run in noted or [best]
@@ -92,24 +94,27 @@ class _Draft:
             )
 
     def place(self, item: str, kind: Kind) -> None:
-        """Find an Item that only points elsewhere, or an Item 7 with no label, under a heading of its own."""
+        """Find an Item that has little to say itself, or an Item 7 with no label, under a heading of its own."""
         own = self.items.get(item, [])
-        if not (self._is_pointer(item) if own else item == "7"):
+        if not (self._is_slight(item) if own else item == "7"):
             return
         statements = {line for run in self.runs if self._in_item_8(run) for line in run.lines}
-        taken = statements | set(range(own[-1] + 1 if own else 0))  # before a pointer, a title is a mention
-        parts = find_parts(self.lines, self.marks, kind, taken)
+        mentions = range(min(self.headings or own), own[-1] + 1) if own else ()  # titles in earlier Items
+        parts = find_parts(self.lines, self.marks, kind, statements.union(mentions))
         parts = [part for part in parts if prose_length(self.lines[part.start : part.stop]) > _PART_PROSE]
-        rest = [line for line in range(len(self.lines)) if self._document(line) and line not in statements]
-        if parts:
+        if parts and (item == "7" or self._is_pointer(item)):
             self._move(item, parts)
-        elif own and item == "7" and any(self.lines[line].endswith(".") for line in rest):
-            self.items[item] = own + rest
-            self.problems.append(
-                "Item 7 has all of the exhibit but the statements: no heading marks its part."
-            )
-        elif own and (item == "7" or _POINTS_FAR.search(self._opening(item))):
-            self._give_up(item)
+        elif own and self._is_pointer(item):
+            rest = [
+                line for line in range(len(self.lines)) if self._document(line) and line not in statements
+            ]
+            if item == "7" and any(self.lines[line].endswith(".") for line in rest):
+                self.items[item] = own + rest
+                self.problems.append(
+                    "Item 7 has all of the exhibit but the statements: no heading marks its part."
+                )
+            else:
+                self._give_up(item)
 
     def text(self, lines: list[int]) -> str:
         """An Item's text, which names the exhibit where it passes into one."""
@@ -118,17 +123,21 @@ class _Draft:
         return "\n".join(self.lines[line] for line in [*heading, *sorted(entered.union(lines) - heading)])
 
     def _opening(self, item: str) -> str:
-        return " ".join(self.lines[line] for line in self.items.get(item, [])[:30])[:_OPENING]
+        return " ".join(self.lines[line] for line in self.items.get(item, [])[:60])[:_LONGEST_POINTER]
+
+    def _sums(self, item: str) -> int:
+        return sum(self.lines[line].count("$") or has_amount(self.lines[line]) for line in self.items[item])
+
+    def _is_slight(self, item: str) -> bool:
+        length = sum(len(self.lines[line]) for line in self.items[item])
+        return length < _LONGEST_POINTER and self._sums(item) < _SUMS if item == "7" else length < _BRIEF
 
     def _is_pointer(self, item: str) -> bool:
-        opening, lines = self._opening(item), [self.lines[line] for line in self.items[item]]
-        length = sum(map(len, lines))
-        if length > _LONGEST_POINTER or not _POINTS.search(opening):
-            return False
-        if item != "7":
-            return length < _OPENING
-        sums = sum(line.count("$") or has_amount(line) for line in lines)
-        return sums < _SUMS if _POINTS_FAR.search(opening) else not sums and length < _OPENING
+        """Length alone is no test. Advice to read the Item beside the statements is no pointer either."""
+        text = _READ_BESIDE.sub("", self._opening(item))
+        if _POINTS_FAR.search(text):
+            return self._sums(item) < _SUMS / 2
+        return item == "7" and len(text) < _BRIEF and not self._sums(item) and bool(_POINTS.search(text))
 
     def _has_figures(self, lines: Iterable[int]) -> bool:
         return any(has_amount(self.lines[line]) for line in lines)

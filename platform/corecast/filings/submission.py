@@ -4,7 +4,9 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -14,9 +16,9 @@ from bs4.dammit import UnicodeDammit
 from corecast.errors import CorecastError
 
 MAX_BYTES = 500_000_000  # unpacked
-OPENING = 5_000  # characters that tell what kind of file or document this is
+_OPENING = 5_000  # characters that tell what kind of file or document this is
 
-TRUNCATED = "it is cut short. Download it again."
+_TRUNCATED = "it is cut short. Download it again."
 NEXT_STEP = "Give a 10-K's HTML or text document, its full submission (.txt) or its XBRL instance."
 
 _ERROR_PAGE = re.compile(
@@ -25,47 +27,72 @@ _ERROR_PAGE = re.compile(
 )
 _HTML = re.compile(r"<(?:html|body|div|p|font|span|br|tr|h[1-6]|!doctype html)[\s/>]", re.I)
 _INSTANCE = re.compile(r"<(?:[\w-]+:)?xbrl\s")
+_SGML = re.compile(r"<((?:SEC|IMS)-DOCUMENT)>|<(?:SEC|IMS)-HEADER>|<SUBMISSION>|<DOCUMENT>")
+_OF_USE = ("10-K", "EX-13", "EX-99", "EX-101")
+_SCHEMAS = {f"EX-101.{kind}" for kind in ("SCH", "CAL", "DEF", "LAB", "PRE", "REF")}
+_BINARY = ("<PDF>", "begin 644")
 _DOCUMENT = re.compile(r"<DOCUMENT>\s*<TYPE>[ \t]*([^\s<]*)")
 _WRAPPED = re.compile(r"\s*<(?:XBRL|XML)>\s*")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Document:
     type: str | None  # EDGAR's word for it, such as 10-K or EX-13; None outside an SGML wrapper
     source: str
+    name: str = ""
 
-    @property
+    @cached_property
     def format(self) -> Literal["html", "instance", "text"]:
-        if _INSTANCE.search(self.source, 0, OPENING):
+        if _INSTANCE.search(self.source, 0, _OPENING):
             return "instance"
-        return "html" if _HTML.search(self.source, 0, OPENING) else "text"
+        return "html" if _HTML.search(self.source, 0, _OPENING) else "text"
+
+    @cached_property
+    def is_inline(self) -> bool:
+        return self.format == "html" and ("/inlineXBRL" in self.source or "<ix:" in self.source)
 
 
 @dataclass(frozen=True)
 class Submission:
     header: str  # the SGML header; empty for a lone document
     main: Document
-    exhibits: list[Document]
+    exhibits: list[Document]  # those that can hold a part of the report, or its facts
+    schemas: dict[str, str]  # the filer's XBRL schema and linkbases, by file name
+
+    @property
+    def tagged(self) -> list[Document]:
+        """The documents that hold XBRL facts."""
+        return [doc for doc in (self.main, *self.exhibits) if doc.format == "instance" or doc.is_inline]
 
 
-def load(path: Path) -> Submission:
-    """Read a lone document or a full submission. An error's message continues "Cannot read FILE: "."""
+@contextmanager
+def opened(path: str | Path) -> Iterator[Submission]:
+    """A lone document or a full submission. A refusal raised while it is open gets the file's name."""
+    try:
+        yield _load(Path(path))
+    except CorecastError as error:
+        raise CorecastError(f"Cannot read {path}: {error}") from None
+
+
+def _load(path: Path) -> Submission:
     source = UnicodeDammit(_read_bytes(path), ["utf-8", "sloppy-windows-1252"]).unicode_markup or ""
-    if _ERROR_PAGE.search(source, 0, OPENING):
+    if _ERROR_PAGE.search(source, 0, _OPENING):
         raise CorecastError("it is an error or index page from EDGAR, not a filing. Download it again.")
-    header, wrapped, _ = source[: OPENING * 200].partition("<DOCUMENT>")
-    is_submission = bool(re.search(r"<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>", header[:OPENING]))
-    if not wrapped and not is_submission:
-        if re.search(r"<html[\s>]", source[:OPENING], re.I) and not _closes(source, "html|body"):
-            raise CorecastError(TRUNCATED)
-        return Submission("", Document(None, source), [])
+    header = _SGML.search(source, 0, _OPENING)
+    if not header:
+        if re.search(r"<html[\s>]", source[:_OPENING], re.I) and not _closes(source, "html|body"):
+            raise CorecastError(_TRUNCATED)
+        return Submission("", Document(None, source), [], {})
     documents = list(_documents(source))
-    opened = re.search(r"<((?:SEC|IMS)-DOCUMENT)>", header)
-    if not documents or (opened and not _closes(source, opened[1])):
-        raise CorecastError(TRUNCATED)
-    if documents[0].source.startswith("<PDF>"):
-        raise CorecastError(f"its main document is a PDF. {NEXT_STEP}")
-    return Submission(header, documents[0], documents[1:])
+    if not documents or (header[1] and not _closes(source, header[1])):
+        raise CorecastError(_TRUNCATED)
+    main, *others = documents
+    if main.source.startswith(_BINARY):
+        raise CorecastError(f"its main document is a PDF or another binary file. {NEXT_STEP}")
+    others = [other for other in others if not other.source.startswith(_BINARY)]
+    schemas = {other.name: other.source for other in others if other.type in _SCHEMAS and other.name}
+    exhibits = [other for other in others if other.type not in _SCHEMAS]
+    return Submission(source[: source.find("<DOCUMENT>")], main, exhibits, schemas)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -74,7 +101,7 @@ def _read_bytes(path: Path) -> bytes:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             data = stream.read(MAX_BYTES + 1)
     except EOFError:
-        raise CorecastError(TRUNCATED) from None
+        raise CorecastError(_TRUNCATED) from None
     except (gzip.BadGzipFile, zlib.error):
         raise CorecastError("its gzip data is damaged. Download it again.") from None
     except OSError as error:
@@ -85,7 +112,7 @@ def _read_bytes(path: Path) -> bytes:
         )
     if data.startswith(b"%PDF"):
         raise CorecastError(f"it is a PDF. {NEXT_STEP}")
-    if b"\0" in data[:OPENING]:
+    if b"\0" in data[:_OPENING]:
         raise CorecastError(f"it is a binary file. {NEXT_STEP}")
     if not data or data.isspace():
         raise CorecastError("it is empty. Download it again.")
@@ -93,20 +120,21 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _closes(source: str, tag: str) -> bool:
-    return re.search(f"</(?:{tag})", source[-20 * OPENING :], re.I) is not None
+    return re.search(f"</(?:{tag})", source[-20 * _OPENING :], re.I) is not None
 
 
 def _documents(source: str) -> Iterator[Document]:
-    """The main document, and the exhibits that can hold a part of the report or its facts."""
+    """The main document, and the others that are of use."""
     end = 0
     while opening := _DOCUMENT.search(source, end):
         is_main, kind = end == 0, opening[1].upper()
-        start, end = source.find("<TEXT>", opening.end()), source.find("</DOCUMENT>", opening.end())
+        end = source.find("</DOCUMENT>", opening.end())
         if end < 0:
-            raise CorecastError(TRUNCATED)
-        if 0 < start < end and (is_main or kind.startswith(("EX-13", "EX-99", "EX-101.INS", "10-K"))):
+            raise CorecastError(_TRUNCATED)
+        start = source.find("<TEXT>", opening.end(), end)
+        if start > 0 and (is_main or kind.startswith(_OF_USE)):
             body = source[start + len("<TEXT>") : end].rstrip().removesuffix("</TEXT>").strip("\r\n")
             if wrapper := _WRAPPED.match(body):
                 body = body[wrapper.end() : body.rfind("</")]
-            if is_main or not body.startswith(("<PDF>", "begin 644")):
-                yield Document(kind, body)
+            name = re.search(r"<FILENAME>(\w[\w.-]*)", source[opening.end() : start])
+            yield Document(kind, body, name[1] if name else "")
