@@ -13,7 +13,7 @@ from corecast.tables import TABLES
 from corecast.warehouse import Warehouse
 from corecast_resources.io_manager import Batches, year_range
 
-warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
+warnings.filterwarnings("ignore", "Parameter `(backfill_policy|allow_nonexistent)", dg.BetaWarning)
 
 FISCAL_YEARS = dg.TimeWindowPartitionsDefinition(
     start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=1
@@ -38,7 +38,7 @@ def table_asset(
         code_version=code_version(),
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
         partitions_def=FISCAL_YEARS if yearly else None,
-        backfill_policy=dg.BackfillPolicy.single_run() if yearly else None,
+        backfill_policy=dg.BackfillPolicy.single_run(),
         ins={name: dg.AssetIn(partition_mapping=THIS_AND_EARLIER_YEARS) for name in history},
     )
 

@@ -45,7 +45,8 @@ def filing_sections(
     )
     pending = warehouse.pending(table, wanted.with_columns(fingerprint=pl.Series(stamps, dtype=pl.String)))
     stale = [
-        Document(*row[:3], settings.home / row[3], row[4]) for row in pending.select(Document._fields).rows()
+        Document(cik, accession, year, settings.home / path, stamp)
+        for cik, accession, year, path, stamp in pending.select(Document._fields).rows()
     ]
     read = partial(read_documents, audit=audit[0], taxonomy=audit[1])
     # A filing that is no longer listed, having been matched to its real accession, is emptied.

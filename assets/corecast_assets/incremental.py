@@ -89,7 +89,7 @@ def by_company(
     batch: int = COMPANIES_PER_BATCH,
     **labels: str,
 ) -> Batches:
-    """`compute` takes some companies' rows of each input, and gives their rows, and problems if it has any."""
+    """`compute` takes some companies' rows of each input, and gives their rows, or rows and problems."""
 
     def updates() -> Iterator[Update]:
         digests = [rows.digests() for rows in inputs]

@@ -1,4 +1,4 @@
-"""How a table is declared. Its DDL, its key check, Dagster's column schema and the data dictionary follow from it."""
+"""How a table is declared. DDL, key checks, Dagster's column schema and the data dictionary follow."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Table:
 
     @property
     def ddl(self) -> str:
-        # No PRIMARY KEY: its index makes rewriting a million rows a hundred times slower. Writes check the key.
+        # No PRIMARY KEY: its index makes large rewrites many times slower. Each write checks the key.
         columns = ", ".join(f'"{name}" {column.sql_type}' for name, column in self.columns.items())
         return f"CREATE TABLE IF NOT EXISTS {self.name} ({columns})"
 

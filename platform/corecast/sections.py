@@ -26,7 +26,7 @@ def read_documents(batch: Sequence[Document], audit: bool, taxonomy: Path | None
     sections, notes, facts, problems, failed = [], [], [], [], []
     for document in batch:
         key = document[:3]
-        subject = dict(zip(Document._fields, key, strict=False))
+        subject: dict[str, int | str] = dict(zip(Document._fields, key, strict=False))
         try:
             filing = filings.read_filing(document.path)
             findings = filings.audit(document.path, taxonomy) if audit else []

@@ -116,7 +116,8 @@ def load(home: str | Path | None = None, **options: Any) -> Settings:
     if given.get("panel") and str(given["panel"]).lower() != "none":
         saved.pop("facts", None)  # asking for a panel from EDGAR replaces a local one
     try:
-        return Settings(**saved | EnvSettingsSource(Settings)() | given | {"home": home})
+        values: dict[str, Any] = saved | EnvSettingsSource(Settings)() | given | {"home": home}
+        return Settings(**values)
     except ValidationError as error:
         first = error.errors()[0]
         name, cause = first["loc"][0], first["msg"].removeprefix("Value error, ")

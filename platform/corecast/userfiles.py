@@ -63,7 +63,7 @@ def read_rows(path: Path, fields: Mapping[str, Field], required: str) -> list[di
 def find_header(
     text: str, fields: Mapping[str, Field], required: str
 ) -> tuple[str, int, dict[str, int]] | None:
-    """The separator, the header's row and each field's place in it: the reading that finds the most fields."""
+    """The separator, the header's row and each field's place, by the reading that finds most fields."""
     names = {_plain(alias): name for name, field in fields.items() for alias in (name, *field.aliases)}
     opening = "\n".join(line[:10_000] for line in text[:1_000_000].splitlines()[:TITLE_LINES])
     readings = [

@@ -1,4 +1,4 @@
-"""The DuckDB file. Each call opens it, works and closes it, as a reader or writer blocks all other writers."""
+"""The DuckDB file. Each call opens it, works and closes it, as any connection blocks other writers."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence

@@ -74,7 +74,7 @@ def _execute(
 
     resolved, keys = defs.resolve_job_def(job), None
     if selection:
-        keys = list(select_assets(selection) & resolved.asset_layer.executable_asset_keys)
+        keys = list(select_assets(selection) & set(resolved.asset_layer.executable_asset_keys))
         if not keys:
             return
     config = {
@@ -103,7 +103,7 @@ def select_assets(selection: str) -> set["AssetKey"]:
     from corecast_app.definitions import ASSETS
 
     try:
-        keys = dg.AssetSelection.from_string(selection.replace(",", " or ")).resolve(ASSETS)
+        keys = dg.AssetSelection.from_coercible(selection.split(",")).resolve(ASSETS)
     except Exception:  # the parser raises a bare Exception
         keys = set()
     if not keys:

@@ -26,7 +26,7 @@ def run(settings: Settings, names: Sequence[str] = (), selection: str | None = N
     if sources.facts_online:
         known.append(1)  # whatever EDGAR gives is real
     if warehouse.path.exists():
-        known += warehouse.create()["companies"]["cik"]
+        known.extend(warehouse.create()["companies"]["cik"])
         if settings.as_of:
             warehouse.refuse_later_than(settings.as_of)
     refuse_a_mix(known)

@@ -89,10 +89,11 @@ def _levels(warehouse: Warehouse) -> tuple[str, Table]:
 def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Table]:
     latest = warehouse.query(
         """
-        SELECT coalesce(ticker, cik::VARCHAR), coalesce(name, ''), p.period_end, e.net_income, e.core_earnings,
-               p.target_period_end, p.estimate, p.lo80, p.hi80, d.probability
+        SELECT coalesce(ticker, cik::VARCHAR), coalesce(name, ''), p.period_end, e.net_income,
+               e.core_earnings, p.target_period_end, p.estimate, p.lo80, p.hi80, d.probability
         FROM pooled_forecasts p JOIN companies USING (cik) JOIN core_earnings e USING (cik, fiscal_year)
-        LEFT JOIN (FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up') d USING (cik, fiscal_year)
+        LEFT JOIN (FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up') d
+             USING (cik, fiscal_year)
         WHERE cik IN ? AND p.method = 'corecast' AND p.target = 'net_income' AND e.method = 'xbrl'
         QUALIFY fiscal_year = max(fiscal_year) OVER (PARTITION BY cik) ORDER BY 1
         """,
@@ -123,14 +124,18 @@ def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Table]:
 def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
     histories = warehouse.query(
         """
-        SELECT coalesce(ticker, name, 'The company'), cik, min(fiscal_year) FROM filings JOIN companies USING (cik)
+        SELECT coalesce(ticker, name, 'The company'), cik, min(fiscal_year)
+        FROM filings JOIN companies USING (cik)
         WHERE cik IN ? AND form IN ? GROUP BY ALL
         HAVING max(fiscal_year) - min(fiscal_year) + 1 < ? AND min(fiscal_year) > 2011 ORDER BY 1
         """,
         [list(ciks), list(ORIGINAL_10K), SHORT_HISTORY],
     )
     for name, cik, first in histories.head(MAX_COMPANIES).rows():
-        yield f"{name} has a short history: its 10-Ks under CIK {cik} start in fiscal {first}. A predecessor may have earlier ones."
+        yield (
+            f"{name} has a short history: its 10-Ks under CIK {cik} start in fiscal {first}. "
+            "Earlier years may be under a predecessor's CIK."
+        )
     about_companies = warehouse.query(
         """
         SELECT coalesce(ticker, 'CIK ' || cik), reason FROM problems JOIN companies USING (cik)
@@ -148,9 +153,10 @@ def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
         """
     )
     for year, reason in untrained.rows():
-        yield f"No trained model for fiscal {year}, only baselines: {reason}. Give a larger --panel or --facts."
+        yield f"Fiscal {year} has only baseline forecasts: {reason}. Give a larger --panel or --facts."
     companies, years, problems = warehouse.query(
-        "SELECT (SELECT count(*) FROM companies), (SELECT count(*) FROM fundamentals), (SELECT count(*) FROM problems)"
+        "SELECT "
+        + ", ".join(f"(SELECT count(*) FROM {t})" for t in ("companies", "fundamentals", "problems"))
     ).row(0)
     yield f"{warehouse.path} holds {companies:,} companies and {years:,} company-years."
     yield f"Its `problems` table lists {problems:,} things skipped or repaired, each with its reason."

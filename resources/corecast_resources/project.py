@@ -17,7 +17,7 @@ def _described(name: str) -> dg.Field:
     config_schema={
         name: _described(name) for name in ("home", "panel", "years", "as_of", *corecast_settings.SOURCES)
     },
-    description="The home's settings. What a run's config leaves out comes from the environment and corecast.toml.",
+    description="What this config leaves out comes from the environment and corecast.toml.",
 )
 def settings(context: dg.InitResourceContext) -> Settings:
     return corecast_settings.load(**context.resource_config)

@@ -19,7 +19,8 @@ ITEMS = {
         f"AssetImpairmentCharges - {GOODWILL}?",
         f"GoodwillAndIntangibleAssetImpairment - {GOODWILL}?",
         "ImpairmentOfIntangibleAssetsExcludingGoodwill",
-        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill + ImpairmentOfIntangibleAssetsFinitelived?",
+        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill "
+        "+ ImpairmentOfIntangibleAssetsFinitelived?",
         "ImpairmentOfIntangibleAssetsFinitelived",
         "ImpairmentOfLongLivedAssetsHeldForUse",
         "ImpairmentOfLongLivedAssetsToBeDisposedOf",

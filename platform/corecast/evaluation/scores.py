@@ -1,4 +1,4 @@
-"""One table a question, by fiscal year. Within a year, rivals are scored on the rows that all of them cover."""
+"""One table a question, by fiscal year. A year's rivals are scored on the rows that they all cover."""
 
 import polars as pl
 
@@ -34,7 +34,7 @@ def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
 
 
 def core_earnings(years: pl.DataFrame, core: pl.DataFrame) -> pl.DataFrame:
-    """Each method's core earnings, and reported net income beside them, as guesses of next year's net income."""
+    """Each method's core earnings, and reported net income, as guesses of next year's net income."""
     measures = pl.concat(
         [
             core.select(*YEAR, "method", estimate="core_earnings"),

@@ -25,7 +25,7 @@ def _base_rate(past: pl.DataFrame, present: pl.DataFrame) -> pl.Expr:
 
 
 def _logit(feature: str, past: pl.DataFrame, present: pl.DataFrame) -> pl.Expr:
-    """A logit on one feature. The feature is squashed, as its tails are wild, and is neutral where unknown."""
+    """A logit on one feature, which is squashed, as its tails are wild, and is neutral where unknown."""
     from sklearn.linear_model import LogisticRegression  # slow to import, and only workers need it
 
     if past["outcome"].n_unique() == 1:
@@ -40,6 +40,5 @@ CLASSIFIERS: dict[str, Classifier] = {
     "base_rate": _base_rate,
     "last_change": partial(_logit, "eps_change"),
     "drift": partial(_logit, "eps_drift"),
-    "run_rate": partial(_logit, "net_income_q4_run_rate_relative"),
 }
 MODELS: dict[str, Model] = {name: partial(_predict, classifier) for name, classifier in CLASSIFIERS.items()}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from corecast.errors import CorecastError
 from corecast.forecasting.sample import FEATURE, Split, too_few
@@ -61,7 +62,7 @@ def run_models(
     forecasts, problems, failed = [], [skipped], []
     for name in units[label] if split.present.height else []:
         try:
-            rows = models[name](split).drop(pl.col(f"^{FEATURE}.*$")).with_columns(pl.lit(name).alias(label))
+            rows = models[name](split).drop(cs.starts_with(FEATURE)).with_columns(pl.lit(name).alias(label))
         except CannotTrain as error:
             problems.append(problem(str(error), fiscal_year=split.year, **{label: name}))
             failed.append(name)

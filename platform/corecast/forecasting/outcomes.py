@@ -1,4 +1,4 @@
-"""What came next. Outcomes are joined when fitting and scoring, and are never stored with a year's features."""
+"""What came next. Outcomes are joined when fitting and scoring, and never stored with features."""
 
 import polars as pl
 
@@ -25,7 +25,7 @@ NEEDS = [  # the columns of `fundamentals` that this package reads
 
 
 def with_outcomes(fundamentals: pl.DataFrame) -> pl.DataFrame:
-    """Add `next_<target>` for each target, and `outcome_known_at`. Per-share outcomes are in this year's shares."""
+    """Add `next_<target>` for each target, and when it became known. EPS is in this year's shares."""
 
     def following(name: str) -> pl.Expr:
         return pl.when(pl.col("follows").shift(-1).over(SERIES)).then(pl.col(name).shift(-1).over(SERIES))

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 import polars as pl
+import polars.selectors as cs
 
 from corecast.forecasting.outcomes import with_outcomes
 from corecast.forms import is_original_10k
@@ -14,7 +15,7 @@ from corecast.xbrl.fundamentals import YEAR
 
 MIN_COMPANIES, MIN_OUTCOMES = 30, 150
 FEATURE = "x_"  # marks the sample's columns that models may read
-OUTCOMES = pl.col("^(next|outcome)_.*$")
+OUTCOMES = cs.starts_with("next_", "outcome_")
 
 
 class Split(NamedTuple):
@@ -29,7 +30,7 @@ can_forecast = pl.all_horizontal(
 
 
 def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
-    """Each company-year with its outcomes, whether it is `in_panel`, and whether it is `wanted` as a forecast."""
+    """Each company-year with its outcomes, and whether it is `in_panel` and `wanted` as a forecast."""
     joined = pl.col("fiscal_year") >= pl.col("panel_from")
     return (
         with_outcomes(fundamentals)

@@ -19,7 +19,7 @@ from corecast.xbrl.fundamentals import YEAR
 BOUNDS = {"lo95": 0.025, "lo80": 0.1, "hi80": 0.9, "hi95": 0.975}
 VOLATILITY = "earnings_volatility"
 
-# A method sees the record, with `outcome` and `scale`, and the models' columns. It gives an estimate and its spread.
+# A method takes the record and the models' columns in it, and gives an estimate and its spread.
 Method = Callable[[pl.DataFrame, list[str]], tuple[pl.Expr, pl.Expr]]
 
 outcome, scale = pl.col("outcome"), pl.col("scale")

@@ -21,8 +21,8 @@ ATTEMPTS = 6
 MAX_BYTES = 20_000_000_000  # over ten times the largest bulk archive
 CONTACT_ADVICE = 'Set CORECAST_CONTACT to your name and email, such as "Your Name you@example.com".'
 BLOCKED = (
-    "The SEC has blocked this address for sending too many requests. Stop other downloaders, wait ten minutes "
-    "and run again: retrying sooner prolongs the block. What was downloaded is kept."
+    "The SEC has blocked this address for sending too many requests. Stop other downloaders, wait ten "
+    "minutes and run again: retrying sooner prolongs the block. What was downloaded is kept."
 )
 
 Item = TypeVar("Item")

@@ -1,5 +1,6 @@
 """Which companies a run covers, and where each one's facts are."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,8 @@ from corecast.tables import COMPANIES, FACT_FILES
 from corecast.warehouse import Update
 from corecast.xbrl.companyfacts import entity_name
 
+log = logging.getLogger("corecast")
+
 SIMULATED_CIKS = range(7_770_000_000, 7_771_000_000)  # the demo's; the SEC's own are below 10 million
 
 
@@ -32,6 +35,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
     elif sources.archive:
         panel = dict.fromkeys(sources.archive.files, FIRST_YEAR)
     else:
+        log.info("Choosing the panel from EDGAR, at about nine requests a second")
         panel, failed = choose_panel(sources.edgar, int(settings.panel))
         panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
     ciks = sorted({*earlier, *panel, *named})
@@ -77,6 +81,7 @@ def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
         }
         strays = [problem(f"{name} is skipped: it names no CIK, or repeats one") for name in archive.strays]
     elif sources.facts_online:
+        log.info("Bringing the facts of %d companies up to date", len(ciks))
         for cik, path in zip(ciks, sources.edgar.client.each(sources.edgar.facts, ciks), strict=True):
             if isinstance(path, CorecastError):
                 found[cik] = f"its XBRL facts could not be downloaded: {path}"

@@ -96,8 +96,8 @@ def _from_edgar(sources: Sources, had: dict[tuple[int, str], str], workers: Work
             report for report in rows if report.form in ORIGINAL_10K and _in_years(sources, rows[report])
         ]
         for report in originals if sources.settings.years else originals[-DEFAULT_COUNT:]:
-            path = had.get((cik, report.accession))
-            if not path or not (sources.settings.home / path).exists():
+            stored = had.get((cik, report.accession))
+            if not stored or not (sources.settings.home / stored).exists():
                 wanted[report] = rows.pop(report)
         yield from rows.values()
     if not wanted:
@@ -133,7 +133,7 @@ def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row
     manifest = folder / "manifest.csv"
     stated = read_rows(manifest, MANIFEST, "file") if manifest.exists() else []
     by_path = {folder / row.pop("file").replace("\\", "/"): row for row in stated}
-    rows = []
+    rows: list[Row] = []
     for path, row in zip(paths, workers.map(_identify, paths), strict=True):
         row |= {name: value for name, value in by_path.get(path, {}).items() if value and not row.get(name)}
         if not row.get("reason") and not (row["cik"] and row["period_end"]):

@@ -55,7 +55,7 @@ def _one_per_key(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def with_documents(facts: pl.DataFrame, tagged: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """Add the facts that only the documents have: dimensions, extensions, and filings that companyfacts lacks."""
+    """Add what only the documents have: dimensions, extensions, and filings that companyfacts lacks."""
     if tagged.is_empty():
         return facts
     # Where both know a filing, companyfacts dates it, so that its facts all lie in one partition.

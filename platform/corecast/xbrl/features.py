@@ -98,8 +98,8 @@ def _with_quarters(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _run_rates() -> dict[str, pl.Expr]:
-    """How the year ended, against the whole year and against a year before. Q4 is the year less nine months."""
-    rates = {}
+    """How the year ended, against the whole year and a year before. Q4 is the year less nine months."""
+    rates: dict[str, pl.Expr] = {}
     for name in QUARTERLY:
         now, before = (
             [pl.col(f"{name}{span}{part}") for span in ("_1q", "_2q", "_3q", "")] for part in ("", "_prior")

@@ -13,7 +13,7 @@ def chain(fundamentals: pl.DataFrame) -> pl.DataFrame:
 
     - `follows`: this year starts the day after the row above ends. After a changed year end it does not.
     - `spell`: numbers the unbroken runs of years, each known no later than the next.
-    - `rebase`: turns a per-share figure of the year before into this year's shares (0.25 after a 4-for-1 split).
+    - `rebase`: turns last year's per-share figures into this year's shares (0.25 after a 4-for-1 split).
     - `eps_change` and `eps_drift`: the change within this 10-K, and its mean over up to four years.
     """
 

@@ -192,6 +192,7 @@ BANKS_AND_INSURERS = {
         "Loans, net",
         "LoansAndLeasesReceivableNetReportedAmount",
         "FinancingReceivableExcludingAccruedInterestAfterAllowanceForCreditLoss",
+        "NotesReceivableNet",
     ),
     "deposits": line("Customer deposits", "Deposits"),
     "premiums_earned": line("Insurance premiums earned", "PremiumsEarnedNet"),

@@ -98,11 +98,11 @@ def _tie_shares(wide: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFra
             .alias("diluted_shares_concept"),
         )
     reasons = {
-        "eps slipped": "diluted EPS is tagged at the wrong scale; it is rescaled to tie to income over shares",
+        "eps slipped": "EPS is tagged at the wrong scale; it is rescaled to tie to income over shares",
         "shares slipped": "the share count is tagged at the wrong scale; it is rescaled to tie to EPS",
         "loose": "income over shares misses reported EPS by over 5%; the share count is kept as tagged",
         "implied": "no total share count is tagged; it is taken as income over EPS",
-        "untied": "no share count ties to reported EPS, so it and the per-share figures built on it are null",
+        "untied": "no share count ties to reported EPS, so it and the figures built on it are null",
     }
     reason = pl.col("verdict").replace_strict(reasons, default=None, return_dtype=pl.String)
     return repaired.drop("verdict", "slip"), problems_of(wide, reason)

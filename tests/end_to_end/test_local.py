@@ -1,0 +1,125 @@
+"""The whole graph on a small simulated market in local files."""
+
+import shutil
+import zipfile
+from datetime import date
+
+import duckdb
+import polars as pl
+import pytest
+
+import corecast
+from corecast.demo.edgar_files import write_market
+from corecast.demo.market import simulate
+from homes import FORECASTS, RESULTS, assert_same, command, cut, options
+
+pytestmark = pytest.mark.xdist_group("local market")
+MARKET = simulate(companies=70, first_year=2014, last_year=2022)
+year = pl.col("fiscal_year")
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    return write_market(MARKET, MARKET[:1], tmp_path_factory.mktemp("market"))
+
+
+@pytest.fixture(scope="module")
+def full(sources, tmp_path_factory):
+    home = tmp_path_factory.mktemp("full")
+    command("run", "sim1", *options(sources), "--home", home)
+    return home
+
+
+@pytest.fixture
+def home(full, tmp_path):
+    return shutil.copytree(full, tmp_path / "home")
+
+
+def sql(home, *statements):
+    with duckdb.connect(home / "corecast.duckdb") as connection:
+        for statement in statements:
+            connection.execute(statement)
+
+
+def test_every_row_traces_to_its_filing(full):
+    tables = corecast.open(full)
+    for name in ("fundamentals", "xbrl_features", "core_earnings", *FORECASTS):
+        traced = tables[name].join(tables["filings"], on=["cik", "accession", "fiscal_year"], how="left")
+        assert traced.height and traced["known_at"].equals(traced["filed"]), name
+
+
+@pytest.mark.parametrize("day", [date(2021, 2, 25)])
+def test_no_forecast_sees_its_future(full, sources, tmp_path, day):
+    command("run", "--facts", cut(sources["facts"], day, tmp_path / "cut.zip"), "--home", tmp_path)
+    tables = ["fundamentals", "xbrl_features", "core_earnings", *FORECASTS]
+    assert_same(full, tmp_path, tables, pl.col("known_at") <= day)
+    for name in FORECASTS:
+        assert corecast.open(tmp_path)[name].filter(year == 2020).height  # the cut falls inside a year
+    assert corecast.open(tmp_path)["pooled_forecasts"].filter(year == 2020)["lo80"].null_count() == 0
+
+
+def test_as_of_is_such_a_cut_and_the_home_can_catch_up(full, sources, tmp_path):
+    command("run", "sim1", *options(sources), "--as-of", "2021-02-25", "--home", tmp_path)
+    assert corecast.open(tmp_path)["xbrl_facts"]["filed"].max() <= date(2021, 2, 25)
+    assert_same(full, tmp_path, FORECASTS, pl.col("known_at") <= date(2021, 2, 25))
+    command("run", "--home", tmp_path)
+    assert_same(full, tmp_path)
+    assert "holds filings up to" in command("run", "--as-of", "2021-02-25", "--home", tmp_path, fails=True)
+
+
+def test_a_rerun_changes_no_row(full, home):
+    assert "Nothing has changed" in command("run", "--home", home)
+    assert "xbrl_facts: 0 rows" in command("run", "--select", "xbrl_facts", "--home", home)
+    sql(home, "DELETE FROM ledger")
+    assert "xbrl_facts: 0 rows" not in command("run", "--home", home)
+    assert_same(full, home)
+
+
+def test_other_tickers_and_years_erase_nothing(full, home):
+    command("run", "SIM2", "--panel", "none", "--years", "2021", "--home", home)
+    assert_same(full, home, [name for name in RESULTS if name not in ("companies", "problems")])
+    assert corecast.open(home)["companies"].filter("named")["ticker"].to_list() == ["SIM1", "SIM2"]
+
+
+def test_years_limit_forecasts_but_not_their_training(full, sources, tmp_path):
+    command("run", *options(sources), "--years", "2021", "--home", tmp_path)
+    assert_same(full, tmp_path, FORECASTS, year == 2021)
+    for name in ("direction_predictions", "pooled_forecasts", "filing_sections"):
+        assert set(corecast.open(tmp_path)[name]["fiscal_year"]) == {2021}
+
+
+def materialize(home, *years):
+    command(
+        *("asset", "materialize", "-m", "corecast_app.definitions", "--select", "*", *years),
+        program="dagster",
+        CORECAST_HOME=home,
+        DAGSTER_HOME=home / "dagster",
+    )
+
+
+def test_dagster_gives_the_same_rows_for_a_range_and_for_one_year(full, tmp_path):
+    (tmp_path / "dagster").mkdir()
+    shutil.copy(full / "corecast.toml", tmp_path)
+    shutil.copy(full / "dagster/dagster.yaml", tmp_path / "dagster")
+    materialize(tmp_path, "--partition-range", "2012...2021")
+    assert corecast.open(tmp_path)["xbrl_facts"]["fiscal_year"].max() == 2021
+    materialize(tmp_path, "--partition", "2022")
+    assert_same(full, tmp_path)
+
+
+def test_a_broken_key_blocks_what_follows(home):
+    sql(home, "INSERT INTO core_earnings FROM core_earnings LIMIT 1", "DELETE FROM eval_core_earnings")
+    printed = command("run", "--select", "core_earnings,eval_core_earnings", "--home", home, fails=True)
+    assert "core_earnings" in printed and "key" in printed
+    assert corecast.open(home)["eval_core_earnings"].is_empty()
+
+
+def test_a_corrupt_file_loses_nothing_and_stops_nothing(full, home, sources, tmp_path):
+    with zipfile.ZipFile(sources["facts"]) as archive:
+        archive.extractall(tmp_path / "facts")
+    (tmp_path / f"facts/CIK{MARKET[4].cik}.json").write_text('{"cik": ')
+    assert "SIM5: the companyfacts file is corrupt" in command(
+        "run", "--facts", tmp_path / "facts", "--home", home
+    )
+    assert_same(full, home, [name for name in RESULTS if name != "problems"])
+    assert corecast.open(home)["problems"].filter(asset="xbrl_facts")["cik"].to_list() == [MARKET[4].cik]

@@ -1,0 +1,60 @@
+"""Each mistake gets a short message that names its cause, and saves nothing."""
+
+import pytest
+
+import fake_edgar
+from corecast.demo.edgar_files import write_market
+from corecast.demo.market import simulate
+from homes import command
+from invented import annual, body
+
+
+@pytest.fixture
+def refused(tmp_path):
+    def run(*arguments, **variables):
+        printed = command("run", *arguments, "--home", tmp_path / "home", fails=True, **variables)
+        assert len(printed.splitlines()) == 1 and len(printed) < 500
+        assert not (tmp_path / "home/corecast.toml").exists()
+        return printed
+
+    return run
+
+
+def test_no_contact(refused):
+    assert "Set CORECAST_CONTACT" in refused("AAPL")
+
+
+def test_no_network(refused):
+    assert "Cannot reach 127.0.0.1:1" in refused("AAPL", CORECAST_CONTACT=fake_edgar.CONTACT)
+
+
+def test_an_unknown_ticker_and_one_without_10ks(refused):
+    site = fake_edgar.site(fake_edgar.market(1, 2020))
+    listed = site["/submissions/CIK0000000001.json"]["filings"]["recent"]
+    listed["form"] = ["20-F"] * len(listed["form"])
+    with fake_edgar.serve(site) as server:
+        online = {"CORECAST_CONTACT": fake_edgar.CONTACT, "CORECAST_EDGAR_URL": server.url}
+        assert "Unknown ticker: NOPE" in refused("SIM1", "nope", **online)
+        assert "SIM1 files 20-Fs, not 10-Ks" in refused("sim1", **online)
+        assert "no company with CIK 99" in refused("99", **online)
+
+
+def test_bad_local_sources(refused, tmp_path):
+    archive = write_market(simulate(2), [], tmp_path)["facts"]
+    assert "matches no asset" in refused("--facts", archive, "--select", "fundamental")
+    assert "Cannot read" in refused("--facts", archive, "--companies", tmp_path / "absent.csv")
+    assert "does not exist" in refused("--facts", tmp_path / "absent.zip")
+    archive.write_bytes(archive.read_bytes()[:-200])
+    assert "is truncated" in refused("--facts", archive)
+
+
+def test_too_few_companies_and_a_short_history(tmp_path):
+    (tmp_path / "CIK0000000042.json").write_bytes(body(*(annual(y, NetIncomeLoss=5e6) for y in (2022, 2023))))
+    printed = command("run", "42", "--facts", tmp_path, "--home", tmp_path / "home")
+    assert "too few companies to train on: 0 in the panel" in printed
+    assert "Kiln Works has a short history: its 10-Ks under CIK 42 start in fiscal 2022" in printed
+    assert "year ending Dec 2024" in printed
+
+    simulated = write_market(simulate(2), [], tmp_path / "market")["facts"]
+    for arguments in (["demo"], ["run", "--facts", simulated]):
+        assert "never share" in command(*arguments, "--home", tmp_path / "home", fails=True)

@@ -1,0 +1,101 @@
+"""A loopback server that answers at EDGAR's paths, from a simulated market and scripted faults."""
+
+import gzip
+import json
+import threading
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from corecast.demo.edgar_files import annual_report, companyfacts
+from corecast.demo.market import simulate
+from corecast.demo.reports import reports
+
+RECENT = 12
+CONTACT = "Test Suite tests@example.com"
+
+
+def market(companies, first_year=2016, last_year=2021):
+    """With small CIKs, which corecast takes for real ones."""
+    return [
+        replace(company, cik=n) for n, company in enumerate(simulate(companies, first_year, last_year), 1)
+    ]
+
+
+def _page(filed):
+    return {
+        "accessionNumber": [r.accession for r in filed],
+        "form": [r.form for r in filed],
+        "filingDate": [str(r.filed) for r in filed],
+        "reportDate": [str(r.now[0].end) for r in filed],
+        "primaryDocument": ["report.htm"] * len(filed),
+    }
+
+
+def site(companies, today=date.max):
+    """Path -> reply. A company's public float is its equity."""
+    files, frames = {}, defaultdict(list)
+    for company in companies:
+        filed = [report for report in reports(company) if report.filed <= today][::-1]
+        name, older = f"CIK{company.cik:010d}", filed[RECENT:]
+        overflow = []
+        if older:
+            overflow = [
+                {"name": f"{name}-001.json", "filingCount": len(older), "filingTo": str(older[0].filed)}
+            ]
+            files[f"/submissions/{name}-001.json"] = _page(older)
+        profile = {"name": company.name, "sic": str(company.sic), "tickers": [company.ticker]}
+        files[f"/submissions/{name}.json"] = profile | {
+            "filings": {"recent": _page(filed[:RECENT]), "files": overflow}
+        }
+        files[f"/api/xbrl/companyfacts/{name}.json"] = companyfacts(company, today)
+        for report in (report for report in filed if report.form == "10-K"):
+            folder = f"/Archives/edgar/data/{company.cik}/{report.accession.replace('-', '')}"
+            files[f"{folder}/report.htm"] = annual_report(company, report)
+            middle = report.year.end - timedelta(days=185)
+            entry = {"cik": company.cik, "end": str(middle), "val": report.year.equity}
+            frames[f"CY{middle.year}Q{(middle.month + 2) // 3}I"].append(entry)
+    files |= {
+        f"/api/xbrl/frames/dei/EntityPublicFloat/USD/{q}.json": {"data": data} for q, data in frames.items()
+    }
+    files["/files/company_tickers.json"] = {
+        str(n): {"cik_str": company.cik, "ticker": company.ticker} for n, company in enumerate(companies)
+    }
+    return files
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        server = self.server
+        server.requests.append((time.monotonic(), self.path, dict(self.headers)))
+        status, body = 404, b"<Error><Code>NoSuchKey</Code></Error>"
+        if server.faults[self.path]:
+            status, body = server.faults[self.path].pop(0)
+        elif (found := server.files.get(self.path)) is not None:
+            status, body = 200, found if isinstance(found, bytes) else json.dumps(found).encode()
+        body = gzip.compress(body, 1)
+        self.send_response(200 if status == "cut" else status)
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[:15] if status == "cut" else body)
+        self.close_connection = status == "cut"
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serve(files):
+    """`faults[path]` holds (status, body) replies that come before the real one; "cut" breaks off."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.faults, server.requests = files, defaultdict(list), []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()

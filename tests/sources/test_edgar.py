@@ -1,0 +1,165 @@
+import gzip
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+
+import fake_edgar
+from corecast.errors import CorecastError
+from corecast.sources.client import ATTEMPTS, THREADS, Unavailable
+from shared_data import DATA, needs_real_data
+
+TICKERS = "/files/company_tickers.json"
+BLOCK_PAGE = b"<html><head><title>SEC.gov | Request Rate Threshold Exceeded</title></head></html>"
+
+
+def paths(server):
+    asked = [path for _, path, _ in server.requests]
+    server.requests.clear()
+    return asked
+
+
+def first_10k(edgar):
+    report = next(report for report in edgar.listing(1).reports if report.form == "10-K")
+    return report, report.url.removeprefix("https://www.sec.gov")
+
+
+def test_requests_declare_the_contact_and_take_gzip(server, new_edgar):
+    assert new_edgar(contact="Zoë  Doe\nzoe@example.com").tickers()["SIM1"] == 1
+    headers = server.requests[0][2]
+    assert (headers["User-Agent"], headers["Accept-Encoding"]) == ("Zoe Doe zoe@example.com", "gzip, deflate")
+
+
+@pytest.mark.parametrize("contact", [None, "", "No Address"])
+def test_nothing_is_sent_without_a_contact(new_edgar, contact):
+    with pytest.raises(CorecastError, match="CORECAST_CONTACT"):
+        new_edgar(contact=contact)
+
+
+def test_processes_with_different_homes_share_one_rate_limit(server, tmp_path):
+    script = """
+import sys, pathlib
+from corecast.sources.client import Client
+client = Client("Test Suite tests@example.com", sys.argv[1], pathlib.Path(sys.argv[2]))
+print(flush=True); input()
+client.each(lambda n: client.fetch(f"https://www.sec.gov/{n}", str(n), print, None), range(16))
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    runs = [
+        subprocess.Popen([sys.executable, "-c", script, server.url, tmp_path / home], **pipes)
+        for home in "ab"
+    ]
+    for run in runs:
+        run.stdout.readline()
+    for run in runs:
+        run.stdin.write(b"\n")
+        run.stdin.flush()
+    assert [run.communicate() and run.returncode for run in runs] == [0, 0]
+    times = sorted(moment for moment, *_ in server.requests)
+    assert len(times) == 32
+    assert times[-1] - times[0] > 3  # two separate limits would allow half of this
+
+
+def test_passing_faults_are_retried(server, new_edgar):
+    server.faults[TICKERS] = [(503, b"busy"), ("cut", b"{}" * 500), (500, b"")]
+    assert new_edgar().tickers()
+    assert len(server.requests) == 4
+
+
+def test_a_file_that_keeps_failing_stops_no_other(server, new_edgar):
+    server.faults["/submissions/CIK0000000002.json"] = [(503, b"busy")] * ATTEMPTS
+    edgar = new_edgar()
+    found = edgar.client.each(edgar.listing, [1, 2, 3, 99])
+    assert [isinstance(each, Unavailable) for each in found] == [False, True, False, True]
+
+
+@pytest.mark.parametrize("reply", [(429, b""), (403, BLOCK_PAGE), (200, BLOCK_PAGE)])
+def test_a_block_stops_everything_at_once(server, new_edgar, reply):
+    for cik in range(200):
+        server.faults[f"/submissions/CIK{cik:010d}.json"] = [reply]
+    edgar = new_edgar()
+    with pytest.raises(CorecastError, match="wait ten minutes"):
+        edgar.client.each(edgar.listing, range(200))
+    assert len(server.requests) <= THREADS
+
+
+@needs_real_data
+@pytest.mark.parametrize(
+    ("page", "message"),
+    [
+        ("rate-threshold-exceeded.html", "blocked"),
+        ("rate-threshold-exceeded-2.html", "blocked"),
+        ("undeclared-automated-tool.html", "CORECAST_CONTACT"),
+        ("error-403-missing-index.xml", "no list of tickers"),
+    ],
+)
+def test_the_secs_own_error_pages(server, new_edgar, page, message):
+    server.faults[TICKERS] = [(403, (DATA / "edgar_replies" / page).read_bytes())]
+    with pytest.raises(CorecastError, match=message):
+        new_edgar().tickers()
+
+
+def test_no_network_is_named(new_edgar):
+    with pytest.raises(CorecastError, match=r"Cannot reach 127.0.0.1:1 .*Check the network"):
+        new_edgar(url="http://127.0.0.1:1").tickers()
+
+
+@pytest.mark.parametrize(
+    "page", [b"<html><body>Please sign in to the hotel's network</body></html>", b"", b"%PDF-1.4"]
+)
+def test_an_error_page_never_enters_the_cache(server, new_edgar, tmp_path, page):
+    edgar = new_edgar()
+    report, path = first_10k(edgar)
+    server.faults[path] = [(200, page)]
+    server.faults["/api/xbrl/companyfacts/CIK0000000001.json"] = [(200, page)]
+    for fetch in (lambda: edgar.document(report), lambda: edgar.facts(1)):
+        with pytest.raises(Unavailable, match="was refused"):
+            fetch()
+    assert {file.parent.name for file in tmp_path.rglob("*.gz")} == {"submissions"}
+    assert b"FORM" in gzip.decompress(new_edgar().document(report).read_bytes())
+
+
+def test_the_full_submission_stands_in_for_a_missing_document(server, new_edgar):
+    edgar = new_edgar()
+    report, path = first_10k(edgar)
+    server.files[path.replace("report.htm", f"{report.accession}.txt")] = server.files.pop(path)
+    assert edgar.document(report).name == f"{report.accession}.txt.gz"
+
+
+def test_overflow_pages_are_read_and_a_missing_one_is_a_failure(server, new_edgar):
+    server.faults["/submissions/CIK0000000001-001.json"] = [(503, b"")] * ATTEMPTS
+    with pytest.raises(Unavailable):
+        new_edgar().listing(1)
+    assert len(new_edgar().listing(1).reports) == 24 > fake_edgar.RECENT
+    del server.files["/submissions/CIK0000000002-001.json"]
+    with pytest.raises(Unavailable, match="older filings"):
+        new_edgar().listing(2)
+
+
+@needs_real_data
+def test_a_real_listing_reaches_back_to_the_first_10k(server, new_edgar):
+    for name in ("CIK0000320193.json", "CIK0000320193-submissions-001.json"):
+        server.files[f"/submissions/{name}"] = gzip.decompress(
+            (DATA / f"edgar_replies/{name}.gz").read_bytes()
+        )
+    listing = new_edgar().listing(320193)
+    assert listing.profile.row() == {"name": "Apple Inc.", "ticker": "AAPL", "sic": 3571}
+    assert next(report.filed for report in listing.reports if report.form == "10-K") == date(1994, 12, 13)
+
+
+def test_a_second_run_downloads_only_what_may_have_changed(server, new_edgar, market):
+    def run():
+        edgar = new_edgar()
+        edgar.facts(1), edgar.document(first_10k(edgar)[0])
+        return paths(server)
+
+    server.files = fake_edgar.site(market[:1], today=date(2021, 1, 1))
+    assert len(run()) == 4
+    assert run() == ["/submissions/CIK0000000001.json"]
+    server.files = fake_edgar.site(market[:1])
+    assert [path.rpartition("/")[0] for path in run()] == [
+        "/submissions",
+        "/submissions",
+        "/api/xbrl/companyfacts",
+    ]

@@ -1,0 +1,43 @@
+import pytest
+
+from corecast import settings
+from corecast.errors import CorecastError
+from corecast.sources.catalog import Sources
+from corecast.sources.names import resolve
+
+
+@pytest.fixture
+def sources(tmp_path):
+    (tmp_path / "companies.csv").write_text("cik,ticker\n1,BRK-B\n1,BRK-A\n2,AB\n3,A-B\n")
+    return Sources(settings.load(tmp_path, facts=tmp_path, companies=tmp_path / "companies.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cik"),
+    [
+        ("brk.b", 1),
+        ("BRK-B", 1),
+        ("BRK/A", 1),
+        ("brkb", 1),
+        ("ab", 2),
+        ("a.b", 3),
+        ("0000000042", 42),
+        ("CIK42", 42),
+    ],
+)
+def test_names_as_typed(sources, name, cik):
+    assert list(resolve([name], sources).values()) == [cik]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["# mine\r\nbrk.b\r\n\r\nAB # and this\r\n", "brk.b, ab", "Holdings\nSymbol;Weight\nBRK.B;1\nAB;2"],
+)
+def test_lists_in_files(sources, tmp_path, text):
+    (tmp_path / "list").write_text(text)
+    assert sorted(resolve([f"@{tmp_path / 'list'}"], sources).values()) == [1, 2]
+
+
+def test_every_unknown_ticker_is_named(sources):
+    with pytest.raises(CorecastError, match=r"Unknown ticker: APPL, XX\. "):
+        resolve(["appl", "AB", "xx"], sources)

@@ -1,0 +1,67 @@
+from datetime import date
+
+import pytest
+
+from corecast import settings
+from corecast.errors import CorecastError
+
+
+def test_options_beat_variables_which_beat_the_file(tmp_path, monkeypatch):
+    (tmp_path / "corecast.toml").write_text('panel = 1\ncompanies = "list.csv"\n')
+    assert (settings.load(tmp_path).panel, settings.load(tmp_path).companies) == (1, tmp_path / "list.csv")
+    monkeypatch.setenv("CORECAST_PANEL", "ALL")
+    assert settings.load(tmp_path).panel == "all"
+    assert settings.load(tmp_path, panel="3").panel == 3
+
+
+def test_a_run_saves_its_sources_and_adds_its_names(tmp_path):
+    (tmp_path / "corecast.toml").write_text("workers = 1  # a small laptop\n")
+    settings.load(tmp_path, facts=tmp_path / "facts.zip", named=[2], years="2020", as_of="2021-01-01").save()
+    settings.load(tmp_path, named=[1]).save()
+    saved = settings.load(tmp_path)
+    assert (saved.facts, saved.named, saved.years, saved.as_of) == (
+        tmp_path / "facts.zip",
+        [1, 2],
+        None,
+        None,
+    )
+    assert "# a small laptop" in (tmp_path / "corecast.toml").read_text()
+    assert settings.load(tmp_path, panel="100").facts is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "years"), [("2020", (2020, 2020)), ("2012-2024", (2012, 2024)), ("2012...2014", (2012, 2014))]
+)
+def test_years_as_typed(tmp_path, monkeypatch, typed, years):
+    monkeypatch.setenv("CORECAST_YEARS", typed)
+    assert settings.load(tmp_path).years == years
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"years": "2024-2012"},
+        {"panel": "0"},
+        {"panel": "many"},
+        {"as_of": "1/2/2020"},
+        {"edgar_url": "mirror"},
+    ],
+)
+def test_a_bad_value_is_named(tmp_path, bad):
+    ((name, value),) = bad.items()
+    with pytest.raises(CorecastError, match=f"{name} cannot be '{value}'"):
+        settings.load(tmp_path, **bad)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("pannel = 5", "unknown setting, pannel"), ("panel = all", "not valid TOML.*line 1")],
+)
+def test_a_bad_file_is_named(tmp_path, text, message):
+    (tmp_path / "corecast.toml").write_text(text + "\n")
+    with pytest.raises(CorecastError, match=message):
+        settings.load(tmp_path)
+
+
+def test_today_is_never_after_as_of(tmp_path):
+    assert settings.load(tmp_path, as_of="2020-03-01").today == date(2020, 3, 1)

@@ -1,0 +1,132 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pytest
+
+import corecast
+from corecast.errors import CorecastError
+from corecast.problems import gather, problem
+from corecast.tables import FILINGS, TABLES
+from corecast.warehouse import FORMAT, Update, Warehouse
+
+
+def update(year, accessions, fingerprint="1", **more):
+    units = pl.DataFrame({"cik": [42], "fiscal_year": [year], "fingerprint": [fingerprint]})
+    rows = pl.DataFrame(
+        [{"cik": 42, "fiscal_year": year, "accession": a} for a in accessions], FILINGS.schema
+    )
+    return Update(units, rows, **more)
+
+
+def stored(warehouse):
+    return warehouse["filings"].select("fiscal_year", "accession").rows()
+
+
+@pytest.fixture
+def warehouse(tmp_path):
+    warehouse = Warehouse(tmp_path).create()
+    warehouse.write(FILINGS, update(2022, "ab"))
+    warehouse.write(FILINGS, update(2023, "xyz"))
+    return warehouse
+
+
+OTHER_YEAR = [(2023, "x"), (2023, "y"), (2023, "z")]
+
+
+def test_a_write_replaces_its_own_units_alone(warehouse):
+    for _ in range(2):
+        warehouse.write(FILINGS, update(2022, "c"))
+        assert stored(warehouse) == [(2022, "c"), *OTHER_YEAR]
+    warehouse.write(FILINGS, update(2022, ""))
+    assert stored(warehouse) == OTHER_YEAR
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        update(2022, "cc"),
+        update(2022, ["c", None]),
+        Update(update(2022, "").units, update(2023, "c").rows),
+        update(2022, "c", problems=pl.DataFrame({"cik": ["fails after the rows went in"]})),
+    ],
+)
+def test_a_write_that_fails_changes_nothing(warehouse, bad):
+    with pytest.raises((ValueError, duckdb.Error)):
+        warehouse.write(FILINGS, bad)
+    assert stored(warehouse) == [(2022, "a"), (2022, "b"), *OTHER_YEAR]
+
+
+def test_the_ledger_knows_what_is_done(warehouse):
+    units = pl.concat(u.units for u in (update(2022, ""), update(2023, "", "changed"), update(2024, "")))
+    assert warehouse.pending(FILINGS, units)["fiscal_year"].to_list() == [2023, 2024]
+
+
+def test_a_failed_unit_keeps_its_rows_and_is_tried_again(warehouse):
+    good = update(2022, "ab")
+    warehouse.write(
+        FILINGS, update(2022, "", "2", problems=gather(problem("corrupt", cik=42)), failed=good.units)
+    )
+    assert len(stored(warehouse)) == 5
+    assert warehouse["problems"].select("asset", "cik", "reason").rows() == [("filings", 42, "corrupt")]
+    assert warehouse.pending(FILINGS, good.units).height == 1
+    warehouse.write(FILINGS, good)
+    assert warehouse["problems"].is_empty()
+
+
+def test_processes_write_and_read_at_once(warehouse):
+    script = """
+import sys, pathlib, polars as pl
+from corecast.tables import FILINGS
+from corecast.warehouse import Update, Warehouse
+for cik in range(10):
+    year = sys.argv[2]
+    rows = pl.DataFrame([{"cik": cik, "fiscal_year": int(year), "accession": year}], FILINGS.schema)
+    Warehouse(pathlib.Path(sys.argv[1])).write(FILINGS, Update(rows, rows))
+"""
+    with ThreadPoolExecutor() as pool:
+        writers = [
+            pool.submit(subprocess.run, [sys.executable, "-c", script, warehouse.home, year], check=True)
+            for year in ("2010", "2011")
+        ]
+        for _ in range(30):
+            assert corecast.open(warehouse.home)["filings"].height >= 5
+        for writer in writers:
+            writer.result()
+    assert len(stored(warehouse)) == 25
+
+
+def test_a_holder_that_stays_is_named(warehouse):
+    script = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, warehouse.path], **pipes) as holder:
+        holder.stdout.readline()
+        with pytest.raises(CorecastError, match=f"PID {holder.pid}.*Close that program"):
+            Warehouse(warehouse.home, patience=0.3).write(FILINGS, update(2022, "c"))
+        holder.communicate(b"\n")
+    assert len(stored(warehouse)) == 5
+
+
+def test_a_newer_format_is_refused_untouched(warehouse):
+    with duckdb.connect(warehouse.path) as connection:
+        connection.execute(f"UPDATE format SET version = {FORMAT + 1}")
+    before = warehouse.path.read_bytes()
+    with pytest.raises(CorecastError, match="newer corecast"):
+        warehouse.create()
+    assert warehouse.path.read_bytes() == before
+
+
+def test_a_missing_warehouse_or_table_is_named(warehouse, tmp_path):
+    with pytest.raises(CorecastError, match="no warehouse"):
+        corecast.open(tmp_path / "elsewhere")["filings"]
+    with pytest.raises(CorecastError, match=r"no table 'filing'.*filings"):
+        warehouse["filing"]
+
+
+def test_released_tables_keep_their_columns():
+    """A new table may join a format. Changing a released one needs a new FORMAT and a migration."""
+    released = Path(__file__).with_name(f"format-{FORMAT}.sql").read_text().splitlines()
+    assert set(released) <= {f"{table.ddl};" for table in TABLES.values()}
