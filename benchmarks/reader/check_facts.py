@@ -51,8 +51,9 @@ def against_companyfacts(rows: list[dict[str, str]]) -> None:
                                 theirs[f"{taxonomy}:{tag}", unit, fact.get("start"), fact["end"]].add(
                                     fact["val"]
                                 )
+            # companyfacts gives a period of one day no start, and cuts a unit's name at 20 characters.
             ours = {
-                (concept, unit, start and str(start), str(end)): value
+                (concept, unit[:20], None if start in (None, end) else str(start), str(end)): value
                 for concept, unit, start, end, dimensions, value, *_ in read_facts(
                     FILINGS / row["file"]
                 ).rows()
@@ -66,8 +67,8 @@ def against_companyfacts(rows: list[dict[str, str]]) -> None:
                     "only theirs" if key not in ours else "equal" if values == {ours[key]} else "different"
                 )
                 tally[outcome] += 1
-                if outcome == "different":
-                    print(row["file"], *key, "ours", ours[key], "theirs", *values)
+                if outcome != "equal":
+                    print(row["file"], *key, "ours", ours.get(key), "theirs", *values)
     print("companyfacts:", dict(tally), f"{tally['equal'] / (tally['equal'] + tally['different']):.4%}")
 
 

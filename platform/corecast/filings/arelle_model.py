@@ -13,7 +13,7 @@ from typing import Any
 
 from corecast.errors import CorecastError
 from corecast.filings import transforms
-from corecast.filings.facts import FactTable, Reading, dimensions_text, standard_prefix, unit_text
+from corecast.filings.facts import UNKNOWN, FactTable, dimensions_text, standard_prefix, unit_text
 from corecast.filings.submission import Submission
 
 _SCHEMA = re.compile(r"schemaRef[^>]+href=[\"']([\w.-]+)\.xsd")
@@ -70,7 +70,7 @@ def arelle_facts(model: Any) -> FactTable:
             table.add_unreadable(key, repr(error))
             continue
         if value is None:
-            table.add(key, Reading())
+            table.add(key, UNKNOWN)
         elif sides:
             table.add_number(key, value, fact.decimals)
         else:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
-from typing import NamedTuple
+from operator import itemgetter
 
 import polars as pl
 
@@ -24,17 +24,14 @@ SCHEMA = {
 }
 
 Context = tuple[date | None, date | None, str | None]  # period start, period end, dimensions
-Key = tuple[str, str | None, Context]
+Key = tuple[str, str | None, Context]  # concept, unit, context
+Reading = tuple[float | None, float | None, str | None]  # value, decimals, text
 Part = tuple[str, str | None, str]  # an element of a context or unit: lower-case local name, dimension, text
+
+UNKNOWN: Reading = (None, None, None)
 
 _DECLARATION = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']([^"']+)""")
 _STANDARD = re.compile(r"https?://(?:xbrl\.sec\.gov|fasb\.org|xbrl\.us)/([\w-]+)/\d{4}")
-
-
-class Reading(NamedTuple):
-    value: float | None = None
-    decimals: float | None = None
-    text: str | None = None
 
 
 def standard_prefix(namespace: str | None, declared: str) -> str:
@@ -66,12 +63,16 @@ class FactTable:
         self._renamed: dict[str, str] = {}
         self._contexts: dict[str | None, Context] = {}
         self._units: dict[str | None, str | None] = {None: None}
-        self._readings: dict[Key, list[Reading]] = {}
+        self._readings: dict[Key, Reading] = {}
+        self._duplicates: dict[Key, list[Reading]] = {}
 
     def declare_namespaces(self, source: str) -> None:
         self.namespaces |= dict(_DECLARATION.findall(source))
         prefixes = {prefix: standard_prefix(uri, prefix) for prefix, uri in self.namespaces.items()}
         self._renamed = {prefix: standard for prefix, standard in prefixes.items() if prefix != standard}
+
+    def prefixes(self, namespace_end: str) -> list[str]:
+        return [prefix for prefix, uri in self.namespaces.items() if uri.endswith(namespace_end)]
 
     def add_context(self, name: str | None, parts: Iterable[Part]) -> None:
         start = end = None
@@ -108,33 +109,39 @@ class FactTable:
         return None
 
     def add_number(self, key: Key, digits: str, decimals: str | None) -> None:
-        """One conversion from text rounds once, so 8.2e6 is exact."""
+        """One conversion from text rounds once, so that 8.2e6 is exact."""
         try:
-            value = float(digits) + 0.0  # no negative zero
-            if not math.isfinite(value):
+            if not math.isfinite(value := float(digits) + 0.0):  # adding turns -0.0 into 0.0
                 raise ValueError(digits)
-            self.add(key, Reading(value, float(decimals) if decimals else None))
+            self.add(key, (value, float(decimals) if decimals else None, None))
         except ValueError:
             self.add_unreadable(key, f"{digits[:40]!r} with decimals {decimals!r} is not a number")
 
+    def add_text(self, key: Key, text: str) -> None:
+        self.add(key, (None, None, text))
+
     def add_markup(self, key: Key, text: str) -> None:
         """An instance's text blocks are escaped HTML."""
-        text = parse_html(text).text(separator=" ") if "</" in text else text
-        self.add(key, Reading(text=" ".join(text.split())))
+        self.add_text(key, " ".join((parse_html(text).text(separator=" ") if "</" in text else text).split()))
 
     def add_unreadable(self, key: Key, reason: str) -> None:
         self.problems.append(f"{describe(key)}: {reason}.")
-        self.add(key, Reading())
+        self.add(key, UNKNOWN)
 
     def add(self, key: Key, reading: Reading) -> None:
-        self._readings.setdefault(key, []).append(reading)
+        if (first := self._readings.setdefault(key, reading)) is not reading:
+            self._duplicates.setdefault(key, [first]).append(reading)
 
     def frame(self) -> pl.DataFrame:
-        rows = [
-            (key[0], key[1], *key[2], *(readings[0] if len(readings) == 1 else self._settle(key, readings)))
-            for key, readings in self._readings.items()
-        ]
-        return pl.DataFrame(list(zip(*rows, strict=True)) or None, schema=SCHEMA, orient="col")
+        if not self._readings:
+            return pl.DataFrame(schema=SCHEMA)
+        for key, duplicates in self._duplicates.items():
+            if len(set(duplicates)) > 1:
+                self._readings[key] = self._settle(key, duplicates)
+        keys, readings = self._readings.keys(), self._readings.values()
+        groups = [(keys, 2), ([key[2] for key in keys], 3), (readings, 3)]
+        columns = [list(map(itemgetter(field), group)) for group, fields in groups for field in range(fields)]
+        return pl.DataFrame(columns, schema=SCHEMA, orient="col")
 
     def _name(self, name: str) -> str:
         if not self._renamed:
@@ -144,25 +151,25 @@ class FactTable:
 
     def _settle(self, key: Key, readings: list[Reading]) -> Reading:
         """Of duplicates keep the most precise, then the most repeated. A tie between values leaves null."""
-        numbers = [reading for reading in readings if reading.value is not None]
+        numbers = [(value, decimals) for value, decimals, _ in readings if value is not None]
         if not numbers:
-            return next((reading for reading in readings if reading.text), readings[0])
-        if len(set(numbers)) == 1:
-            return numbers[0]
-        finest = max(map(_precision, numbers))
-        (best, votes), *rivals = Counter(n for n in numbers if _precision(n) == finest).most_common()
-        if rivals or not all(_rounds_to(best, number) for number in numbers):
-            best = Reading() if rivals and rivals[0][1] == votes else best
-            values = ", ".join(sorted({f"{number.value:.15g}" for number in numbers}))
-            kept = "none" if best.value is None else f"{best.value:.15g}"
+            return next((reading for reading in readings if reading[2]), readings[0])
+        finest = min(_slack(decimals) for _, decimals in numbers)
+        ((best, decimals), votes), *rivals = Counter(
+            n for n in numbers if _slack(n[1]) == finest
+        ).most_common()
+        if rivals or any(
+            abs(best - value) > (finest + _slack(places)) * 1.000001 for value, places in numbers
+        ):
+            is_tie = bool(rivals) and rivals[0][1] == votes
+            values = ", ".join(sorted({f"{value:.15g}" for value, _ in numbers}))
+            kept = "none" if is_tie else f"{best:.15g}"
             self.problems.append(f"{describe(key)}: conflicting duplicates {values}; kept {kept}.")
-        return best
+            if is_tie:
+                return UNKNOWN
+        return best, decimals, None
 
 
-def _precision(reading: Reading) -> float:
-    return -math.inf if reading.decimals is None else reading.decimals
-
-
-def _rounds_to(fine: Reading, coarse: Reading) -> bool:
-    slack = sum(0.5 * 10 ** -max(n.decimals, -99) for n in (fine, coarse) if n.decimals is not None)
-    return abs((fine.value or 0) - (coarse.value or 0)) <= slack * (1 + 1e-9)
+def _slack(decimals: float | None) -> float:
+    """How far a number rounded to these decimals may lie from the truth."""
+    return 0.0 if decimals is None else 0.5 * 10 ** -max(decimals, -99)

@@ -5,56 +5,64 @@ That is several times faster than a walk in Python, and needs no recursion.
 """
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from corecast.filings import plain_text
 from corecast.filings.tables import Cell, table_lines
 
-LINE, PAGE = "\x01", "\x02"
+LINE, PAGE, SPACE = "\x01", "\x02", "\x03"
+DROP, RAISED = "drop", "raised"
 
-_BLOCKS = "div,p,li,dt,dd,ul,ol,h1,h2,h3,h4,h5,h6,center,blockquote,caption,address,section,article"
-_UNSEEN = r'head,title,script,style,ix\:header,[style*="display:none" i],[style*="display: none" i]'
-_RAISED = 'sup,[style*="super"],span[style*="top:-"]'
-_INDENTED = 'span[style*="padding-left"],[style*="inline-block"]'
-_INLINE = re.compile(r"display:\s*inline", re.I)
-_PAGE_BREAK = re.compile(r"break-(before|after):\s*(?:always|page)", re.I)
+_BLOCKS = re.compile("div|p|li|d[td]|[uo]l|h[1-6]|center|blockquote|caption|address|section|article|table")
+_MAY_NEED_MARKS = (  # most cells and spans need none, and the parser rules them out faster than Python can
+    r':is(:not(td,span,tr,font,ix\:nonfraction),:is(td,tr)[style*="none"],'
+    ':is(span,font):is([style*="display"],[style*="padding-left"],[style*="top:-"],[style*="super"]))'
+)
+_UNSEEN = ("head", "title", "script", "style", "ix:header")
+_PAGE_BREAK = re.compile(r"break-(before|after):(?:always|page)")
 _LAYOUT_CELL = 400  # a cell with more characters than this, in several paragraphs, is a piece of the page
 
 
 def html_pages(tree: LexborHTMLParser) -> list[list[str]]:
     """Each paragraph and each table row is one line. The tree is used up."""
-    for node in tree.css(_UNSEEN)[::-1]:
-        node.decompose()
-    for node in tree.css(_INDENTED):
-        node.insert_before(" ")
-    for node in tree.css(_RAISED):
-        if node.text().strip().isdigit():  # a footnote's number must not become a digit of the amount
-            node.insert_before(" ")
-    for node in tree.tags("br"):
-        node.insert_before(LINE)
-    for node in tree.tags("hr"):
-        node.insert_before(PAGE)
-    for node in tree.css(f"{_BLOCKS},table"):
-        _mark_block(node)
+    if header := tree.css_first(r"ix\:header"):  # first, since it is a third of the elements
+        header.decompose()
+    for node in tree.css(_MAY_NEED_MARKS)[::-1]:  # an element's contents before itself
+        before, after = _marks(node.tag, node.attrs.get("style"))
+        if before is DROP:
+            node.decompose()
+        elif before is RAISED:
+            if node.text().strip().isdigit():  # a footnote's number must not become a digit of an amount
+                node.insert_before(" ")
+        elif before:
+            node.insert_before(before)
+            if after:
+                node.insert_after(after)
     for node in tree.tags("pre")[::-1]:
         pages = plain_text.text_pages(node.text().replace(LINE, "\n").replace(PAGE, "\f"))
-        node.replace_with(LINE + PAGE.join(LINE.join(page) for page in pages).replace(" ", "\x03") + LINE)
+        node.replace_with(LINE + PAGE.join(LINE.join(page) for page in pages).replace(" ", SPACE) + LINE)
     for table in tree.tags("table")[::-1]:  # inner tables first
         table.replace_with(LINE + LINE.join(_table(table)) + LINE)
-    text = _visible(tree.text()).replace("\x03", " ")
+    text = _visible(tree.text()).replace(SPACE, " ")
     return [[line for part in page.split(LINE) if (line := part.strip())] for page in text.split(PAGE)]
 
 
-def _mark_block(node: LexborNode) -> None:
-    style = node.attrs.sget("style")
-    before = after = LINE
-    if "nline" in style and _INLINE.search(style):
-        return
-    if ("reak-" in style or "REAK-" in style) and (side := _PAGE_BREAK.search(style)):
-        before, after = (PAGE, LINE) if side[1].lower() == "before" else (LINE, PAGE)
-    node.insert_before(before)
-    node.insert_after(after)
+@lru_cache(maxsize=4096)
+def _marks(tag: str, style: str | None) -> tuple[str, str]:
+    """What goes before and after an element. Inline tags neither add nor remove a space, unless they indent."""
+    style = "".join((style or "").lower().split())
+    if tag in _UNSEEN or "display:none" in style:
+        return DROP, ""
+    if tag in ("br", "hr"):
+        return PAGE if tag == "hr" or _PAGE_BREAK.search(style) else LINE, ""
+    if _BLOCKS.fullmatch(tag) and "display:inline" not in style:
+        side = _PAGE_BREAK.search(style)
+        return (LINE, LINE) if not side else (PAGE, LINE) if side[1] == "before" else (LINE, PAGE)
+    if tag == "sup" or "align:super" in style or (tag == "span" and ";top:-" in style):
+        return RAISED, ""
+    return " " if tag not in ("td", "th") and ("padding-left" in style or "inline-block" in style) else "", ""
 
 
 def _visible(text: str) -> str:
@@ -66,21 +74,24 @@ def _visible(text: str) -> str:
 def _table(table: LexborNode) -> list[str]:
     rows: list[list[Cell]] = []
     taken: dict[tuple[int, int], int] = {}  # (row, column) -> width of a cell that hangs down from above
+    has_rowspans = table.css_first("[rowspan]") is not None
     for number, row in enumerate(table.css("tr")):
         cells, column = [], 0
         for node in row.iter():
             if not node.is_element_node:
                 continue
-            while taken and (number, column) in taken:
-                column += taken.pop((number, column))
-            attributes = node.attrs
-            width = _span(attributes.get("colspan"))
-            if "rowspan" in attributes:
-                taken |= {(number + below, column): width for below in range(1, _span(attributes["rowspan"]))}
+            width = _span(node.attrs.get("colspan"))
+            if has_rowspans:
+                while (number, column) in taken:
+                    column += taken.pop((number, column))
+                for below in range(1, _span(node.attrs.get("rowspan"))):
+                    taken[number + below, column] = width
             if text := node.text().strip(" \n\xa0\x01\x02"):
                 if len(text) > _LAYOUT_CELL and LINE in text:
                     return [cell.text() for cell in table.css("td,th,caption")]
-                if text := _visible(text.replace(LINE, " ").replace(PAGE, " ")):
+                if " " in text or not text.isascii() or not text.isprintable():
+                    text = _visible(text.replace(LINE, " ").replace(PAGE, " "))
+                if text:
                     cells.append((column, column + width, text))
             column += width
         if cells:
@@ -88,5 +99,6 @@ def _table(table: LexborNode) -> list[str]:
     return [caption.text() for caption in table.iter() if caption.tag == "caption"] + table_lines(rows)
 
 
+@lru_cache(maxsize=256)
 def _span(attribute: str | None) -> int:
     return int(attribute) or 1 if attribute and len(attribute) < 4 and attribute.isdecimal() else 1

@@ -1,43 +1,83 @@
-"""Parse HTML and inline XBRL as a browser does, within a limit on nesting."""
+"""Parse HTML and inline XBRL as a browser does, within a limit on nesting.
+
+A few things must be known of the tags before the parse. A regular expression would take as long over them
+as the parser does, so they are found with numpy.
+"""
 
 import re
-from collections import Counter
 
+import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from corecast.errors import CorecastError
 
 MAX_DEPTH = 2_000
 
-_STRETCH = 100_000
-_TAG = re.compile(r"<(/?[a-zA-Z][^\s/>]*+)")
-_NEEDS_NO_END = frozenset(
-    "area br col dd dt hr img input li link meta option p page tbody td th tr wbr".split()
-)  # noqa: SIM905
-_ENDS_WITH_CELL = ("a", "b", "font", "i", "u")
-# XHTML closes any element with "/>". An HTML parser would leave it open, around all that follows.
-_SELF_CLOSED = re.compile(r"<(?!/|br\b)([\w:-]++)([^<>]*+)(?<=/)>")
+# What an open element adds to the depth, by the first two characters of its tag. Those that need no end tag
+# add nothing. Old filings leave thousands of formatting tags open, which the end of a cell closes.
+_NEEDS_NO_END = b"td,tr,th,tb,p>,p ,li,dd,dt,br,hr,im,co,!-".split(b",")
+_FORMATTING = b"fo,a ,a>,b>,i>,u>".split(b",")
+_DEPTH = dict.fromkeys(_NEEDS_NO_END, 0.0) | dict.fromkeys(_FORMATTING, 0.04)
+_NAME = re.compile(rb"[\w:-]*")
+
+Edit = tuple[int, int, bytes]  # from, to, what goes there instead
 
 
-def parse_html(source: str) -> LexborHTMLParser:
-    source = _SELF_CLOSED.sub(lambda tag: f"{tag[0]}</{tag[1]}>", source)
-    _refuse_deep_nesting(source)
-    return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+def parse_html(source: str, only_ix: bool = False) -> LexborHTMLParser:
+    """With `only_ix`, what lies outside the `ix:` elements is left out, which halves the work for facts."""
+    tags = _Tags(data := source.encode())
+    if tags.depth() > MAX_DEPTH:
+        raise CorecastError(
+            f"its elements nest more than {MAX_DEPTH:,} deep, which is the limit. Download it again from EDGAR."
+        )
+    pieces: list[bytes | memoryview] = []
+    view, done = memoryview(data), 0
+    for start, stop, replacement in sorted(tags.end_tags() + (tags.outside_ix() if only_ix else [])):
+        if start >= done:
+            pieces += [view[done:start], replacement]
+            done = stop
+    return LexborHTMLParser(b"".join([*pieces, view[done:]]), options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _refuse_deep_nesting(source: str) -> None:
-    """The parser's time is quadratic in depth, so tally the open elements first, a stretch at a time."""
-    still_open: Counter[str] = Counter()
-    for start in range(0, len(source), _STRETCH):
-        tags = Counter(_TAG.findall(source, start, start + _STRETCH))
-        for tag, count in tags.items():
-            if (name := tag.lstrip("/").lower()) not in _NEEDS_NO_END:
-                still_open[name] += -count if tag[0] == "/" else count
-        if tags["td"] or tags["TD"]:
-            for name in _ENDS_WITH_CELL:
-                del still_open[name]
-        still_open = +still_open
-        if still_open.total() > MAX_DEPTH:
-            raise CorecastError(
-                f"its elements nest more than {MAX_DEPTH:,} deep, which is the limit. Download it again from EDGAR."
-            )
+class _Tags:
+    """Where each tag starts and stops, how it changes the depth, and the first two characters of its name."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        text = np.frombuffer(data, np.uint8)
+        brackets = np.flatnonzero((text | 2) == ord(">"))  # and "<"
+        opens = np.flatnonzero(text[brackets[:-1]] == ord("<"))
+        self._starts, self._stops = brackets[opens], brackets[opens + 1] + 1
+        is_end = text[self._starts + 1] == ord("/")
+        self._steps = np.where(is_end, -1, text[self._stops - 2] != ord("/"))
+        first, second = (text.take(self._starts + is_end + offset, mode="clip") for offset in (1, 2))
+        self._names = (first.astype(np.uint16) << 8 | second) | 0x2020  # in lower case
+
+    def depth(self) -> float:
+        """The most that start tags outrun end tags. The parser's time is quadratic in this."""
+        depth = 0.0
+        for name in np.flatnonzero(np.bincount(self._names) > MAX_DEPTH // 20):
+            if weight := _DEPTH.get(int(name).to_bytes(2), 1.0):
+                level = np.cumsum(self._steps[self._names == name])
+                depth += weight * (level - np.minimum.accumulate(np.minimum(level, 0))).max()
+        return depth
+
+    def end_tags(self) -> list[Edit]:
+        """XHTML closes any element with "/>". An HTML parser would leave it open, around all that follows."""
+        closed = (self._steps == 0) & ~self._named(b"td") & ~self._named(b"br")
+        return [
+            (stop, stop, b"</%s>" % name[0])
+            for start, stop in zip(self._starts[closed].tolist(), self._stops[closed].tolist(), strict=True)
+            if (name := _NAME.match(self._data, start + 1)) and name[0]
+        ]
+
+    def outside_ix(self) -> list[Edit]:
+        is_ix = self._named(b"ix")
+        after = np.cumsum(steps := self._steps[is_ix])
+        if not len(after) or after.min() < 0:
+            return []
+        gaps = self._stops[is_ix][after == 0].tolist(), self._starts[is_ix][after == steps].tolist()
+        return [(*gap, b"") for gap in zip([0, *gaps[0]], [*gaps[1], len(self._data)], strict=False)]
+
+    def _named(self, prefix: bytes) -> np.ndarray:
+        return self._names == int.from_bytes(prefix)

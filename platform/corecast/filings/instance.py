@@ -6,7 +6,7 @@ from typing import Any
 from lxml import etree
 
 from corecast.errors import CorecastError
-from corecast.filings.facts import FactTable, Part, Reading, standard_prefix
+from corecast.filings.facts import UNKNOWN, FactTable, Part, standard_prefix
 
 _XBRLI = "{http://www.xbrl.org/2003/instance}"
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
@@ -25,7 +25,7 @@ def read_instance(source: str, table: FactTable) -> None:
             continue
         text = fact.text or ""
         if fact.get(_NIL) in ("true", "1"):
-            table.add(key, Reading())
+            table.add(key, UNKNOWN)
         elif fact.get("unitRef"):
             table.add_number(key, text, fact.get("decimals"))
         else:

@@ -60,7 +60,7 @@ def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
 def read_facts(path: str | Path) -> pl.DataFrame:
     """`read_filing(path).facts`, without the work on the text."""
     with opened(path) as submission:
-        parsed = _Parsed(submission)
+        parsed = _Parsed(submission, only_facts=True)
         cover = [] if submission.tagged else parsed.text(_opening(submission.main)).lines
         find_identity(Path(path), submission, parsed.facts, cover)  # refuses other forms
     return parsed.facts
@@ -92,8 +92,10 @@ def _through_arelle(path: Path, submission: Submission, taxonomy: Path | None) -
 class _Parsed:
     """Reads the facts at once, and keeps the trees of inline documents until their text is asked for."""
 
-    def __init__(self, submission: Submission, table: FactTable | None = None) -> None:
-        self._trees = {doc: parse_html(doc.source) for doc in submission.tagged if doc.is_inline}
+    def __init__(
+        self, submission: Submission, table: FactTable | None = None, only_facts: bool = False
+    ) -> None:
+        self._trees = {doc: parse_html(doc.source, only_facts) for doc in submission.tagged if doc.is_inline}
         if table is None:
             table = FactTable()
             for document in submission.tagged:

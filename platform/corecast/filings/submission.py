@@ -98,18 +98,18 @@ def _load(path: Path) -> Submission:
 def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-            data = stream.read(MAX_BYTES + 1)
+            if file.peek(2).startswith(b"\x1f\x8b"):
+                data = gzip.GzipFile(fileobj=file).read(MAX_BYTES + 1)
+            else:
+                _refuse_size(path.stat().st_size)
+                data = file.read()
     except EOFError:
         raise CorecastError(_TRUNCATED) from None
     except (gzip.BadGzipFile, zlib.error):
         raise CorecastError("its gzip data is damaged. Download it again.") from None
     except OSError as error:
         raise CorecastError(f"{str(error.strerror).lower()}. Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise CorecastError(
-            f"it unpacks to more than the limit of {MAX_BYTES:,} bytes. Give the filing's main document alone."
-        )
+    _refuse_size(len(data))
     if data.startswith(b"%PDF"):
         raise CorecastError(f"it is a PDF. {NEXT_STEP}")
     if b"\0" in data[:_OPENING]:
@@ -117,6 +117,13 @@ def _read_bytes(path: Path) -> bytes:
     if not data or data.isspace():
         raise CorecastError("it is empty. Download it again.")
     return data
+
+
+def _refuse_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise CorecastError(
+            f"it is over the limit of {MAX_BYTES:,} bytes unpacked. Give its main document alone."
+        )
 
 
 def _closes(source: str, tag: str) -> bool:

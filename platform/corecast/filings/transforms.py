@@ -18,12 +18,14 @@ Transform = Callable[[str], str]
 _DAYS_A_MONTH = Decimal("30.4375")
 
 
-def find_transform(namespace: str | None, name: str) -> Transform | None:
+def find_transform(format_name: str, namespaces: dict[str, str]) -> Transform | None:
+    prefix, _, name = format_name.rpartition(":")
+    namespace = namespaces.get(prefix, "")
     if namespace == SEC_NAMESPACE:
         return SEC_TRANSFORMS.get(name)
     from arelle.FunctionIxt import ixtNamespaceFunctions  # slow to import, and only inline XBRL needs it
 
-    return ixtNamespaceFunctions.get(namespace or "", {}).get(name)  # type: ignore[return-value]
+    return ixtNamespaceFunctions.get(namespace, {}).get(name)  # type: ignore[return-value]
 
 
 def _number_words(text: str) -> str:
