@@ -1,32 +1,53 @@
 """Run the real commands on a home, and compare what homes hold."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import zipfile
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
+import dagster as dg
+import pytest
 from polars.testing import assert_frame_equal
 
 import corecast
 from corecast.tables import TABLES
+from corecast_app import cli
 
 BIN = Path(sys.executable).parent
 RESULTS = [name for name in TABLES if name not in ("ledger", "fact_files", "documents")]
 FORECASTS = ["direction_predictions", "earnings_forecasts", "pooled_forecasts"]
 
 
-def command(*arguments, program="corecast", fails=False, **variables):
-    """Gives all that the command printed."""
+def command(*arguments, fails=False, **variables):
+    """Run `corecast` in this process, with Dagster's records in memory, and give all that it printed."""
+    printed = io.StringIO()
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(printed), redirect_stderr(printed):
+        for name, value in variables.items():
+            patch.setenv(name, str(value))
+        patch.setattr(sys, "argv", ["corecast", *map(str, arguments)])
+        patch.setattr(cli.log, "handlers", [])
+        patch.setattr(dg.DagsterInstance, "from_config", lambda _: dg.DagsterInstance.ephemeral())
+        with pytest.raises(SystemExit) as end:
+            cli.main()
+    output = printed.getvalue() + str(end.value.code or "")
+    assert bool(end.value.code) == fails, output
+    return output
+
+
+def program(name, *arguments, **variables):
+    """The same for an installed program, in a process of its own."""
     done = subprocess.run(
-        [BIN / program, *map(str, arguments)],
+        [BIN / name, *map(str, arguments)],
         env=os.environ | {name: str(value) for name, value in variables.items()},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
     )
-    assert done.returncode == fails and "Traceback" not in done.stdout, done.stdout
+    assert done.returncode == 0 and "Traceback" not in done.stdout, done.stdout
     return done.stdout
 
 

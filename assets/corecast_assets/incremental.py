@@ -113,14 +113,17 @@ def by_year(
 ) -> Batches:
     """Walk forward through the years, and run each model whose training rows or rows to forecast changed."""
     label = table.unit[-1]
+    done = warehouse.query(
+        f"SELECT fiscal_year, {label}, fingerprint FROM ledger WHERE asset = ?", [table.name]
+    )
 
     def jobs() -> Iterator[Callable[[], Update]]:
-        for year in years:
+        for year in sorted(set(years) & {*rows["fiscal_year"], *done["fiscal_year"]}):
             part, skipped = split(rows, year), left_out(rows.filter(fiscal_year=year))
             units = pl.DataFrame({label: list(models)}).with_columns(
                 fiscal_year=pl.lit(year, pl.Int32), fingerprint=pl.lit(fingerprint(*part, skipped))
             )
-            if not (pending := warehouse.pending(table, units)).is_empty():
+            if not (pending := units.join(done, on=done.columns, how="anti")).is_empty():
                 yield partial(run_models, models, pending, label, part, skipped)
 
     return Batches(workers.map(call, jobs()))

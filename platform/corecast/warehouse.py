@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -162,11 +162,11 @@ class Warehouse:
             ) from error
         with connection:
             connection.execute("SET enable_progress_bar = false")
-            if "format" in connection.sql("SHOW TABLES").pl()["name"]:
-                version = connection.sql("SELECT max(version) FROM format").pl().item()
+            with suppress(duckdb.CatalogException):  # a new file has no format yet
+                ((version,),) = connection.sql("SELECT version FROM format").fetchall()
                 if version > FORMAT:
                     raise CorecastError(
-                        f"{self.path} has format {version}, from a newer corecast. Upgrade to open it."
+                        f"{self.path} is from a newer corecast (format {version}). Upgrade to open it."
                     )
             yield connection
 

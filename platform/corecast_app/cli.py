@@ -124,7 +124,7 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        # Dagster wraps what an asset or resource raises.
+        # Dagster wraps what a resource raises.
         cause: BaseException | None = error
         while cause and not isinstance(cause, CorecastError | OSError):
             cause = cause.__cause__

@@ -69,6 +69,7 @@ def _execute(
     job: str, settings: Settings, selection: str | None, years: tuple[int, int] | None = None
 ) -> None:
     import dagster as dg  # takes seconds, which a run with no work is spared
+    from dagster._core.errors import DagsterAssetCheckFailedError
 
     from corecast_app.definitions import defs
 
@@ -84,17 +85,21 @@ def _execute(
     }
     if settings.years:
         config["years"] = "{}-{}".format(*settings.years)
+    quiet = {"console": {"config": {"log_level": "CRITICAL"}}}  # the UI still has every event
+    run_config = {"resources": {"settings": {"config": config}}, "loggers": quiet}
     ends = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance:
-        resolved.execute_in_process(
-            {
-                "resources": {"settings": {"config": config}},
-                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-            },
-            instance=instance,
-            asset_selection=keys,
-            tags=dict(zip(ends, map(str, years), strict=True)) if years else None,
-        )
+        try:
+            resolved.execute_in_process(
+                run_config,
+                instance=instance,
+                asset_selection=keys,
+                tags=dict(zip(ends, map(str, years), strict=True)) if years else None,
+            )
+        except DagsterAssetCheckFailedError as error:
+            raise CorecastError(
+                f"{error} Was the table edited? Move the warehouse away to rebuild it."
+            ) from None
 
 
 def select_assets(selection: str) -> set["AssetKey"]:

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 import corecast
-from homes import RESULTS, command
+from homes import RESULTS, program
 
 pytestmark = pytest.mark.xdist_group("demo")
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.xdist_group("demo")
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     home = tmp_path_factory.mktemp("demo")
-    return corecast.open(home), command("demo", "--home", home)
+    return corecast.open(home), program("corecast", "demo", "--home", home)
 
 
 def mean_of(scores, rival, score):
@@ -24,6 +24,7 @@ def test_every_table_fills_and_all_is_labelled_simulated(demo):
     tables, printed = demo
     assert [name for name in RESULTS if tables[name].is_empty()] == []
     assert tables["companies"]["simulated"].all()
+    assert "Warning" not in printed
     assert printed.count("SIMULATED DATA") >= 3 and "corecast ui --home" in printed
 
 

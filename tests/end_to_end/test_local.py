@@ -11,7 +11,7 @@ import pytest
 import corecast
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
-from homes import FORECASTS, RESULTS, assert_same, command, cut, options
+from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
 
 pytestmark = pytest.mark.xdist_group("local market")
 MARKET = simulate(companies=70, first_year=2014, last_year=2022)
@@ -89,12 +89,8 @@ def test_years_limit_forecasts_but_not_their_training(full, sources, tmp_path):
 
 
 def materialize(home, *years):
-    command(
-        *("asset", "materialize", "-m", "corecast_app.definitions", "--select", "*", *years),
-        program="dagster",
-        CORECAST_HOME=home,
-        DAGSTER_HOME=home / "dagster",
-    )
+    arguments = ("asset", "materialize", "-m", "corecast_app.definitions", "--select", "*", *years)
+    program("dagster", *arguments, CORECAST_HOME=home, DAGSTER_HOME=home / "dagster")
 
 
 def test_dagster_gives_the_same_rows_for_a_range_and_for_one_year(full, tmp_path):

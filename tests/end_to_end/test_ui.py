@@ -10,7 +10,7 @@ from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
-from homes import BIN, assert_same, command, options
+from homes import BIN, assert_same, options, program
 
 eventually = Retrying(stop=stop_after_delay(180), wait=wait_fixed(1), reraise=True)
 
@@ -18,7 +18,9 @@ eventually = Retrying(stop=stop_after_delay(180), wait=wait_fixed(1), reraise=Tr
 @pytest.fixture
 def ui(tmp_path):
     market = simulate(companies=5, first_year=2019, last_year=2021)
-    command("run", *options(write_market(market, market[:1], tmp_path)), "--home", tmp_path / "cli")
+    program(
+        "corecast", "run", *options(write_market(market, market[:1], tmp_path)), "--home", tmp_path / "cli"
+    )
     shutil.copytree(tmp_path / "cli", tmp_path / "ui", ignore=shutil.ignore_patterns("corecast.duckdb"))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -36,25 +38,28 @@ def ui(tmp_path):
             server.terminate()
 
 
-def test_backfills_from_the_ui_give_the_rows_of_the_command_line(ui, tmp_path):
-    def assets():
-        nodes = ui("{ assetNodes { assetKey { path } } }")["assetNodes"]
-        assert nodes
-        return [node["assetKey"] for node in nodes]
+def test_the_ui_gives_the_rows_of_the_command_line(ui, tmp_path):
+    def runs():
+        found = ui("{ runsOrError { ... on Runs { results { jobName status } } } }")["runsOrError"]
+        return {(run["jobName"], run["status"]) for run in found["results"]}
 
-    def completed(backfill):
-        found = ui(
-            "query($id: String!) { partitionBackfillOrError(backfillId: $id) "
-            "{ ... on PartitionBackfill { status } } }",
-            id=backfill,
-        )
-        assert found["partitionBackfillOrError"]["status"] == "COMPLETED_SUCCESS"
+    def finished():
+        assert {status for _, status in runs()} <= {"SUCCESS", "FAILURE"}
 
-    keys = eventually(assets)
-    runs = ui("{ runsOrError { ... on Runs { results { jobName status } } } }")["runsOrError"]["results"]
-    assert {"jobName": "build_tables", "status": "SUCCESS"} in runs  # the command line's run shows here
-    launch = """mutation($p: LaunchBackfillParams!) {
-        launchPartitionBackfill(backfillParams: $p) { ... on LaunchBackfillSuccess { backfillId } } }"""
-    started = ui(launch, p={"assetSelection": keys, "partitionNames": ["2018", "2019", "2020", "2021"]})
-    eventually(completed, started["launchPartitionBackfill"]["backfillId"])
+    def materialize(**tags):
+        launch = "mutation($p: ExecutionParams!) { launchRun(executionParams: $p) { __typename } }"
+        parameters = {
+            "selector": {
+                "repositoryLocationName": "corecast_app.definitions",
+                "repositoryName": "__repository__",
+                "jobName": "__ASSET_JOB",
+            },
+            "executionMetadata": {"tags": [{"key": f"dagster/{k}", "value": v} for k, v in tags.items()]},
+        }
+        assert ui(launch, p=parameters)["launchRun"]["__typename"] == "LaunchRunSuccess"
+        eventually(finished)
+
+    assert ("build_tables", "SUCCESS") in eventually(runs)  # the command line's run shows here
+    materialize(asset_partition_range_start="2018", asset_partition_range_end="2020")
+    materialize(partition="2021")
     assert_same(tmp_path / "cli", tmp_path / "ui")

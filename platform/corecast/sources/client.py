@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import httpx2
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+from tenacity import Retrying, retry_if_exception_type, wait_exponential
 
 from corecast.errors import CorecastError
 from corecast.sources.pacing import Pacer
@@ -50,6 +50,7 @@ class Client:
         self._pacer = Pacer(mirror or "sec.gov")
         self._halt: str | None = None  # why no thread may send another request
         self._halted = threading.Event()
+        self._reached = False  # until the host has answered once, having no network is told sooner
         self._http = httpx2.Client(
             headers={"User-Agent": agent, "Accept-Encoding": "gzip, deflate"},
             timeout=httpx2.Timeout(60, connect=10),
@@ -76,7 +77,7 @@ class Client:
         retrying = Retrying(
             retry=retry_if_exception_type((_Transient, httpx2.RequestError)),
             wait=wait_exponential(self._first_pause),
-            stop=stop_after_attempt(ATTEMPTS),
+            stop=lambda tried: tried.attempt_number >= (ATTEMPTS if self._reached else ATTEMPTS // 2),
             sleep=self._pause,
             reraise=True,
         )
@@ -86,7 +87,7 @@ class Client:
             host = httpx2.URL(url).netloc.decode()
             raise self._stop(f"Cannot reach {host} ({error}). Check the network, and run again.") from error
         except (_Transient, httpx2.RequestError) as error:
-            raise Unavailable(f"{url} failed {ATTEMPTS} times ({error}). Run again later.") from error
+            raise Unavailable(f"{url} keeps failing ({error}). Run again later.") from error
         stamp.write_text(f"{version} {path.exists()}")
         return path if path.exists() else None
 
@@ -108,6 +109,7 @@ class Client:
 
     def _download(self, url: str, path: Path, check: Callable[[Path], object]) -> None:
         with self._http.stream("GET", url) as reply, TemporaryDirectory(".part", dir=path.parent) as folder:
+            self._reached = True
             draft, opening, size = Path(folder, path.name), b"", 0
             with (
                 draft.open("wb") if path.suffix == ".zip" else gzip.GzipFile(draft, "wb", 3, mtime=0) as file
