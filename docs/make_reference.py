@@ -31,7 +31,7 @@ def settings() -> str:
         GENERATED,
         "# Settings\n",
         "An option comes first, then a variable such as `CORECAST_PANEL`, then `corecast.toml` in the home.",
-        "The home is `--home`, `CORECAST_HOME` or `./corecast-data`. A relative path in the file starts there.",
+        "The home is `--home`, `CORECAST_HOME` or `./corecast-data`. The file's paths are relative to it.",
         "\n| Setting | Default | Meaning |",
         "|---|---|---|",
     ]

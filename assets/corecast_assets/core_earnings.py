@@ -3,13 +3,16 @@
 from functools import partial
 
 import dagster as dg
+import polars as pl
 
 from corecast import tables
 from corecast.core_earnings import tagged
 from corecast.core_earnings.bridge import bridge
+from corecast.evaluation import scores
 from corecast.slices import Slice
 from corecast_assets.declare import table_asset
-from corecast_assets.incremental import by_company, years_of
+from corecast_assets.forecasts import read_company_years
+from corecast_assets.incremental import by_company, whole, years_of
 from corecast_resources.io_manager import Batches
 
 GROUP = "core_earnings"
@@ -42,3 +45,8 @@ def core_earnings(context: dg.AssetExecutionContext, fundamentals: Slice, core_a
         batch=1000,
         method=method,
     )
+
+
+@table_asset(tables.EVAL_CORE_EARNINGS, "evaluation", yearly=False)
+def eval_core_earnings(companies: pl.DataFrame, fundamentals: Slice, core_earnings: pl.DataFrame) -> Batches:
+    return whole(scores.core_earnings(read_company_years(fundamentals, companies), core_earnings))

@@ -5,35 +5,26 @@ import polars as pl
 from corecast import tables
 from corecast.evaluation import scores
 from corecast.slices import Slice
-from corecast.warehouse import Update
 from corecast_assets.declare import table_asset
 from corecast_assets.forecasts import read_company_years
+from corecast_assets.incremental import whole
 from corecast_resources.io_manager import Batches
 
 GROUP = "evaluation"
-
-
-def _whole(rows: pl.DataFrame) -> Batches:
-    return Batches([Update(pl.DataFrame(), rows)])
-
-
-@table_asset(tables.EVAL_CORE_EARNINGS, GROUP, yearly=False)
-def eval_core_earnings(companies: pl.DataFrame, fundamentals: Slice, core_earnings: pl.DataFrame) -> Batches:
-    return _whole(scores.core_earnings(read_company_years(fundamentals, companies), core_earnings))
 
 
 @table_asset(tables.EVAL_DIRECTION, GROUP, yearly=False)
 def eval_direction(
     companies: pl.DataFrame, fundamentals: Slice, direction_predictions: pl.DataFrame
 ) -> Batches:
-    return _whole(scores.direction(read_company_years(fundamentals, companies), direction_predictions))
+    return whole(scores.direction(read_company_years(fundamentals, companies), direction_predictions))
 
 
 @table_asset(tables.EVAL_LEVELS, GROUP, yearly=False)
 def eval_levels(companies: pl.DataFrame, fundamentals: Slice, earnings_forecasts: pl.DataFrame) -> Batches:
-    return _whole(scores.levels(read_company_years(fundamentals, companies), earnings_forecasts))
+    return whole(scores.levels(read_company_years(fundamentals, companies), earnings_forecasts))
 
 
 @table_asset(tables.EVAL_POOLING, GROUP, yearly=False)
 def eval_pooling(companies: pl.DataFrame, fundamentals: Slice, pooled_forecasts: pl.DataFrame) -> Batches:
-    return _whole(scores.pooling(read_company_years(fundamentals, companies), pooled_forecasts))
+    return whole(scores.pooling(read_company_years(fundamentals, companies), pooled_forecasts))

@@ -28,6 +28,11 @@ def years_of(context: dg.AssetExecutionContext) -> range:
     return year_range(context.partition_keys)
 
 
+def whole(rows: pl.DataFrame) -> Batches:
+    """The output of an asset that replaces its whole table."""
+    return Batches([Update(pl.DataFrame(), rows)])
+
+
 def chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
