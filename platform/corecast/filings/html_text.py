@@ -18,7 +18,8 @@ DROP, RAISED = "drop", "raised"
 _BLOCKS = re.compile("div|p|li|d[td]|[uo]l|h[1-6]|center|blockquote|caption|address|section|article|table")
 _MAY_NEED_MARKS = (  # most cells and spans need none, and the parser rules them out faster than Python can
     r':is(:not(td,span,tr,font,ix\:nonfraction),:is(td,tr)[style*="none"],'
-    ':is(span,font):is([style*="display"],[style*="padding-left"],[style*="top:-"],[style*="super"]))'
+    ':is(span,font):is([style*="display"],[style*="padding-left"],[style*="top:-"],[style*="super"],'
+    '[style*="hidden"]))'
 )
 _UNSEEN = ("head", "title", "script", "style", "ix:header")
 _PAGE_BREAK = re.compile(r"break-(before|after):(?:always|page)")
@@ -53,7 +54,7 @@ def html_pages(tree: LexborHTMLParser) -> list[list[str]]:
 def _marks(tag: str, style: str | None) -> tuple[str, str]:
     """What goes before and after an element. Inline tags neither add nor remove a space, unless they indent."""
     style = "".join((style or "").lower().split())
-    if tag in _UNSEEN or "display:none" in style:
+    if tag in _UNSEEN or "display:none" in style or (tag == "span" and "visibility:hidden" in style):
         return DROP, ""
     if tag in ("br", "hr"):
         return PAGE if tag == "hr" or _PAGE_BREAK.search(style) else LINE, ""

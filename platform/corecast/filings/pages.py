@@ -46,18 +46,13 @@ def join_pages(pages: list[list[str]]) -> Text:
     counts = Counter(pattern for edge in edges for pattern in edge)
     running = {"#"} | {pattern for pattern, count in counts.items() if pattern and count >= _REPEATS}
     running |= _counting([shapes[page[-1]] for page in pages])
+    # A page that lists Items is an index: what it says is not yet a running title.
+    titles = [edge if sum(p.startswith("item") for p in edge) < _REPEATS else set() for edge in edges]
 
     paragraphs: list[list[str]] = []
     starts = []
     for index, page in enumerate(pages):
-        # Odd and even pages may have different titles. An Item's label two pages back may be in an index.
-        seen = {
-            pattern
-            for edge in edges[max(index - 2, 0) : index]
-            for pattern in edge
-            if not _LABEL.match(pattern)
-        }
-        seen |= edges[index - 1] if index else set()
+        seen = set().union(*titles[max(index - 2, 0) : index])  # odd and even pages may have different ones
         number = None
         if len(pages) > 1:
             page, top_number = _peel(page, shapes, running, seen)
