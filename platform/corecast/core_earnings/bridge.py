@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from corecast.core_earnings.tax import after_tax
 from corecast.xbrl.figures import FILING
 
 
@@ -10,9 +11,8 @@ def bridge(fundamentals: pl.DataFrame, adjustments: pl.DataFrame, method: str) -
 
     Core EPS starts from reported EPS, which already allows for preferred stock and share classes.
     """
-    after_tax = pl.col("amount") - pl.col("tax_effect")
     totals = (
-        adjustments.filter(method=method).sort("category").group_by(FILING).agg(adjustment=after_tax.sum())
+        adjustments.filter(method=method).sort("position").group_by(FILING).agg(adjustment=after_tax.sum())
     )
     adjustment = pl.col("adjustment").fill_null(0)  # assessed, and nothing found
     per_share = pl.when(adjustment == 0).then(0).otherwise(adjustment / pl.col("diluted_shares"))

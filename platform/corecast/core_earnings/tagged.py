@@ -1,117 +1,166 @@
-"""The `xbrl` method: the non-recurring items that a 10-K tags with standard concepts."""
+"""The `xbrl` method: the non-recurring items that a 10-K's standard tags reveal.
+
+It reads one filing at a time, with the two earlier years that the filing itself shows, so it sees no future.
+"""
 
 import polars as pl
 
-from corecast.core_earnings.tax import tax_rate
+from corecast.core_earnings import tags, unusual
+from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.tax import books_no_tax, minority_share, taxed
+from corecast.core_earnings.unusual import YEARS, common_part, figure
 from corecast.xbrl.figures import FILING, annual_figures
-from corecast.xbrl.formulas import resolve, terms
-from corecast.xbrl.lines import line
+from corecast.xbrl.formulas import resolve
 
 METHOD = "xbrl"
-GOODWILL = "GoodwillImpairmentLoss"
-
-# Each formula gives the amount to add back, so gains carry a minus. Filers tag one charge under several
-# of a category's concepts, as totals and as parts, so a category takes one formula and never their sum.
-ITEMS = {
-    "goodwill_impairment": line("Goodwill impairment", GOODWILL),
-    "asset_impairment": line(
-        "Impairment of other assets",
-        f"AssetImpairmentCharges - {GOODWILL}?",
-        f"GoodwillAndIntangibleAssetImpairment - {GOODWILL}?",
-        "ImpairmentOfIntangibleAssetsExcludingGoodwill",
-        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill "
-        "+ ImpairmentOfIntangibleAssetsFinitelived?",
-        "ImpairmentOfIntangibleAssetsFinitelived",
-        "ImpairmentOfLongLivedAssetsHeldForUse",
-        "ImpairmentOfLongLivedAssetsToBeDisposedOf",
-        "TangibleAssetImpairmentCharges",
-        "OtherAssetImpairmentCharges",
-        "ImpairmentOfRealEstate",
-        "ImpairmentOfOilAndGasProperties",
-        largest=True,
-    ),
-    "investment_impairment": line(
-        "Impairment of investments",
-        "EquityMethodInvestmentOtherThanTemporaryImpairment",
-        "ImpairmentOfInvestments",
-    ),
-    "restructuring": line(
-        "Restructuring",
-        "RestructuringCharges",
-        "RestructuringCosts",
-        "RestructuringAndRelatedCostIncurredCost",
-        "RestructuringCostsAndAssetImpairmentCharges - AssetImpairmentCharges?",
-        "SeveranceCosts1 + BusinessExitCosts1?",
-        "BusinessExitCosts1",
-    ),
-    "acquisition_costs": line(
-        "Acquisition and integration costs",
-        "BusinessCombinationAcquisitionRelatedCosts",
-        "BusinessCombinationIntegrationRelatedCosts",
-    ),
-    "litigation": line(
-        "Legal settlements", "-GainLossRelatedToLitigationSettlement", "LitigationSettlementExpense"
-    ),
-    "debt_extinguishment": line("Early repayment of debt", "-GainsLossesOnExtinguishmentOfDebt"),
-    "business_sale": line(
-        "Sale of a business",
-        "-GainLossOnSaleOfBusiness",
-        "-DisposalGroupNotDiscontinuedOperationGainLossOnDisposal",
-    ),
-    "asset_sale": line(
-        "Sale of assets",
-        "-GainLossOnDispositionOfAssets1",
-        "-GainLossOnDispositionOfAssets",
-        "-GainLossOnSaleOfPropertyPlantEquipment",
-        "-GainsLossesOnSalesOfInvestmentRealEstate",
-        "-GainLossOnSaleOfProperties",
-    ),
-    "bargain_purchase": line("Bargain purchase", "-BusinessCombinationBargainPurchaseGainRecognizedAmount"),
-    "discontinued_operations": line(
-        "Discontinued operations",
-        "-IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity",
-        "-IncomeLossFromDiscontinuedOperationsNetOfTax "
-        "+ IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToNoncontrollingInterest?",
-    ),
-}
-UNTAXED = ["goodwill_impairment", "bargain_purchase", "discontinued_operations"]
-CHARGES = [
-    "goodwill_impairment",
-    "asset_impairment",
+CONCEPTS = tags.CONCEPTS
+BELOW_TAX = ["discontinued_operations", "accounting_change"]
+NON_OPERATING = [
     "investment_impairment",
-]  # An impairment is never a gain.
-CONCEPTS = sorted(
-    {term.concept for item in ITEMS.values() for formula in item.formulas for term in terms(formula)}
+    "debt_extinguishment",
+    "business_sale",
+    "bargain_purchase",
+    "investment_gains",
+    "derivatives",
+    "warrants",
+    "reorganization",
+]
+TAX_EVIDENCE = "us-gaap:IncomeTaxExpenseBenefit, against the statutory rate and the two years before"
+NON_OPERATING_EVIDENCE = (
+    "us-gaap:OperatingIncomeLoss less interest and pre-tax income, against the two years before"
 )
+
+category, amount = pl.col("category"), pl.col("amount")
+order = category.replace_strict({name: rank for rank, name in enumerate(CATEGORIES)}, return_dtype=pl.Int32)
 
 
 def adjustments(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """One row for each category of item in each company-year."""
-    category, amount = pl.col("category"), pl.col("amount")
-    items = (
-        resolve(annual_figures(facts, fundamentals), ITEMS, FILING)
-        .rename({"line": "category", "value": "amount", "concept": "evidence"})
-        .filter(amount != 0, (amount > 0) | ~category.is_in(CHARGES))
-        .join(fundamentals, on=FILING)
+    years = fundamentals.drop_nulls("net_income").select(
+        *FILING,
+        *("fiscal_year", "source", "period_start", "period_end", "net_income", "minority_income"),
+        exempt=books_no_tax(),
+        all_continuing=pl.col("continuing_income") == pl.col("net_income"),
     )
-    # One figure under two categories is one item. A sale inside discontinued operations leaves with them.
-    order = category.replace_strict({name: rank for rank, name in enumerate(ITEMS)}, return_dtype=pl.Int32)
-    has_discontinued = (category == "discontinued_operations").any().over(FILING)
-    in_discontinued = has_discontinued & (pl.col("evidence") == "- us-gaap:GainLossOnSaleOfBusiness")
+
+    def with_tax(items: pl.DataFrame) -> pl.DataFrame:
+        return taxed(items.filter(amount != 0).join(years, on=FILING), pl.col("exempt"))
+
+    lines = _three_years(years, facts)
+    booked = _once(with_tax(_signed(lines)))
+    accounts = _accounts(years, lines, booked)
+    parts = [_beyond_the_usual(booked), _untagged(accounts)]
+    items = pl.concat(parts, how="diagonal_relaxed")
+    items = pl.concat([items, minority_share(with_tax(items), years)], how="diagonal_relaxed")
+    described = {name: each.description for name, each in CATEGORIES.items()}
     return (
-        items.filter(~in_discontinued)
-        .sort(order)
-        .unique([*FILING, "amount"], keep="first")
+        with_tax(items.with_columns(amount.round()))
+        .sort(*FILING, order)
         .select(
             *FILING,
-            "fiscal_year",
-            "category",
-            "amount",
-            "evidence",
+            *("fiscal_year", "category", "amount", "tax_effect", "tax_rate", "tax_reason", "evidence"),
             method=pl.lit(METHOD),
-            description=category.replace_strict(
-                {n: i.description for n, i in ITEMS.items()}, return_dtype=pl.String
-            ),
-            tax_effect=pl.when(category.is_in(UNTAXED)).then(0.0).otherwise((amount * tax_rate()).round()),
+            position=pl.int_range(1, pl.len() + 1).over(FILING),
+            description=category.replace_strict(described, return_dtype=pl.String),
         )
+    )
+
+
+def _three_years(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    """One row a filing, line and year `back`, with its `amount` and the concepts that gave it."""
+    period = pl.col("period_start", "period_end")
+    figures = pl.concat(
+        annual_figures(facts, years.with_columns(period.dt.offset_by(f"-{back}y"))).with_columns(back=back)
+        for back in YEARS
+    )
+    # A zero under an item's first concept must not hide an amount under its second.
+    is_tax = pl.col("concept") == "us-gaap:IncomeTaxExpenseBenefit"
+    found = resolve(figures.filter((pl.col("value") != 0) | is_tax), tags.ALL, [*FILING, "back"])
+    return found.select(*FILING, "back", category="line", amount="value", evidence="concept")
+
+
+def _signed(lines: pl.DataFrame) -> pl.DataFrame:
+    """The items, without those whose sign is impossible, such as an impairment that is a gain."""
+    signs = {name: CATEGORIES[name].sign for name in tags.ITEMS}
+    return lines.filter(amount * category.replace_strict(signs, default=None, return_dtype=pl.Int32) >= 0)
+
+
+def _once(items: pl.DataFrame) -> pl.DataFrame:
+    """One figure under two categories is one item. A sale inside discontinued operations leaves with them."""
+    year, is_discontinued = [*FILING, "back"], category == "discontinued_operations"
+    in_discontinued = is_discontinued.any().over(year) & (
+        pl.col("evidence") == "- us-gaap:GainLossOnSaleOfBusiness"
+    )
+    contradicted = is_discontinued & pl.col("all_continuing").fill_null(False)
+    return (
+        items.filter(~contradicted)
+        .filter(~in_discontinued)
+        .sort(order)
+        .filter(amount.abs().is_first_distinct().over(year))
+    )
+
+
+def _beyond_the_usual(booked: pl.DataFrame) -> pl.DataFrame:
+    """This year's items. Of one booked in all three years, the least of the three is a running cost."""
+    by_year = (amount.filter(pl.col("back") == back).first().over(*FILING, "category") for back in YEARS)
+    usual = pl.when(category.is_in(BELOW_TAX)).then(0.0).otherwise(common_part(*by_year))
+    yearly = pl.format(
+        "{}, less the {} booked every year", "evidence", pl.col("usual").abs().round().cast(pl.Int64)
+    )
+    return (
+        booked.with_columns(usual=usual)
+        .filter(back=0)
+        .select(
+            *FILING,
+            "category",
+            amount=amount - pl.col("usual"),
+            evidence=pl.when(pl.col("usual") != 0).then(yearly).otherwise("evidence"),
+        )
+    )
+
+
+def _accounts(years: pl.DataFrame, lines: pl.DataFrame, booked: pl.DataFrame) -> pl.DataFrame:
+    """The frame that `unusual` reads: three years of the statement's lines and of the items' totals."""
+
+    def each_year(name: str, values: pl.Expr, rows: pl.Expr, total: bool = False) -> list[pl.Expr]:
+        chosen = (values.filter(rows, pl.col("back") == back) for back in YEARS)
+        return [(v.sum() if total else v.first()).alias(f"{name}_{back}") for back, v in enumerate(chosen)]
+
+    names = [*tags.ACCOUNTS, *tags.TAX_ITEMS]
+    statement = lines.group_by(FILING).agg(
+        column for name in names for column in each_year(name, amount, category == name)
+    )
+    totals = (
+        booked.sort(order)
+        .group_by(FILING)
+        .agg(
+            *each_year("items", amount, ~category.is_in(BELOW_TAX), total=True),
+            *each_year("items_tax", pl.col("tax_effect"), ~category.is_in(BELOW_TAX), total=True),
+            *each_year("non_operating_items", amount, category.is_in(NON_OPERATING), total=True),
+        )
+    )
+    return (
+        years.join(statement, on=FILING)
+        .join(totals, on=FILING, how="left")
+        .with_columns(pl.col(totals.drop(FILING).columns).fill_null(0))
+    )
+
+
+def _untagged(accounts: pl.DataFrame) -> pl.DataFrame:
+    other = accounts.with_columns(category=pl.lit("non_operating"), amount=unusual.non_operating())
+    taxes = (
+        taxed(other, pl.col("exempt"))
+        .with_columns(
+            items_0=figure("items") + amount, items_tax_0=figure("items_tax") + pl.col("tax_effect")
+        )
+        .lazy()
+        .select(*FILING, **unusual.tax())
+        .collect()
+        .unpivot(index=FILING, variable_name="category", value_name="amount")
+    )
+    return pl.concat(
+        [
+            other.select(*FILING, "category", "amount", evidence=pl.lit(NON_OPERATING_EVIDENCE)),
+            taxes.with_columns(evidence=pl.lit(TAX_EVIDENCE)),
+        ]
     )

@@ -1,7 +1,17 @@
 """Non-recurring items, earnings without them, and how well those predict."""
 
 from corecast.schema import Table
-from corecast.tables.columns import ERRORS, FILING, KNOWN_AT, METHOD, PERIOD_END, SCORED, number, text
+from corecast.tables.columns import (
+    ERRORS,
+    FILING,
+    KNOWN_AT,
+    METHOD,
+    PERIOD_END,
+    SCORED,
+    integer,
+    number,
+    text,
+)
 
 CORE_ADJUSTMENTS = Table(
     "core_adjustments",
@@ -9,13 +19,16 @@ CORE_ADJUSTMENTS = Table(
     FILING
     | METHOD
     | {
+        "position": integer("Its place in the bridge"),
         "category": text("The kind of item"),
         "description": text("The item in words"),
         "amount": number("Before tax; positive is added back"),
         "tax_effect": number("The tax on the amount: core earnings add `amount - tax_effect`"),
-        "evidence": text("The concepts that gave the amount"),
+        "tax_rate": number("`tax_effect` over `amount`"),
+        "tax_reason": text("Why that rate"),
+        "evidence": text("The concepts that gave the amount, or the filing's words"),
     },
-    key=("cik", "fiscal_year", "method", "category", "description"),
+    key=("cik", "fiscal_year", "method", "position"),
     unit=("cik", "fiscal_year", "method"),
 )
 CORE_EARNINGS = Table(

@@ -1,0 +1,159 @@
+"""The US GAAP concepts that give each category of item.
+
+Each formula gives the amount to add back, so gains carry a minus. Filers tag one charge under several of a
+category's concepts, as totals and as parts, so a category takes one formula and never their sum.
+"""
+
+from corecast.xbrl.formulas import terms
+from corecast.xbrl.lines import LINES, Line
+
+GOODWILL = "GoodwillImpairmentLoss"
+DISPOSAL = "DiscontinuedOperationGainLossOnDisposalOfDiscontinuedOperationNetOfTax"
+RECONCILED, RATE = "IncomeTaxReconciliation", "EffectiveIncomeTaxRateReconciliation"
+ACT = "TaxCutsAndJobsActOf2017"
+
+
+def first(*formulas: str, unit: str = "USD") -> Line:
+    return Line("", formulas, unit)
+
+
+def largest(*formulas: str) -> Line:
+    return Line("", formulas, largest=True)
+
+
+ITEMS = {
+    "discontinued_operations": first(
+        "-IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity",
+        "-IncomeLossFromDiscontinuedOperationsNetOfTax "
+        "+ IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToNoncontrollingInterest?",
+        "-NetIncomeLossFromDiscontinuedOperationsAvailableToCommonShareholdersBasic",
+        "-DiscontinuedOperationIncomeLossFromDiscontinuedOperationBeforeIncomeTax "
+        "+ DiscontinuedOperationTaxEffectOfDiscontinuedOperation?",
+        f"-{DISPOSAL} "
+        "- DiscontinuedOperationIncomeLossFromDiscontinuedOperationDuringPhaseOutPeriodNetOfTax?",
+    ),
+    "goodwill_impairment": first(GOODWILL),
+    "asset_impairment": largest(
+        f"AssetImpairmentCharges - {GOODWILL}?",
+        f"GoodwillAndIntangibleAssetImpairment - {GOODWILL}?",
+        "ImpairmentOfIntangibleAssetsExcludingGoodwill",
+        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill "
+        "+ ImpairmentOfIntangibleAssetsFinitelived?",
+        "ImpairmentOfIntangibleAssetsFinitelived",
+        "ImpairmentOfLongLivedAssetsHeldForUse",
+        "ImpairmentOfLongLivedAssetsToBeDisposedOf",
+        "TangibleAssetImpairmentCharges",
+        "OtherAssetImpairmentCharges",
+        "ImpairmentOfRealEstate",
+        "ImpairmentOfOilAndGasProperties",
+        "ResultsOfOperationsImpairmentOfOilAndGasProperties",
+        "OperatingLeaseImpairmentLoss",
+    ),
+    "investment_impairment": largest(
+        "EquityMethodInvestmentOtherThanTemporaryImpairment",
+        "ImpairmentOfInvestments",
+        "OtherThanTemporaryImpairmentLossesInvestmentsPortionRecognizedInEarningsNet",
+        "CostmethodInvestmentsOtherThanTemporaryImpairment",
+        "EquitySecuritiesWithoutReadilyDeterminableFairValueImpairmentLossAnnualAmount",
+    ),
+    "inventory_write_down": first("InventoryWriteDown"),
+    "restructuring": first(
+        "RestructuringCharges",
+        "RestructuringCosts",
+        "RestructuringAndRelatedCostIncurredCost",
+        "RestructuringCostsAndAssetImpairmentCharges - AssetImpairmentCharges?",
+        "RestructuringSettlementAndImpairmentProvisions - AssetImpairmentCharges?",
+        "SeveranceCosts1 + BusinessExitCosts1?",
+        "SeveranceCosts + BusinessExitCosts?",
+        "BusinessExitCosts1",
+    ),
+    "acquisition_costs": largest(
+        "BusinessCombinationAcquisitionRelatedCosts", "BusinessCombinationIntegrationRelatedCosts"
+    ),
+    "acquired_research": first(
+        "ResearchAndDevelopmentInProcess",
+        "ResearchAndDevelopmentAssetAcquiredOtherThanThroughBusinessCombinationWrittenOff",
+    ),
+    "contingent_consideration": first(
+        "BusinessCombinationContingentConsiderationArrangementsChangeInAmountOf"
+        "ContingentConsiderationLiability1"
+    ),
+    "litigation": first(
+        "-GainLossRelatedToLitigationSettlement", "LitigationSettlementExpense", "LossContingencyLossInPeriod"
+    ),
+    "debt_extinguishment": first(
+        "-GainsLossesOnExtinguishmentOfDebt",
+        "-GainsLossesOnExtinguishmentOfDebtBeforeWriteOffOfDeferredDebtIssuanceCost "
+        "+ WriteOffOfDeferredDebtIssuanceCost?",
+        "-GainLossOnRepurchaseOfDebtInstrument",
+        "-GainsLossesOnRestructuringOfDebt",
+        "InducedConversionOfConvertibleDebtExpense",
+        "WriteOffOfDeferredDebtIssuanceCost",
+    ),
+    "business_sale": first(
+        "-GainLossOnSaleOfBusiness",
+        "-DisposalGroupNotDiscontinuedOperationGainLossOnDisposal",
+        "-DeconsolidationGainOrLossAmount",
+        "-GainOrLossOnSaleOfStockInSubsidiary",
+        "-EquityMethodInvestmentRealizedGainLossOnDisposal",
+    ),
+    "asset_sale": first(
+        "-GainLossOnDispositionOfAssets1",
+        "-GainLossOnDispositionOfAssets",
+        "-GainLossOnSaleOfPropertyPlantEquipment",
+        "-GainsLossesOnSalesOfInvestmentRealEstate",
+        "-GainLossOnSaleOfProperties",
+        "-GainLossOnDispositionOfIntangibleAssets",
+        "-GainLossOnSaleOfOtherAssets",
+        "-SaleAndLeasebackTransactionGainLossNet",
+    ),
+    "bargain_purchase": first("-BusinessCombinationBargainPurchaseGainRecognizedAmount"),
+    "investment_gains": first(
+        "-BusinessCombinationStepAcquisitionEquityInterestInAcquireeRemeasurementGain",
+        "-EquitySecuritiesFvNiGainLoss",
+        "-GainLossOnInvestments",
+        "-DebtAndEquitySecuritiesGainLoss",
+        "-EquitySecuritiesFvNiUnrealizedGainLoss",
+        "-UnrealizedGainLossOnInvestments",
+        "-DebtAndEquitySecuritiesUnrealizedGainLoss",
+        "-MarketableSecuritiesGainLoss",
+        "-MarketableSecuritiesUnrealizedGainLoss",
+        "-RealizedInvestmentGainsLosses",
+        "-GainLossOnSaleOfInvestments",
+        "-GainOnSaleOfInvestments",
+        "-GainLossOnSaleOfEquityInvestments",
+    ),
+    "derivatives": first(
+        "-UnrealizedGainLossOnDerivatives", "-UnrealizedGainLossOnDerivativesAndCommodityContracts"
+    ),
+    "warrants": first("FairValueAdjustmentOfWarrants"),
+    "pension_settlement": first(
+        "-DefinedBenefitPlanRecognizedNetGainLossDueToSettlementsAndCurtailments1",
+        "-DefinedBenefitPlanRecognizedNetGainLossDueToSettlements1",
+    ),
+    "casualty": first("-InsuredEventGainLoss", "-GainOnBusinessInterruptionInsuranceRecovery"),
+    "reorganization": first("ReorganizationItems"),
+    "accounting_change": first("-ExtraordinaryItemNetOfTax"),
+    "other": first(
+        "-OtherNonrecurringIncomeExpense", "OtherNonrecurringExpense", "-UnusualOrInfrequentItemNetGainLoss"
+    ),
+}
+# The tax reconciliation is tagged in dollars or as shares of pre-tax income.
+TAX_ITEMS = {
+    "tax_law": first(
+        f"{ACT}IncomeTaxExpenseBenefit",
+        f"{RATE}{ACT}Amount",
+        f"{ACT}IncompleteAccountingProvisionalIncomeTaxExpenseBenefit",
+        f"{RECONCILED}ChangeInEnactedTaxRate",
+        "IncomeTaxExpenseBenefitContinuingOperationsAdjustmentOfDeferredTaxAssetLiability",
+        f"{ACT}ChangeInTaxRateIncomeTaxExpenseBenefit",
+    ),
+    "tax_law_share": first(f"{RATE}{ACT}Percent", f"{RATE}ChangeInEnactedTaxRate", unit="pure"),
+    "valuation_allowance": first(f"{RECONCILED}ChangeInDeferredTaxAssetsValuationAllowance"),
+    "valuation_allowance_share": first(f"{RATE}ChangeInDeferredTaxAssetsValuationAllowance", unit="pure"),
+}
+ACCOUNTS = {
+    name: LINES[name] for name in ("operating_income", "interest_expense", "pretax_income", "income_tax")
+}
+ALL = ITEMS | TAX_ITEMS | ACCOUNTS
+CONCEPTS = sorted({term.concept for line in ALL.values() for each in line.formulas for term in terms(each)})
