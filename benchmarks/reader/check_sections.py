@@ -45,7 +45,11 @@ def is_right(answer: str, label: str, whole: set[str]) -> bool:
     given, wanted = windows(answer), windows(label)
     missed = sum(tile not in given for tile in tiles(label))
     foreign = sum(tile in whole and tile not in wanted for tile in tiles(answer))
-    return bool(answer) and missed <= max(len(label) / TILE / 10, SLACK) and foreign <= max(len(answer) / TILE / 10, SLACK)
+    return (
+        bool(answer)
+        and missed <= max(len(label) / TILE / 10, SLACK)
+        and foreign <= max(len(answer) / TILE / 10, SLACK)
+    )
 
 
 def answers(reader: str, path: Path, source: str) -> dict[str, str]:
@@ -68,15 +72,24 @@ def score(readers: list[str]) -> dict[tuple[str, str, str], Counter[bool]]:
         source = gzip.decompress((FILINGS / row["file"]).read_bytes()).decode()
         stream = source_letters(source)
         whole = windows(stream)
-        groups = ["all"] + ["lone HTML"] * (row["kind"] in ("inline", "html")) + ["held back"] * (int(row["cik"]) % 3 == 2)
+        groups = (
+            ["all"]
+            + ["lone HTML"] * (row["kind"] in ("inline", "html"))
+            + ["held back"] * (int(row["cik"]) % 3 == 2)
+        )
         for reader in readers:
             found = answers(reader, FILINGS / row["file"], source)
             for item, spans in labels[row["file"]].items():
                 if spans == "pointer":  # to something that is not in the file
                     tally[reader, "all", "pointers refused"][not found.get(item)] += 1
                     continue
-                label = "".join(stream[int(start) : int(stop)] for start, stop in re.findall(r"(\d+)-(\d+)", spans))
-                if not (right := is_right(letters(found.get(item, "")), label, whole)) and reader == "corecast":
+                label = "".join(
+                    stream[int(start) : int(stop)] for start, stop in re.findall(r"(\d+)-(\d+)", spans)
+                )
+                if (
+                    not (right := is_right(letters(found.get(item, "")), label, whole))
+                    and reader == "corecast"
+                ):
                     print(f"wrong: {row['file']}, Item {item}")
                 for group in groups:
                     tally[reader, group, item][right] += 1
@@ -85,4 +98,7 @@ def score(readers: list[str]) -> dict[tuple[str, str, str], Counter[bool]]:
 
 if __name__ == "__main__":
     for key, count in sorted(score(sys.argv[1:] or ["corecast", "doc2dict", "edgartools"]).items()):
-        print("{:11}{:10}{:17}".format(*key), f"{count[True]:3}/{count.total():<3} {count[True] / count.total():6.1%}")
+        print(
+            "{:11}{:10}{:17}".format(*key),
+            f"{count[True]:3}/{count.total():<3} {count[True] / count.total():6.1%}",
+        )

@@ -22,8 +22,9 @@ _SCHEMA = re.compile(r"schemaRef[^>]+href=[\"']([\w.-]+)\.xsd")
 @contextmanager
 def arelle_model(path: Path, submission: Submission, taxonomy: Path | None, validate: bool) -> Iterator[Any]:
     """Arelle's model of the filing, and its log. Arelle allows one of these at a time in a process."""
-    from arelle.api.Session import Session  # slow to import
-    from arelle.RuntimeOptions import RuntimeOptions
+    # Slow to import, and seldom needed.
+    from arelle.api.Session import Session  # type: ignore[import-untyped]
+    from arelle.RuntimeOptions import RuntimeOptions  # type: ignore[import-untyped]
 
     with TemporaryDirectory() as folder, Session() as session:
         entries = _write_files(path, submission, Path(folder))
@@ -89,10 +90,10 @@ def _name(qname: Any) -> str:
 
 
 def _write_files(path: Path, submission: Submission, folder: Path) -> list[str]:
-    """Write the tagged documents, with the filer's schema and linkbases from the submission or from beside it."""
+    """Write the tagged documents, and the filer's schema and linkbases from the submission or beside it."""
     entries = {
-        f"document{number}.{'xml' if document.format == 'instance' else 'htm'}": document.source.lstrip().encode()
-        for number, document in enumerate(submission.tagged)
+        f"document{number}.{'htm' if doc.is_inline else 'xml'}": doc.source.lstrip().encode()
+        for number, doc in enumerate(submission.tagged)
     }
     files = {Path(name).name: source.encode() for name, source in submission.schemas.items()}
     if schema := _SCHEMA.search(submission.tagged[0].source):

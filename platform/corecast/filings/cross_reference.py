@@ -6,10 +6,8 @@ from corecast.filings.items import TITLE, Heading
 from corecast.filings.lines import is_row
 from corecast.filings.pages import Text
 
-_PAGES = re.compile(
-    r"(?:\||\.\.|  )\s*(?:pages? )?((?:\d{1,3}(?: ?[-–—] ?\d{1,3})?(?:[,;]| and)? ?)+)[^|\d]{0,12}$", re.I
-)
-_SPAN = re.compile(r"(\d+)(?: ?[-–—] ?(\d+))?")
+_PAGES = re.compile(r"(?:\||\.\.|  )\s*(?:pages? )?(\d(?:[\d,; –—-]| and)*+)[^|\d]{0,12}$", re.I)
+_SPAN = re.compile(r"\b(\d{1,3})(?: ?[-–—] ?(\d{1,3}))?\b")
 _SUBHEADS = 25  # lines that an Item's entry may run to
 
 

@@ -23,6 +23,7 @@ _MAY_NEED_MARKS = (  # most cells and spans need none, and the parser rules them
 )
 _UNSEEN = ("head", "title", "script", "style", "ix:header")
 _PAGE_BREAK = re.compile(r"break-(before|after):(?:always|page)")
+_TALLEST = 100  # rows that one cell may span
 _LAYOUT_CELL = 400  # a cell with more characters than this, in several paragraphs, is a piece of the page
 
 
@@ -52,7 +53,7 @@ def html_pages(tree: LexborHTMLParser) -> list[list[str]]:
 
 @lru_cache(maxsize=4096)
 def _marks(tag: str, style: str | None) -> tuple[str, str]:
-    """What goes before and after an element. Inline tags neither add nor remove a space, unless they indent."""
+    """What goes before and after an element. An inline one adds no space, unless it indents."""
     style = "".join((style or "").lower().split())
     if tag in _UNSEEN or "display:none" in style or (tag == "span" and "visibility:hidden" in style):
         return DROP, ""
@@ -74,7 +75,7 @@ def _visible(text: str) -> str:
 
 def _table(table: LexborNode) -> list[str]:
     rows: list[list[Cell]] = []
-    taken: dict[tuple[int, int], int] = {}  # (row, column) -> width of a cell that hangs down from above
+    hanging: dict[int, tuple[int, int]] = {}  # column -> last row and width of a cell that spans rows
     has_rowspans = table.css_first("[rowspan]") is not None
     for number, row in enumerate(table.css("tr")):
         cells, column = [], 0
@@ -83,10 +84,9 @@ def _table(table: LexborNode) -> list[str]:
                 continue
             width = _span(node.attrs.get("colspan"))
             if has_rowspans:
-                while (number, column) in taken:
-                    column += taken.pop((number, column))
-                for below in range(1, _span(node.attrs.get("rowspan"))):
-                    taken[number + below, column] = width
+                while hanging.get(column, (-1, 0))[0] >= number:
+                    column += hanging[column][1]
+                hanging[column] = (number + min(_span(node.attrs.get("rowspan")), _TALLEST) - 1, width)
             if text := node.text().strip(" \n\xa0\x01\x02"):
                 if len(text) > _LAYOUT_CELL and LINE in text:
                     return [cell.text() for cell in table.css("td,th,caption")]

@@ -15,9 +15,10 @@ MAX_DEPTH = 2_000
 
 # What an open element adds to the depth, by the first two characters of its tag. Those that need no end tag
 # add nothing. Old filings leave thousands of formatting tags open, which the end of a cell closes.
-_NEEDS_NO_END = b"td,tr,th,tb,p>,p ,li,dd,dt,br,hr,im,co,!-".split(b",")
-_FORMATTING = b"fo,a ,a>,b>,i>,u>".split(b",")
-_DEPTH = dict.fromkeys(_NEEDS_NO_END, 0.0) | dict.fromkeys(_FORMATTING, 0.04)
+# A table adds most, since the text of inner tables is read again for each one around them.
+_NEEDS_NO_END = b"td,tr,th,tb,p>,p ,li,dd,dt,br,hr,im".split(b",")
+_LEFT_OPEN = b"fo,a ,a>,b>,i>,u>,s>,c>,co,pa".split(b",")
+_DEPTH = dict.fromkeys(_NEEDS_NO_END, 0.0) | dict.fromkeys(_LEFT_OPEN, 0.1) | {b"ta": 10.0}
 _NAME = re.compile(rb"[\w:-]*")
 
 Edit = tuple[int, int, bytes]  # from, to, what goes there instead
@@ -28,7 +29,8 @@ def parse_html(source: str, only_ix: bool = False) -> LexborHTMLParser:
     tags = _Tags(data := source.encode())
     if tags.depth() > MAX_DEPTH:
         raise CorecastError(
-            f"its elements nest more than {MAX_DEPTH:,} deep, which is the limit. Download it again from EDGAR."
+            f"its elements nest more than {MAX_DEPTH:,} deep (tables {MAX_DEPTH // 10}), which is the limit. "
+            "Download it again from EDGAR."
         )
     pieces: list[bytes | memoryview] = []
     view, done = memoryview(data), 0
@@ -57,7 +59,8 @@ class _Tags:
         """The most that start tags outrun end tags. The parser's time is quadratic in this."""
         depth = 0.0
         for name in np.flatnonzero(np.bincount(self._names) > MAX_DEPTH // 20):
-            if weight := _DEPTH.get(int(name).to_bytes(2), 1.0):
+            prefix = int(name).to_bytes(2)
+            if prefix[:1].isalpha() and (weight := _DEPTH.get(prefix, 1.0)):
                 level = np.cumsum(self._steps[self._names == name])
                 depth += weight * (level - np.minimum.accumulate(np.minimum(level, 0))).max()
         return depth

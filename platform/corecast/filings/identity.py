@@ -14,7 +14,8 @@ from corecast.forms import ANY_10K
 _COVER = 6_000  # characters
 _COVER_FORM = re.compile(
     r"^\W*(?:(?:annual|transition) report on |.{0,80}(?:commission|20549)\W*)?form\W+"
-    r"(10 ?-? ?[KQD](?:-?SB|T|405)?|(?:[68]|11)-K|[24]0-F|[SFN]-\d{1,2}|N-CSR)( ?/ ?A)?\b|^\W*(schedule 1[34][ACDG])\b",
+    r"(10 ?-? ?[KQD](?:-?SB|T|405)?|(?:[68]|11)-K|[24]0-F|[SFN]-\d{1,2}|N-CSR)( ?/ ?A)?\b"
+    r"|^\W*(schedule 1[34][ACDG])\b",
     re.I | re.M,
 )
 _COVER_PERIOD = re.compile(r"(?:fiscal|the)\s+year\s+ended:?[\s|]+([a-z]+)\s+(\d{1,2})\s*,?\s*(\d{4})", re.I)
@@ -60,7 +61,7 @@ def find_identity(path: Path, submission: Submission, facts: pl.DataFrame, lines
     cik = header("CENTRAL INDEX KEY") or dei.get("EntityCentralIndexKey") or (named and named[1])
     name, period = _COVER_NAME.search(cover), _COVER_PERIOD.search(cover)
     return Identity(
-        cik=int(cik) if cik and cik.isdecimal() else None,
+        cik=int(cik) if cik and re.fullmatch("[0-9]{1,10}", cik) else None,
         name=header("COMPANY CONFORMED NAME")
         or dei.get("EntityRegistrantName")
         or (name and name[1].strip("| ")),

@@ -47,6 +47,7 @@ _ENDS_IN_PAGE = re.compile(
     rf"(?P<leader>\||\.\.|\. \.)?[ .](?:[Pp]ages? )?{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$"
 )
 _SENTENCE = re.compile(r"\b(?:see|refer|herein|annual report|this report|this form)\b|[”\"]", re.I)
+_CITATION = re.compile(r"(?:(?!See|Refer|The)[^.:]){0,120} (?:of|in) this (?i:annual report|report|form)")
 _TITLE_LENGTH = 250
 _INDEX_GAP = 1_500  # characters; no index has more between two labels
 _BODY = 150  # characters; with fewer, a label has nothing of its own to say
@@ -57,6 +58,7 @@ class Heading:
     line: int
     items: tuple[str, ...]  # "Items 1 and 2" names two
     weight: int  # how much it looks like a heading; 0 for a row of an index
+    body: int  # the first line after its title
     titled: bool = True  # the Item's usual title follows the label
     paged: bool = False  # a page number follows the title
 
@@ -75,15 +77,16 @@ def find_labels(lines: list[str], form: str | None) -> list[Heading]:
         item = renumbered.get(item, item)
         if item not in TITLE or (label["bracketed"] and not TITLE[item].match(title)):
             item = item.rstrip("ABC")
-        if item not in TITLE or not title:
+        if item not in TITLE or not title or _CITATION.match(title):
             continue
         titled = bool(TITLE[item].match(title))
         if titled or title[0].isupper() or title[0] in "[(":
             others = [other for other in re.findall(r"\d+[A-C]?", label["others"].upper()) if other in TITLE]
             is_clean = len(title) < _TITLE_LENGTH and not _SENTENCE.search(title)
             page = is_clean and (_ENDS_IN_PAGE.search(title) or _ENDS_IN_PAGE.fullmatch(f" {after}"))
+            body = index + 1 + (label.end() == len(line))
             weight = 0 if page and page["leader"] else 1 + 2 * titled + (is_clean and not page)
-            labels.append(Heading(index, (item, *others), weight, titled, bool(page)))
+            labels.append(Heading(index, (item, *others), weight, body, titled, bool(page)))
     return labels
 
 
@@ -97,7 +100,7 @@ def find_bare_titles(lines: list[str]) -> list[Heading]:
                 if (words := pattern.match(title)) and (
                     len(words[0]) > 15 or len(title) < len(words[0]) + 10
                 ):
-                    titles.append(Heading(index, (item,), 1 + title.isupper()))
+                    titles.append(Heading(index, (item,), 1 + title.isupper(), index + 1))
                     break
     return titles
 
@@ -105,9 +108,7 @@ def find_bare_titles(lines: list[str]) -> list[Heading]:
 def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = False) -> list[Heading]:
     """The labels that open their Items: outside any index, and the weightiest run in the form's order."""
     ends = [label.line for label in labels[1:]] + [len(lines)]
-    sizes = {
-        label: sum(map(len, lines[label.line + 1 : end])) for label, end in zip(labels, ends, strict=False)
-    }
+    sizes = {label: sum(map(len, lines[label.body : end])) for label, end in zip(labels, ends, strict=False)}
     listed = _listed(sizes)
     candidates = [label for label in labels if label.weight and label not in listed]
     best: dict[int, tuple[int, list[Heading]]] = {-1: (0, [])}  # the last Item's place -> the best run to it

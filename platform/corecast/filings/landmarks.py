@@ -32,14 +32,18 @@ _HEADINGS = {
     Kind.CASH_FLOWS: _WHOSE + r"(?:cash flows? statements?|statements? of (?:\w+ )?cash flows?)",
     Kind.STATEMENT: _WHOSE
     + r"(?:(?:income|earnings) statements?|statements? of (?!financial accounting|management|resp))",
-    Kind.NOTES: rf"notes to (?:the )?{_WHOSE}(?:financial )?statements|note (?:1|a|one)\b(?![,)])",
-    Kind.OPINION: r"reports? of (?:.{0,40})?independent|independent (?:\w+ ){0,4}\S* ?report|report of management"
+    Kind.NOTES: rf"notes to (?:the )?{_WHOSE}(?:(?:financial )?statements|consolidated$)"
+    r"|note (?:1|a|one)\b(?![,)])|\(?[1a][.)] .{0,60}(?:accounting policies|basis of presentation)",
+    Kind.OPINION: r"reports? of (?:.{0,40})?independent"
+    r"|independent (?:\w+ ){0,4}\S* ?report|report of management"
     r"|management\S* (?:annual )?(?:report|responsibilit|discussion of financial responsib)"
     r"|(?:statement of )?(?:management\S* )?responsibility for (?:consolidated )?financial",
     Kind.DISCUSSION: r"management\W*s? discussion|financial review(?: incorporating.*)?$",
     Kind.RISKS: r"risk factors$",
-    Kind.APPENDIX: r"selected (?:\w+ ){0,2}financial (?:data|information)|(?:five|six|ten|eleven|\d+)[- ]year"
-    r"|glossary|(?:board of )?directors(?:,? .*officers.*)?$|(?:corporate|(?:share|stock)\w+|investor) information$"
+    Kind.APPENDIX: r"selected (?:\w+ ){0,2}financial (?:data|information)"
+    r"|(?:five|six|ten|eleven|\d+)[- ]year"
+    r"|glossary|(?:board of )?directors(?:,? .*officers.*)?$"
+    r"|(?:corporate|(?:share|stock)\w+|investor) information$"
     r"|financial highlights",
     Kind.SIGNATURES: r"signatures?[.:]?$",
     Kind.END: r"exhibits? index|index (?:to|of) exhibits",
@@ -53,12 +57,14 @@ _HEADING = re.compile(
 )
 _KEYWORD = re.compile(  # a quick test that spares most lines the slow one
     "statement|balance sh|note |report|respons|discussion|review|risk f|selected|[- ]year|gloss|directors"
-    "|information|highlights|signature|exhibit"
+    "|policies|presentation|information|highlights|signature|exhibit"
 )
 _PAGED = re.compile(rf"(?<!(?i:note))[ .]{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$")
 _EXCERPT = re.compile(r"condensed|parent|\bdata\b|information|selected|analysis", re.I)
 _FAR_WORDS = re.compile(r"(?: {4}| \| )[^\d|]*$")
 _PARENT_ONLY = re.compile(r"parent (?:company|only)|condensed financial", re.I)
+_VERB = re.compile(r" (?:is|are|was|were|should|includes?|contains?|appears?) (?!.*\))")
+_SIGNED = re.compile(r"pursuant to|in accordance with|undersigned", re.I)
 _LONGEST = 200
 # Characters of prose that a statement's footnotes, an opinion and an appendix run to at most.
 _STATEMENT_PROSE, _OPINION_PROSE, _APPENDIX_PROSE = 3_000, 20_000, 8_000
@@ -91,7 +97,9 @@ def _kind(line: str) -> Kind | None:
         return None
     title = _title(line)
     heading = _HEADING.match(title)
-    is_title = title[:1].isupper() or (title.islower() and len(title) < 50 and title[-1].isalpha())
+    is_title = title.lstrip("(1.) ")[:1].isupper() or (
+        title.islower() and len(title) < 50 and title[-1].isalpha()
+    )
     return Kind[heading.lastgroup or ""] if heading and is_title else None
 
 
@@ -107,13 +115,17 @@ def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
         below = lines[index + 1 : index + 25]
         first = next((i for i, row in enumerate(below) if has_amount(row)), len(below))
         is_table = sum(map(has_amount, below)) >= 3 and not any(len(row) > 300 for row in below[:first])
-        is_listed = is_row(line) and _PAGED.search(line)
+        is_listed = is_row(line) and bool(_PAGED.search(line))
         above = [row for row in lines[max(index - 3, 0) : index + 2] if not is_prose(row) and not is_row(row)]
         is_excerpt = _EXCERPT.search(line.split("(")[0]) or any(map(_PARENT_ONLY.search, above))
         return is_table and not (is_listed or is_excerpt or has_amount(line))
-    if is_row(line) or _PAGED.search(line):
+    if is_row(line) or _PAGED.search(line) or _VERB.search(line):
         return False
-    if kind in _ENDS or kind is Kind.APPENDIX:
+    if kind is Kind.SIGNATURES:
+        return not prose_follows(lines, index, 2) or bool(
+            _SIGNED.search(" ".join(lines[index + 1 : index + 4]))
+        )
+    if kind in (Kind.END, Kind.APPENDIX):
         return len(line) < 80
     below = lines[index + 1 : index + 2]
     if any(is_row(row) and _PAGED.search(row[-20:]) and not has_amount(row) for row in below):

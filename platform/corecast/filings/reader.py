@@ -36,7 +36,7 @@ class Filing:
 def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
     """Read a 10-K's main document, full submission or XBRL instance, gzipped or not.
 
-    With `taxonomy`, a folder or zip laid out like Arelle's web cache, Arelle reads the instances that it covers.
+    Arelle reads an instance that `taxonomy` covers: a folder or zip laid out like Arelle's web cache.
     """
     with opened(path) as submission:
         parsed = _Parsed(submission, _through_arelle(Path(path), submission, taxonomy))
@@ -108,5 +108,6 @@ class _Parsed:
 
     def text(self, document: Document) -> Text:
         if document.format == "html":
-            return join_pages(html_pages(self._trees.pop(document, None) or parse_html(document.source)))
+            tree = self._trees.pop(document) if document.is_inline else parse_html(document.source)
+            return join_pages(html_pages(tree))
         return join_pages(text_pages(document.source) if document.format == "text" else [])

@@ -24,7 +24,8 @@ _FAR = (
 _POINTS_FAR = re.compile(_FAR, re.I)
 _POINTS = re.compile(
     rf"{_FAR}|\bF-1\b"
-    r"|\b(?:see|refer to|set forth|included|appears?|listed|filed|found|contained|presented|submitted|attached)\b"
+    r"|\b(?:see|refer to|set forth|included|appears?|listed|filed"
+    r"|found|contained|presented|submitted|attached)\b"
     r".{0,200}(?:annual report|item\s+\d|index|section|elsewhere|signature|part IV|hereto)",
     re.I,
 )
@@ -94,7 +95,7 @@ class _Draft:
             )
 
     def place(self, item: str, kind: Kind) -> None:
-        """Find an Item that has little to say itself, or an Item 7 with no label, under a heading of its own."""
+        """Look under a heading of its own for an Item that says little, or an Item 7 with no label."""
         own = self.items.get(item, [])
         if not (self._is_slight(item) if own else item == "7"):
             return

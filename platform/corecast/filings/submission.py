@@ -25,7 +25,7 @@ _ERROR_PAGE = re.compile(
     r"<title>\s*(?:SEC\.gov\s*\||[45]\d\d\b|Access Denied|EDGAR Search|Inline XBRL Viewer)|<Error>\s*<Code>",
     re.I,
 )
-_HTML = re.compile(r"<(?:html|body|div|p|font|span|br|tr|h[1-6]|!doctype html)[\s/>]", re.I)
+_HTML = re.compile(r"<(?:html|body|div|p|font|span|br|tr|td|ul|h[1-6]|!doctype html)[\s/>]", re.I)
 _INSTANCE = re.compile(r"<(?:[\w-]+:)?xbrl\s")
 _SGML = re.compile(r"<((?:SEC|IMS)-DOCUMENT)>|<(?:SEC|IMS)-HEADER>|<SUBMISSION>|<DOCUMENT>")
 _OF_USE = ("10-K", "EX-13", "EX-99", "EX-101")

@@ -9,7 +9,9 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
+
+from corecast.filings.codes import EXCHANGES, STATES
 
 SEC_NAMESPACE = "http://www.sec.gov/inlineXBRL/transformation/2015-08-31"
 
@@ -23,9 +25,10 @@ def find_transform(format_name: str, namespaces: dict[str, str]) -> Transform | 
     namespace = namespaces.get(prefix, "")
     if namespace == SEC_NAMESPACE:
         return SEC_TRANSFORMS.get(name)
-    from arelle.FunctionIxt import ixtNamespaceFunctions  # slow to import, and only inline XBRL needs it
+    # Slow to import, and only inline XBRL needs it.
+    from arelle.FunctionIxt import ixtNamespaceFunctions  # type: ignore[import-untyped]
 
-    return ixtNamespaceFunctions.get(namespace, {}).get(name)  # type: ignore[return-value]
+    return ixtNamespaceFunctions.get(namespace, {}).get(name)
 
 
 def _number_words(text: str) -> str:
@@ -78,14 +81,16 @@ SEC_TRANSFORMS: dict[str, Transform] = {
     "datequarterend": _quarter_end,
     "boolballotbox": {"☐": "false", "☑": "true", "☒": "true"}.__getitem__,
     "yesnoballotbox": {"☐": "No", "☑": "Yes", "☒": "Yes"}.__getitem__,
-    "entityfilercategoryen": str.title,
-    # The SEC turns these names into codes. They stay as printed.
-    **dict.fromkeys(["countrynameen", "edgarprovcountryen", "exchnameen", "stateprovnameen"], str),
+    "entityfilercategoryen": lambda text: " ".join(text.title().split()).replace("Non-A", "Non-a"),
+    "stateprovnameen": lambda text: STATES.get(text.lower(), text),
+    "exchnameen": lambda text: next((code for name, code in EXCHANGES.items() if name in text.lower()), text),
+    "countrynameen": str,  # the SEC turns these two into codes; they stay as printed
+    "edgarprovcountryen": str,
 }
 
 
 def _register(custom: dict[Any, Transform]) -> None:
-    from arelle.ModelValue import QName
+    from arelle.ModelValue import QName  # type: ignore[import-untyped]
 
     custom.update({QName("ixt-sec", SEC_NAMESPACE, name): run for name, run in SEC_TRANSFORMS.items()})
 
