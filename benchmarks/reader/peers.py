@@ -50,7 +50,7 @@ def edgartools_items(source: str) -> dict[str, str]:
 def doc2dict_items(source: str) -> dict[str, str]:
     """The longest part under each Item's heading."""
     read = doc2dict.html2dict if re.search("<html|<body|<font|<div", source, re.I) else doc2dict.txt2dict
-    tree, items = read(source, FORM_10K), {}
+    tree, items = read(source.encode(), FORM_10K), {}
     for item in ITEMS:
         parts = doc2dict.get_title(tree, title_regex=rf"\s*item\s*{item[0]}\.?{item[1:]}(?![\da-z])")
         texts = [f"{part['title']} {words(part.get('contents', {}))}" for _, part in parts]

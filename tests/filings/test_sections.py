@@ -55,6 +55,13 @@ def test_a_pointer_leads_into_an_exhibit_without_headings(make):
     assert "A fire cost" in filing.text
 
 
+def test_a_pointer_leads_to_statements_without_tables(make):
+    exhibit = "Dear owners.\n\nBalance Sheet\n\nAssets were $9 million."
+    filing = make.read(make.submission(("10-K", make.html(FS, POINTER)), ("EX-13", exhibit)))
+    assert filing.sections["8"].endswith("[EX-13]\nBalance Sheet\nAssets were $9 million.")
+    assert "may hold more" in filing.problems[0]
+
+
 def test_exhibit_13_is_split_between_items_7_and_8(make, statements):
     exhibit = make.html("Dear owners.", "Financial Review", PROSE, "A fire cost $4 million.", *statements)
     main = make.html(MDA, POINTER, FS, POINTER)

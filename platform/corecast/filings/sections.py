@@ -30,6 +30,9 @@ _POINTS = re.compile(
     re.I,
 )
 _READ_BESIDE = re.compile(r"\bread\b[^.]{0,200}?(?:in conjunction|together|along) with[^.]*", re.I)
+_STATEMENT = re.compile(
+    r"(?:consolidated )?(?:balance sheet|statements? of|(?:income|financial) statement)", re.I
+)
 _BRIEF = 1_500  # characters
 _LONGEST_POINTER = 15_000  # with a caution about forward-looking statements
 _SUMS = 10  # a discussion that cites this many sums of money is no pointer
@@ -50,6 +53,7 @@ def find_sections(main: Text, exhibits: list[tuple[str, Text]], form: str | None
     draft.place_statements()
     draft.place("7", Kind.DISCUSSION)
     draft.place("1A", Kind.RISKS)
+    draft.place("1", None)
     absent = {item: "no heading for it was found" for item in MAIN_ITEMS if item not in draft.items}
     sections = {item: draft.text(lines) for item, lines in draft.items.items()}
     return Report("\n".join(draft.lines), sections, absent | draft.missing, draft.problems)
@@ -85,7 +89,11 @@ class _Draft:
         best = max(noted or self.runs, key=lambda run: len(run.lines), default=None)
         if best is None:
             if _POINTS.search(self._opening("8")[:_BRIEF]) and not self._has_balance_sheet(self.items["8"]):
-                self._give_up("8")
+                exhibits = self._exhibit_lines()
+                first = next(
+                    (line for line in exhibits if _STATEMENT.match(self.lines[line])), len(self.lines)
+                )
+                self._settle("8", [line for line in exhibits if line >= first])
         elif not any(
             3 * len(run.lines) > len(best.lines) and self._in_item_8(run) for run in noted or [best]
         ):
@@ -94,28 +102,20 @@ class _Draft:
                 "8", [run.lines for run in self.runs if run is best or self._belongs(run, best, earlier)]
             )
 
-    def place(self, item: str, kind: Kind) -> None:
+    def place(self, item: str, kind: Kind | None) -> None:
         """Look under a heading of its own for an Item that says little, or an Item 7 with no label."""
         own = self.items.get(item, [])
         if not (self._is_slight(item) if own else item == "7"):
             return
         statements = {line for run in self.runs if self._in_item_8(run) for line in run.lines}
         mentions = range(min(self.headings or own), own[-1] + 1) if own else ()  # titles in earlier Items
-        parts = find_parts(self.lines, self.marks, kind, statements.union(mentions))
+        parts = find_parts(self.lines, self.marks, kind, statements.union(mentions)) if kind else []
         parts = [part for part in parts if prose_length(self.lines[part.start : part.stop]) > _PART_PROSE]
         if parts and (item == "7" or self._is_pointer(item)):
             self._move(item, parts)
         elif own and self._is_pointer(item):
-            rest = [
-                line for line in range(len(self.lines)) if self._document(line) and line not in statements
-            ]
-            if item == "7" and any(self.lines[line].endswith(".") for line in rest):
-                self.items[item] = own + rest
-                self.problems.append(
-                    "Item 7 has all of the exhibit but the statements: no heading marks its part."
-                )
-            else:
-                self._give_up(item)
+            rest = [line for line in self._exhibit_lines() if line not in statements]
+            self._settle(item, rest if item == "7" and any(self.lines[i].endswith(".") for i in rest) else [])
 
     def text(self, lines: list[int]) -> str:
         """An Item's text, which names the exhibit where it passes into one."""
@@ -168,6 +168,15 @@ class _Draft:
                 self.items[other] = [line for line in lines if line not in moved]
         self.items[item] = list(dict.fromkeys(self.items.get(item, []) + sorted(moved)))
 
-    def _give_up(self, item: str) -> None:
-        self.missing[item] = f'it only points to text that is not in this file: "{self._opening(item)[:400]}"'
-        del self.items[item]
+    def _exhibit_lines(self) -> range:
+        return range(min(self.exhibits, default=len(self.lines)), len(self.lines))
+
+    def _settle(self, item: str, exhibit: list[int]) -> None:
+        """A pointer whose part has no clear bounds gets what of the exhibit may hold it, or is missing."""
+        if exhibit:
+            self.items[item] = self.items[item] + exhibit
+            self.problems.append(f"Item {item} may hold more of the exhibit than its own part.")
+        else:
+            opening = self._opening(item)[:400]
+            self.missing[item] = f'it only points to text that was not found in this file: "{opening}"'
+            del self.items[item]
