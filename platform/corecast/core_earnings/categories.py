@@ -26,7 +26,7 @@ CATEGORIES = {
     "asset_sale": Category("Sale of assets"),
     "bargain_purchase": Category("Bargain purchase", "a bargain purchase is not taxable", -1),
     "investment_gains": Category("Gains and losses on investments"),
-    "derivatives": Category("Unrealised gains and losses on derivatives"),
+    "derivatives": Category("Gains and losses on derivatives"),
     "warrants": Category("Remeasured warrants", "remeasuring a company's own warrants is not taxable"),
     "pension_settlement": Category("Pension settlements and curtailments"),
     "casualty": Category("Disasters and insurance recoveries"),

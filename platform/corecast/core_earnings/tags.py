@@ -8,8 +8,14 @@ from corecast.xbrl.formulas import terms
 from corecast.xbrl.lines import LINES, Line
 
 GOODWILL = "GoodwillImpairmentLoss"
+LONG_LIVED = (
+    "ImpairmentOfLongLivedAssetsHeldForUse? + ImpairmentOfLongLivedAssetsToBeDisposedOf? "
+    "+ OperatingLeaseImpairmentLoss?"
+)
 DISPOSAL = "DiscontinuedOperationGainLossOnDisposalOfDiscontinuedOperationNetOfTax"
 RECONCILED, RATE = "IncomeTaxReconciliation", "EffectiveIncomeTaxRateReconciliation"
+TAX, MINORITY = "IncomeTaxExpenseBenefit", "NetIncomeLossAttributableToNoncontrollingInterest"
+DISCONTINUED = "IncomeLossFromDiscontinuedOperationsNetOfTax"
 ACT = "TaxCutsAndJobsActOf2017"
 
 
@@ -36,18 +42,14 @@ ITEMS = {
     "asset_impairment": largest(
         f"AssetImpairmentCharges - {GOODWILL}?",
         f"GoodwillAndIntangibleAssetImpairment - {GOODWILL}?",
-        "ImpairmentOfIntangibleAssetsExcludingGoodwill",
-        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill "
-        "+ ImpairmentOfIntangibleAssetsFinitelived?",
-        "ImpairmentOfIntangibleAssetsFinitelived",
-        "ImpairmentOfLongLivedAssetsHeldForUse",
-        "ImpairmentOfLongLivedAssetsToBeDisposedOf",
+        f"ImpairmentOfIntangibleAssetsExcludingGoodwill + {LONG_LIVED}",
+        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill? "
+        f"+ ImpairmentOfIntangibleAssetsFinitelived? + {LONG_LIVED}",
         "TangibleAssetImpairmentCharges",
         "OtherAssetImpairmentCharges",
         "ImpairmentOfRealEstate",
         "ImpairmentOfOilAndGasProperties",
         "ResultsOfOperationsImpairmentOfOilAndGasProperties",
-        "OperatingLeaseImpairmentLoss",
     ),
     "investment_impairment": largest(
         "EquityMethodInvestmentOtherThanTemporaryImpairment",
@@ -124,7 +126,10 @@ ITEMS = {
         "-GainLossOnSaleOfEquityInvestments",
     ),
     "derivatives": first(
-        "-UnrealizedGainLossOnDerivatives", "-UnrealizedGainLossOnDerivativesAndCommodityContracts"
+        "-UnrealizedGainLossOnDerivatives",
+        "-UnrealizedGainLossOnDerivativesAndCommodityContracts",
+        "-DerivativeGainLossOnDerivativeNet",
+        "-GainLossOnDerivativeInstrumentsNetPretax",
     ),
     "warrants": first("FairValueAdjustmentOfWarrants"),
     "pension_settlement": first(
@@ -152,8 +157,14 @@ TAX_ITEMS = {
     "valuation_allowance": first(f"{RECONCILED}ChangeInDeferredTaxAssetsValuationAllowance"),
     "valuation_allowance_share": first(f"{RATE}ChangeInDeferredTaxAssetsValuationAllowance", unit="pure"),
 }
-ACCOUNTS = {
-    name: LINES[name] for name in ("operating_income", "interest_expense", "pretax_income", "income_tax")
+ACCOUNTS = {name: LINES[name] for name in ("operating_income", "interest_expense", "income_tax")} | {
+    # Many small loss-makers print no line for pre-tax income.
+    "pretax_income": first(
+        *LINES["pretax_income"].formulas,
+        f"IncomeLossFromContinuingOperations + {TAX}? + {MINORITY}?",
+        f"ProfitLoss + {TAX}? - {DISCONTINUED}?",
+        f"NetIncomeLoss + {TAX}? + {MINORITY}? - {DISCONTINUED}?",
+    )
 }
 ALL = ITEMS | TAX_ITEMS | ACCOUNTS
 CONCEPTS = sorted({term.concept for line in ALL.values() for each in line.formulas for term in terms(each)})
