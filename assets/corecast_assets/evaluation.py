@@ -3,7 +3,7 @@
 import polars as pl
 
 from corecast import tables
-from corecast.evaluation import scores
+from corecast.evaluation import direction, scores
 from corecast.slices import Slice
 from corecast_assets.declare import table_asset
 from corecast_assets.forecasts import read_company_years
@@ -14,15 +14,26 @@ GROUP = "evaluation"
 
 
 @table_asset(tables.EVAL_DIRECTION, GROUP, yearly=False)
-def eval_direction(
-    companies: pl.DataFrame, fundamentals: Slice, direction_predictions: pl.DataFrame
-) -> Batches:
-    return whole(scores.direction(read_company_years(fundamentals, companies), direction_predictions))
+def eval_direction(companies: pl.DataFrame, fundamentals: Slice, direction_predictions: Slice) -> Batches:
+    predictions = direction_predictions.select(
+        ["cik", "fiscal_year", "target", "model", "probability"]
+    ).read()
+    rows = scores.with_outcomes(read_company_years(fundamentals, companies), predictions)
+    return whole(
+        direction.by_year(rows),
+        {
+            tables.EVAL_DIRECTION_OVERALL: direction.overall(rows),
+            tables.EVAL_DIRECTION_PAIRS: direction.pairs(rows),
+            tables.EVAL_CALIBRATION: direction.calibration(rows),
+            tables.EVAL_IMPORTANCE: direction.importance(fundamentals.warehouse["direction_importance"]),
+        },
+    )
 
 
 @table_asset(tables.EVAL_LEVELS, GROUP, yearly=False)
 def eval_levels(companies: pl.DataFrame, fundamentals: Slice, earnings_forecasts: pl.DataFrame) -> Batches:
-    return whole(scores.levels(read_company_years(fundamentals, companies), earnings_forecasts))
+    by_year, overall = scores.levels(read_company_years(fundamentals, companies), earnings_forecasts)
+    return whole(by_year, {tables.EVAL_LEVELS_OVERALL: overall})
 
 
 @table_asset(tables.EVAL_POOLING, GROUP, yearly=False)

@@ -1,21 +1,16 @@
 """Redo only the units whose inputs or code have changed, in batches."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from operator import call
 from typing import TypeVar
 
 import dagster as dg
 import polars as pl
 
-from corecast.fingerprints import code_version, fingerprint
-from corecast.forecasting.models import Model, run_models
-from corecast.forecasting.sample import left_out, split
+from corecast.fingerprints import code_version
 from corecast.problems import gather
 from corecast.schema import Table
 from corecast.slices import Slice
 from corecast.warehouse import Update, Warehouse
-from corecast.workers import Workers
 from corecast.xbrl.fundamentals import YEAR
 from corecast_resources.io_manager import Batches, year_range
 
@@ -28,9 +23,9 @@ def years_of(context: dg.AssetExecutionContext) -> range:
     return year_range(context.partition_keys)
 
 
-def whole(rows: pl.DataFrame) -> Batches:
+def whole(rows: pl.DataFrame, companions: Mapping[Table, pl.DataFrame] | None = None) -> Batches:
     """The output of an asset that replaces its whole table."""
-    return Batches([Update(pl.DataFrame(), rows)])
+    return Batches([Update(pl.DataFrame(), rows, companions=companions or {})])
 
 
 def chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
@@ -106,29 +101,3 @@ def by_company(
             yield within(units, *result if isinstance(result, tuple) else (result, gather()))
 
     return Batches(updates())
-
-
-def by_year(
-    warehouse: Warehouse,
-    table: Table,
-    years: Sequence[int],
-    rows: pl.DataFrame,
-    models: Mapping[str, Model],
-    workers: Workers,
-) -> Batches:
-    """Walk forward through the years, and run each model whose training rows or rows to forecast changed."""
-    label = table.unit[-1]
-    done = warehouse.query(
-        f"SELECT fiscal_year, {label}, fingerprint FROM ledger WHERE asset = ?", [table.name]
-    )
-
-    def jobs() -> Iterator[Callable[[], Update]]:
-        for year in sorted(set(years) & {*rows["fiscal_year"], *done["fiscal_year"]}):
-            part, skipped = split(rows, year), left_out(rows.filter(fiscal_year=year))
-            units = pl.DataFrame({label: list(models)}).with_columns(
-                fiscal_year=pl.lit(year, pl.Int32), fingerprint=pl.lit(fingerprint(*part, skipped))
-            )
-            if not (pending := units.join(done, on=done.columns, how="anti")).is_empty():
-                yield partial(run_models, models, pending, label, part, skipped)
-
-    return Batches(workers.map(call, jobs()))

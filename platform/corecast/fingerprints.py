@@ -2,6 +2,7 @@
 
 from functools import cache
 from hashlib import blake2b
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,11 +11,14 @@ import polars as pl
 
 @cache
 def code_version() -> str:
-    """A digest of the source itself, as a version number is one more thing to forget to raise."""
+    """A digest of the source and the numerical libraries' versions, which nobody can forget to raise."""
     folders = [
         Path(str(spec.origin)).parent for name in ("corecast", "corecast_assets") if (spec := find_spec(name))
     ]
-    return _digest(*(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))))
+    libraries = (version(name).encode() for name in ("lightgbm", "numpy", "polars", "scikit-learn"))
+    return _digest(
+        *libraries, *(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    )
 
 
 def fingerprint(*inputs: object) -> str:

@@ -6,6 +6,7 @@ import polars as pl
 
 FIRST_YEAR = 1993  # EDGAR begins
 FIRST_XBRL_YEAR = 2008  # the first filings with facts came in spring 2009
+FIRST_TEST_YEAR = 2015  # features and settings were chosen on earlier years alone
 YEAR_DAYS = (350, 380)  # a full year, of 52 or 53 weeks too
 WEEK = timedelta(days=7)
 

@@ -13,13 +13,14 @@ from pydantic import Field, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from corecast.errors import CorecastError
+from corecast.forecasting.settings import ForecastSettings
 from corecast.userfiles import read_text
 
 FILE = "corecast.toml"
-SOURCES = ("facts", "companies", "filings")
+SOURCES = ("facts", "companies", "filings", "analysts", "plugin")
 
 
-class Settings(BaseSettings):
+class Settings(ForecastSettings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="CORECAST_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")

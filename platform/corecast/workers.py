@@ -27,7 +27,7 @@ class Workers:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(loky.get_reusable_executor(count, timeout=60, env=ONE_THREAD).submit(work, item))
-            if len(running) > 2 * count:
+            if len(running) > 4 * count:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -48,6 +48,8 @@ def run(
     ] = None,
     companies: Annotated[Path | None, option("A CSV of cik, ticker and sic.")] = None,
     filings: Annotated[Path | None, option("A folder of 10-K documents, instead of EDGAR's.", "DIR")] = None,
+    analysts: Annotated[Path | None, option("A CSV of analysts' dated forecasts of annual EPS.")] = None,
+    plugin: Annotated[Path | None, option("A Python file with your own features and estimators.")] = None,
     home: Home = None,
 ) -> None:
     """From filings to scored forecasts. Repeats only what has changed."""
@@ -59,7 +61,15 @@ def run(
     from corecast_app.summary import print_summary
 
     chosen = settings.load(
-        home, panel=panel, years=years, as_of=as_of, facts=facts, companies=companies, filings=filings
+        home,
+        panel=panel,
+        years=years,
+        as_of=as_of,
+        facts=facts,
+        companies=companies,
+        filings=filings,
+        analysts=analysts,
+        plugin=plugin,
     )
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)

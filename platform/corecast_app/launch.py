@@ -48,7 +48,7 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     documents, fact_files = warehouse["documents"], warehouse["fact_files"]
     files = [FactFile(settings.home / path, member) for _, path, member in fact_files.rows()]
     paths = [settings.home / path for path in documents["path"].drop_nulls()]
-    paths += [settings.companies] if settings.companies else []
+    paths += [path for name in SOURCES if (path := getattr(settings, name)) and path.is_file()]
     paths += (
         [*find_documents(settings.filings), settings.filings / "manifest.csv"] if settings.filings else []
     )

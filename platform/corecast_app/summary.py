@@ -8,10 +8,20 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from corecast.forecasting.direction import MODELS
 from corecast.forms import ORIGINAL_10K
+from corecast.periods import FIRST_TEST_YEAR
 from corecast.warehouse import Warehouse
 
+SHOWN = (
+    "corecast",
+    "random_forest",
+    "boosting",
+    "ou_penman",
+    "best_feature",
+    "last_change",
+    "drift",
+    "base_rate",
+)
 SHORT_HISTORY = 10  # years
 MAX_COMPANIES = 25
 
@@ -52,38 +62,56 @@ def _trained_years(scores: pl.DataFrame, rival: str, score: str) -> pl.DataFrame
 
 def _direction(warehouse: Warehouse) -> tuple[str, Table]:
     scores = _trained_years(warehouse["eval_direction"].filter(target="eps_up"), "model", "auc")
-    wide = scores.pivot("model", on_columns=list(MODELS), index=["fiscal_year", "n"], values="auc").sort(
-        "fiscal_year"
+    shown = [model for model in SHOWN if model in scores["model"]]
+    wide = scores.filter(pl.col("model").is_in(shown)).pivot(
+        "model", on_columns=shown, index="fiscal_year", values="auc"
     )
-    rows = [(str(year), f"{n:,}", *(_format(auc, ".3f") for auc in aucs)) for year, n, *aucs in wide.rows()]
-    if rows:
-        rows.append(("mean", "", *(_format(auc, ".3f") for auc in wide.select(list(MODELS)).mean().row(0))))
-    return "Will EPS rise next year? Out-of-sample AUC", _table(["fiscal year", "companies", *MODELS], rows)
+    counts = dict(scores.filter(model="corecast").select("fiscal_year", "n").rows())
+    rows = [
+        (
+            f"{year}{'*' * (year < FIRST_TEST_YEAR)}",
+            f"{counts[year]:,}",
+            *(_format(auc, ".3f") for auc in aucs),
+        )
+        for year, *aucs in wide.sort("fiscal_year").rows()
+    ]
+    overall = warehouse["eval_direction_overall"].filter(segment="all")
+    for label, target in (("mean", "eps_up"), ("vs drift", "eps_up_vs_drift")):
+        if means := dict(overall.filter(target=target).select("model", "mean_auc").rows()):
+            rows.append((label, "", *(_format(means.get(model), ".3f") for model in shown)))
+    table = _table(["year", "n", *(model.replace("_", "\n") for model in shown)], rows if shown else [])
+    table.caption = (
+        "* Validation years, left out of the mean. `vs drift` is the mean AUC on beating the trend."
+    )
+    return "Will EPS rise next year? Out-of-sample AUC", table
 
 
 def _levels(warehouse: Warehouse) -> tuple[str, Table]:
-    pooled = _trained_years(warehouse["eval_pooling"].filter(target="net_income"), "method", "coverage80")
-    levels = _trained_years(warehouse["eval_levels"].filter(target="net_income"), "model", "mae")
-    both = pl.concat([levels, pooled.with_columns(model="pooled: " + pl.col("method"))], how="diagonal")
-    if pooled.height and levels.height:
-        both = both.join(pooled, on="fiscal_year", how="semi").join(levels, on="fiscal_year", how="semi")
-    means = both.group_by("model").agg(pl.mean("mae", "coverage80", "coverage95")).sort("mae", "model")
-    walk = means.filter(model="random_walk")["mae"].sum()
-    rows = [
-        (
-            model,
-            f"{mae:.4f}",
-            _format(mae / walk - 1 if walk else None, "+.1%"),
-            _format(in80, ".1%"),
-            _format(in95, ".1%"),
-        )
-        for model, mae, in80, in95 in means.rows()
-    ]
-    years = both["fiscal_year"]
-    headers = ["model", "error / assets", "vs random walk", "80% holds", "95% holds"]
-    return f"Next year's net income, out of sample, fiscal {years.min()!s} to {years.max()!s}", _table(
-        headers, rows
+    levels = (
+        warehouse["eval_levels_overall"]
+        .filter(target="net_income", segment="all")
+        .sort(-pl.col("gain"), "model")
     )
+    rows = [
+        (model, f"{first}-{last}", f"{mae:.4f}", _format(gain, "+.1%"), _format(held, ".1%"))
+        for model, first, last, mae, gain, held in levels.select(
+            "model", "first_year", "last_year", "mae", "gain", "coverage80"
+        ).rows()
+    ]
+    pooled = warehouse.query(
+        """
+        SELECT min(fiscal_year), max(fiscal_year), weighted_avg(mae, n), weighted_avg(coverage80, n)
+        FROM eval_pooling
+        WHERE target = 'net_income' AND method = 'corecast' AND coverage80 IS NOT NULL AND fiscal_year >= ?
+        """,
+        [FIRST_TEST_YEAR],
+    )
+    rows += [
+        ("pooled", f"{a}-{b}", f"{mae:.4f}", "", f"{held:.1%}")
+        for a, b, mae, held in pooled.drop_nulls().rows()
+    ]
+    headers = ["model", "years", "error /\nassets", "gain on\nrandom walk", "80% range\nholds"]
+    return "Next year's net income, out of sample", _table(headers, rows)
 
 
 def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Table]:
@@ -148,7 +176,8 @@ def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
         yield f"{name}: {reason.rstrip('.')}."
     untrained = warehouse.query(
         """
-        SELECT fiscal_year, reason FROM problems WHERE asset = 'earnings_forecasts' AND reason LIKE 'too few%'
+        SELECT fiscal_year, reason FROM problems
+        WHERE asset = 'earnings_forecasts' AND model = 'corecast' AND reason LIKE 'too few%'
         AND fiscal_year = (SELECT max(fiscal_year) FROM earnings_forecasts)
         """
     )

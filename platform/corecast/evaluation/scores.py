@@ -1,36 +1,40 @@
-"""One table a question, by fiscal year. A year's rivals are scored on the rows that they all cover."""
+"""Errors of level forecasts, and the outcomes and segments that every score uses."""
 
 import polars as pl
 
 from corecast.forecasting.outcomes import DIRECTIONS, LEVELS, SCALES
+from corecast.periods import FIRST_TEST_YEAR
 from corecast.xbrl.fundamentals import YEAR
 
+SIZES = ("small", "middle", "large")
+DIVISIONS = {  # each ends before this SIC code
+    "farming, mining and building": 2000,
+    "manufacturing": 4000,
+    "transport and utilities": 5000,
+    "trade": 6000,
+    "finance": 7000,
+    "services": 9000,
+}
+SPAN = {"first_year": pl.min("fiscal_year"), "last_year": pl.max("fiscal_year"), "n": pl.len()}
+
 outcome = pl.col("outcome")
-is_common = pl.len().over(*YEAR, "target") == pl.col("rival").n_unique().over("fiscal_year", "target")
 
 
-def auc(score: pl.Expr, is_up: pl.Expr) -> pl.Expr:
-    """The chance that a rise scores above a fall, ties counting half. Null without both."""
-    ups = is_up.cast(pl.Float64).sum()
-    pairs = ups * (pl.len() - ups)
-    return pl.when(pairs > 0).then((score.rank().filter(is_up).sum() - ups * (ups + 1) / 2) / pairs)
-
-
-def direction(years: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:
-    chance = pl.col("probability")
-    scored = _scored(years, predictions, "model", "probability")
-    return _by_year(
-        scored,
-        "model",
-        share_up=outcome.mean(),
-        auc=auc(chance, outcome == 1),
-        brier=((chance - outcome) ** 2).mean(),
+def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """By year, and over the test years by segment."""
+    long = pl.concat(
+        forecasts.select(*YEAR, "model", target=pl.lit(t), estimate=t, low=f"{t}_q10", high=f"{t}_q90")
+        for t in LEVELS
     )
-
-
-def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
-    long = forecasts.unpivot(LEVELS, index=[*YEAR, "model"], variable_name="target", value_name="estimate")
-    return _by_year(_scored(years, long, "model", "estimate"), "model", **_errors())
+    walk = long.filter(model="random_walk").select(*YEAR, "target", walk="estimate")
+    rows = with_outcomes(years, long.drop_nulls("estimate").join(walk, on=[*YEAR, "target"], how="left"))
+    walk_error = _error("walk").mean()
+    scores = _errors() | {
+        "gain": pl.when(walk_error > 0).then(1 - _error("estimate").mean() / walk_error),
+        "coverage80": outcome.is_between("low", "high").mean(),
+    }
+    overall = by_segment(rows).group_by("target", "model", "segment").agg(**SPAN, **_rounded(scores))
+    return _by_year(rows, "model", **scores), overall
 
 
 def core_earnings(years: pl.DataFrame, core: pl.DataFrame) -> pl.DataFrame:
@@ -53,27 +57,50 @@ def pooling(years: pl.DataFrame, pooled: pl.DataFrame) -> pl.DataFrame:
     return _by_year(_scored(years, pooled, "method", "estimate"), "method", **_errors(), **intervals)
 
 
-def _errors() -> dict[str, pl.Expr]:
-    error = ((pl.col("estimate") - outcome).abs() / pl.col("scale")).clip(upper_bound=1)
-    return {"mae": error.mean(), "median_error": error.median()}
-
-
-def _scored(years: pl.DataFrame, forecasts: pl.DataFrame, rival: str, value: str) -> pl.DataFrame:
+def with_outcomes(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
+    """The panel's forecasts whose `outcome` is known, with its `scale`, and the size and industry."""
     panel = years.filter("in_panel", pl.col("total_assets") > 0)
+    third = 3 * (pl.col("total_assets").rank("min") - 1) // pl.len()
     outcomes = pl.concat(
         panel.select(
             *YEAR,
             target=pl.lit(target),
             outcome=pl.col(f"next_{target}").cast(pl.Float64),
             scale=SCALES.get(target, pl.lit(1.0)),
+            size=third.over("fiscal_year").replace_strict(dict(enumerate(SIZES)), return_dtype=pl.String),
+            industry=pl.coalesce(
+                *(pl.when(pl.col("sic") < end).then(pl.lit(name)) for name, end in DIVISIONS.items()),
+                pl.lit("other"),
+            ),
         )
         for target in (*DIRECTIONS, *LEVELS)
     )
-    scored = forecasts.drop_nulls(value).join(outcomes.drop_nulls(), on=[*YEAR, "target"])
-    return scored.with_columns(rival=rival).filter(is_common).sort(YEAR)
+    return forecasts.join(outcomes.drop_nulls(), on=[*YEAR, "target"]).sort(YEAR)
+
+
+def by_segment(rows: pl.DataFrame) -> pl.DataFrame:
+    """The test years' rows, once under each `segment` that they belong to."""
+    rows = rows.filter(pl.col("fiscal_year") >= FIRST_TEST_YEAR)
+    segments = (pl.lit("all"), "size: " + pl.col("size"), "industry: " + pl.col("industry"))
+    return pl.concat(rows.with_columns(segment=segment) for segment in segments)
+
+
+def _error(estimate: str) -> pl.Expr:
+    return ((pl.col(estimate) - outcome).abs() / pl.col("scale")).clip(upper_bound=1)
+
+
+def _errors() -> dict[str, pl.Expr]:
+    return {"mae": _error("estimate").mean(), "median_error": _error("estimate").median()}
+
+
+def _scored(years: pl.DataFrame, forecasts: pl.DataFrame, rival: str, value: str) -> pl.DataFrame:
+    return with_outcomes(years, forecasts.drop_nulls(value))
+
+
+def _rounded(scores: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
+    """Rounding hides the order in which threads added the rows up, so that a rerun changes no digit."""
+    return {name: score.round(10) for name, score in scores.items()}
 
 
 def _by_year(scored: pl.DataFrame, rival: str, **scores: pl.Expr) -> pl.DataFrame:
-    # Rounding hides the order in which threads added the rows up, so that a rerun changes no digit.
-    rounded = {name: score.round(10) for name, score in scores.items()}
-    return scored.group_by("fiscal_year", "target", rival).agg(n=pl.len(), **rounded)
+    return scored.group_by("fiscal_year", "target", rival).agg(n=pl.len(), **_rounded(scores))

@@ -1,74 +1,77 @@
-"""What a model is, and the parts that models share."""
+"""What a model is, and how one year of one is run."""
 
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
+import cloudpickle
 import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from corecast.errors import CorecastError
-from corecast.forecasting.sample import FEATURE, Split, too_few
-from corecast.problems import gather, problem, problems_of
-from corecast.warehouse import Update
+from corecast.forecasting.inputs import FEATURE, TAGS
+from corecast.forecasting.sample import Split, too_few
 
-Model = Callable[
-    [Split], pl.DataFrame
-]  # gives the `present` rows with forecasts, and any `reason` for a null
+INPUTS = cs.starts_with(FEATURE) | cs.by_name(TAGS, require_all=False)
 
-# Chosen on fiscal 2012 to 2014, which no headline figure includes.
-BOOSTING = {
-    "num_iterations": 400,
-    "learning_rate": 0.02,
-    "num_leaves": 16,
-    "min_data_in_leaf": 20,
-    "extra_trees": True,
-    "feature_fraction": 0.4,
-    "bagging_fraction": 0.7,
-    "bagging_freq": 1,
-    "lambda_l2": 10,
-    "max_bin": 63,
-}
+
+class Fitted(NamedTuple):
+    predict: Callable[[pl.DataFrame], pl.DataFrame]  # adds the forecasts to rows, and any `reason` for a null
+    importance: Mapping[str, Mapping[str, float]] = {}  # by target and feature
+
+
+@dataclass(frozen=True)
+class Model:
+    fit: Callable[[pl.DataFrame], Fitted]  # takes the past
+    reads: Sequence[str] = ()  # the input columns that it needs
+    rows: Callable[[pl.DataFrame], pl.DataFrame] = pl.DataFrame.clone  # changes who trains or is forecast
+    latest: int | None = None  # trains on no more than this many of the latest rows
+    version: str = ""  # whatever else, outside the package, changes its results
+
+    def view(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return self.rows(rows).select(~INPUTS, *self.reads)
 
 
 class CannotTrain(CorecastError):
     """A model has nothing to learn from this year. The other models and years go on."""
 
 
-def training_rows(split: Split, outcome: pl.Expr) -> pl.DataFrame:
-    """The past rows whose `outcome` is known, with it in a column of that name."""
-    past = split.past.with_columns(outcome=outcome.cast(pl.Float64)).filter(pl.col("outcome").is_finite())
-    if reason := too_few(past, split.year):
+class Result(NamedTuple):
+    forecasts: pl.DataFrame
+    importance: Mapping[str, Mapping[str, float]]
+    fitted: bytes
+
+
+def run_model(
+    fit: Callable[[pl.DataFrame], Fitted], split: Split, kept: bytes | None
+) -> Result | CannotTrain:
+    """Forecast a year with the model that was kept from the same past, or else with a new fit."""
+    try:
+        fitted = cloudpickle.loads(zlib.decompress(kept)) if kept else fit(split.past)
+    except CannotTrain as error:
+        return error
+    forecasts = fitted.predict(split.present).drop(INPUTS)
+    return Result(forecasts, fitted.importance, kept or zlib.compress(cloudpickle.dumps(fitted), 1))
+
+
+def training_rows(past: pl.DataFrame, outcome: pl.Expr) -> pl.DataFrame:
+    """The rows whose `outcome` is known, with it in a column of that name."""
+    past = past.with_columns(outcome=outcome.cast(pl.Float64)).filter(pl.col("outcome").is_finite())
+    if reason := too_few(past):
         raise CannotTrain(reason)
     return past
 
 
-def boost(past: pl.DataFrame, present: pl.DataFrame, objective: str) -> pl.Series:
-    """Fit LightGBM to `outcome` and predict. One thread and a fixed seed make it repeat to the last bit."""
-    import lightgbm  # slow to import, and only workers need it
-
-    features = sorted(name for name in past.columns if name.startswith(FEATURE))
-    fixed = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
-    inputs, queries = (rows.select(pl.col(features).cast(pl.Float32)).to_numpy() for rows in (past, present))
-    model = lightgbm.train(
-        BOOSTING | fixed | {"objective": objective}, lightgbm.Dataset(inputs, past["outcome"].to_numpy())
-    )
-    return pl.Series(np.asarray(model.predict(queries, num_threads=1)))
+def last_years(past: pl.DataFrame, count: int) -> pl.DataFrame:
+    return past.filter(pl.col("fiscal_year") > pl.col("fiscal_year").max() - count)
 
 
-def run_models(
-    models: Mapping[str, Model], units: pl.DataFrame, label: str, split: Split, skipped: pl.DataFrame
-) -> Update:
-    """One year of each model that the `label` column of `units` names."""
-    forecasts, problems, failed = [], [skipped], []
-    for name in units[label] if split.present.height else []:
-        try:
-            rows = models[name](split).drop(cs.starts_with(FEATURE)).with_columns(pl.lit(name).alias(label))
-        except CannotTrain as error:
-            problems.append(problem(str(error), fiscal_year=split.year, **{label: name}))
-            failed.append(name)
-            continue
-        forecasts.append(rows)
-        if "reason" in rows:
-            problems.append(problems_of(rows, pl.col("reason")))
-    rows = pl.concat(forecasts, how="diagonal_relaxed") if forecasts else pl.DataFrame()
-    return Update(units, rows, gather(*problems), failed=units.filter(pl.col(label).is_in(failed)))
+def matrix(rows: pl.DataFrame) -> np.ndarray:
+    """The feature columns, with NaN for unknown."""
+    return rows.select(cs.starts_with(FEATURE).cast(pl.Float32)).to_numpy()
+
+
+def feature_names(rows: pl.DataFrame) -> list[str]:
+    return [name.removeprefix(FEATURE) for name in rows.columns if name.startswith(FEATURE)]

@@ -10,13 +10,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from corecast.forecasting.levels import MODELS
-from corecast.forecasting.models import Model
+from corecast.forecasting.models import Fitted, Model
 from corecast.forecasting.outcomes import LEVELS, SCALES
-from corecast.forecasting.sample import Split, too_few
+from corecast.forecasting.sample import too_few
 from corecast.xbrl.fundamentals import YEAR
 
 BOUNDS = {"lo95": 0.025, "lo80": 0.1, "hi80": 0.9, "hi95": 0.975}
+MODELS = ["corecast", "core_earnings", "random_walk"]
 VOLATILITY = "earnings_volatility"
 
 # A method takes the record and the models' columns in it, and gives an estimate and its spread.
@@ -29,7 +29,8 @@ def candidates(years: pl.DataFrame, forecasts: pl.DataFrame, features: pl.DataFr
     """`company_years` that have forecasts, with a column such as `eps:random_walk` for each."""
     columns = [f"{target}:{model}" for target in LEVELS for model in MODELS]
     wide = (
-        forecasts.unpivot(LEVELS, index=[*YEAR, "model"])
+        forecasts.filter(pl.col("model").is_in(MODELS))
+        .unpivot(LEVELS, index=[*YEAR, "model"])
         .with_columns(column=pl.format("{}:{}", "variable", "model"))
         .pivot("column", on_columns=columns, index=YEAR, values="value")
     )
@@ -37,34 +38,33 @@ def candidates(years: pl.DataFrame, forecasts: pl.DataFrame, features: pl.DataFr
     return years.join(wide, on=YEAR).join(volatility, on=YEAR, how="left")
 
 
-def _pool(method: Method, split: Split) -> pl.DataFrame:
-    return pl.concat((_pool_target(method, split, target) for target in LEVELS), how="diagonal")
+def _fit(method: Method, past: pl.DataFrame) -> Fitted:
+    pools = {target: _pool(method, past, target) for target in LEVELS}
+
+    def predict(rows: pl.DataFrame) -> pl.DataFrame:
+        pooled = (
+            rows.with_columns(target=pl.lit(t), scale=SCALES[t]).with_columns(**pools[t]) for t in LEVELS
+        )
+        return pl.concat(pooled).drop_nulls("estimate")
+
+    return Fitted(predict)
 
 
-def _pool_target(method: Method, split: Split, target: str) -> pl.DataFrame:
-    offered = [name for name in split.present.columns if name.startswith(f"{target}:")]
-    present = split.present.with_columns(target=pl.lit(target), scale=SCALES[target])
-    past = split.past.with_columns(outcome=f"next_{target}", scale=SCALES[target]).drop_nulls(
-        ["outcome", "scale"]
-    )
-    # Which models count never depends on the rows to forecast, or naming one company could move another's.
-    proven = [name for name in offered if not too_few(past.drop_nulls(name), split.year)]
-    past = past.drop_nulls(proven)
-    pooled = present.with_columns(estimate=pl.mean_horizontal(offered)).drop_nulls("estimate")
-    if shortage := too_few(past, split.year):
+def _pool(method: Method, past: pl.DataFrame, target: str) -> dict[str, pl.Expr]:
+    offered = [f"{target}:{model}" for model in MODELS]
+    past = past.with_columns(outcome=f"next_{target}", scale=SCALES[target]).drop_nulls(["outcome", "scale"])
+    proven = [name for name in offered if not too_few(past.drop_nulls(name))]
+    past, plain = past.drop_nulls(proven), pl.mean_horizontal(offered)
+    if shortage := too_few(past):
         unknown = dict.fromkeys(BOUNDS, pl.lit(None, pl.Float64))
-        return pooled.with_columns(**unknown, reason=pl.lit(f"a plain mean with no interval; {shortage}"))
+        return unknown | {"estimate": plain, "reason": pl.lit(f"a plain mean with no interval; {shortage}")}
     estimate, spread = method(past, proven)
     misses = past.select(miss=(outcome - estimate) / spread)["miss"]
-    return pooled.with_columns(
-        **{name: estimate + misses.quantile(level, "linear") * spread for name, level in BOUNDS.items()},
-        estimate=pl.coalesce(estimate, "estimate"),
-        reason=pl.when((estimate + spread).is_null()).then(
-            pl.lit(
-                f"a plain mean of {target} with no interval: a model's forecast or the share count is unknown"
-            )
-        ),
-    )
+    reason = f"a plain mean of {target} with no interval: a model's forecast or the share count is unknown"
+    return {name: estimate + misses.quantile(level, "linear") * spread for name, level in BOUNDS.items()} | {
+        "estimate": pl.coalesce(estimate, plain),
+        "reason": pl.when((estimate + spread).is_null()).then(pl.lit(reason)),
+    }
 
 
 def _mean(past: pl.DataFrame, models: list[str]) -> tuple[pl.Expr, pl.Expr]:
@@ -117,4 +117,4 @@ def _best_weights(errors: np.ndarray) -> np.ndarray:
     return np.asarray(weights / weights.sum())
 
 
-METHODS: dict[str, Model] = {"corecast": partial(_pool, _weighted), "mean": partial(_pool, _mean)}
+METHODS = {"corecast": Model(partial(_fit, _weighted)), "mean": Model(partial(_fit, _mean))}

@@ -18,12 +18,12 @@ def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
             found[name] = whole_number(name)
         except ValueError:
             tickers.append(name.upper())
-    found |= _look_up(
+    found |= look_up(
         tickers, {row["ticker"]: row["cik"] for row in reversed(sources.company_list) if row["ticker"]}
     )
     online = sources.facts_online or sources.documents_online
     if online and set(tickers) - set(found):
-        found = _look_up(tickers, sources.edgar.tickers()) | found
+        found = look_up(tickers, sources.edgar.tickers()) | found
     if unknown := [name for name in tickers if name not in found] + [
         name for name in found if not found[name]
     ]:
@@ -38,7 +38,7 @@ def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
     return found
 
 
-def _look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
+def look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
     """BRK-B, brk.b and BRK/B are one ticker. So is BRKB, unless another company has that."""
     spellings: dict[str, int] = {}
     for mark in ("", "-"):

@@ -18,7 +18,7 @@ from corecast.tables.columns import (
 
 COMPANIES = Table(
     "companies",
-    "One row a company. Name, ticker and industry are today's, and feed no model.",
+    "One row a company. Name, ticker and industry are today's.",
     CIK
     | {
         "name": text("The company's name"),

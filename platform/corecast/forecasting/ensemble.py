@@ -1,0 +1,129 @@
+"""The `corecast` models. Their settings were chosen on fiscal 2014 and earlier."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from corecast.forecasting.inputs import FEATURE, columns, swing
+from corecast.forecasting.learners import DIGITS, kernel_ridge, least_squares, logit, ranker, trees
+from corecast.forecasting.models import feature_names, matrix, training_rows
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+TREES = {
+    "num_iterations": 400,
+    "learning_rate": 0.025,
+    "num_leaves": 24,
+    "min_data_in_leaf": 15,
+    "feature_fraction": 0.3,
+    "bagging_fraction": 0.7,
+    "bagging_freq": 1,
+    "lambda_l2": 10,
+    "max_bin": 31,
+}
+QUANTILES = {"q10": 0.1, "q25": 0.25, "q75": 0.75, "q90": 0.9}
+RISKS = columns(
+    ["swing_to_assets", "operating_volatility", "net_income_in_swings", "log_assets", "goodwill_to_assets"]
+)
+DRIVERS = 4
+TAIL = 4  # the kernel regression sees changes beyond a quarter of a swing on a log scale
+
+
+class Learned(NamedTuple):
+    """What one target's model adds to the rows to forecast, and how much it leans on each feature."""
+
+    columns: Callable[[pl.DataFrame], dict[str, pl.Series | pl.Expr]]
+    importance: dict[str, float] = {}  # noqa: RUF012
+
+
+class Fit(NamedTuple):
+    predict: Callable[[pl.DataFrame], np.ndarray]
+    forest: "Booster"
+
+
+def direction(past: pl.DataFrame) -> Learned:
+    """The mean of boosted trees and a kernel regression, calibrated on companies held out."""
+
+    def fit(rows: pl.DataFrame) -> Fit:
+        outcomes = rows["outcome"].to_numpy()
+        forest = trees(matrix(rows), outcomes, objective="l2", extra_trees=True, **TREES)
+        smooth = _smooth(rows, outcomes)
+        return Fit(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
+
+    score, forest = fit(past)
+    calibrate = logit(_held_out(past, fit)[:, None], past["outcome"].to_numpy())
+    return Learned(
+        lambda rows: {
+            "probability": pl.Series(calibrate(score(rows)[:, None])),
+            "drivers": _drivers(forest, rows),
+        },
+        _importance(forest, past),
+    )
+
+
+def level(past: pl.DataFrame) -> Learned:
+    """The change in net income, in swings: the mean of trees for its median, and of a kernel regression
+    for the move from core earnings. Quantiles come from the errors on companies held out."""
+    past = training_rows(past, (pl.col("next_net_income") - pl.col("net_income")) / swing)
+
+    def core_gap(rows: pl.DataFrame) -> np.ndarray:
+        return rows[FEATURE + "core_gap_in_swings"].fill_null(0).cast(pl.Float64).to_numpy()
+
+    def fit(rows: pl.DataFrame) -> Fit:
+        outcomes = rows["outcome"].to_numpy()
+        forest = trees(matrix(rows), outcomes, objective="l1", **TREES)
+        smooth = _smooth(rows, np.arcsinh(TAIL * (outcomes - core_gap(rows))))
+        return Fit(
+            lambda new: (forest.predict(matrix(new)) + core_gap(new) + np.sinh(smooth(new)) / TAIL) / 2,
+            forest,
+        )
+
+    predict, forest = fit(past)
+    errors = past["outcome"].to_numpy() - _held_out(past, fit)
+    ranks = ranker(matrix(past.select(RISKS)))
+    log_spread = least_squares(ranks(matrix(past.select(RISKS))), np.log(np.abs(errors) + 0.05))
+
+    def spread(rows: pl.DataFrame) -> np.ndarray:
+        return np.asarray(np.exp(log_spread(ranks(matrix(rows.select(RISKS))))))
+
+    misses = {"forecast": 0} | {name: np.quantile(errors / spread(past), q) for name, q in QUANTILES.items()}
+
+    def forecast(rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        middle, width = predict(rows), spread(rows)
+        changes = {name: pl.Series((middle + miss * width).round(DIGITS)) for name, miss in misses.items()}
+        levels = {name: pl.col("net_income") + swing * change for name, change in changes.items()}
+        return {**levels, "drivers": _drivers(forest, rows)}
+
+    return Learned(forecast, _importance(forest, past))
+
+
+def _smooth(rows: pl.DataFrame, outcomes: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
+    ranks = ranker(matrix(rows))
+    predict = kernel_ridge(ranks(matrix(rows)), outcomes)
+    return lambda new: predict(ranks(matrix(new)))
+
+
+def _held_out(past: pl.DataFrame, fit: Callable[[pl.DataFrame], Fit]) -> np.ndarray:
+    """Each row's prediction by a fit to the other half of the companies."""
+    odd = past["cik"].rank("dense") % 2 == 1
+    predictions = np.empty(past.height)
+    for half in (odd, ~odd):
+        predictions[half.to_numpy()] = fit(past.filter(~half)).predict(past.filter(half))
+    return predictions
+
+
+def _drivers(forest: "Booster", rows: pl.DataFrame) -> pl.Series:
+    """The features that move each row's trees the most, by SHAP value, such as `+accruals, -tax_rate`."""
+    names, pushes = feature_names(rows), np.asarray(forest.predict(matrix(rows), pred_contrib=True))[:, :-1]
+    strongest = np.argsort(-np.abs(pushes), axis=1, kind="stable")[:, :DRIVERS]
+    return pl.Series(
+        ", ".join(f"{'+' if push[n] > 0 else '-'}{names[n]}" for n in top if push[n])
+        for push, top in zip(pushes, strongest, strict=True)
+    )
+
+
+def _importance(forest: "Booster", past: pl.DataFrame) -> dict[str, float]:
+    return dict(zip(feature_names(past), forest.feature_importance("gain").tolist(), strict=True))

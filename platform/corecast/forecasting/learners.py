@@ -1,0 +1,104 @@
+"""The statistical tools that the models are built from. Each repeats to the last bit on one thread."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+Transform = Callable[[np.ndarray], np.ndarray]
+
+DIGITS = 8  # A matrix product's last bits depend on how many rows it has, so predictions are rounded.
+
+
+def trees(inputs: Any, outcomes: np.ndarray, **settings: Any) -> "Booster":
+    import lightgbm  # slow to import, and only workers need it
+
+    fixed = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
+    return lightgbm.train(fixed | settings, lightgbm.Dataset(inputs, outcomes))
+
+
+def ranker(inputs: np.ndarray) -> Transform:
+    """Maps each column to its rank among these rows, from -1 to 1. Unknown is 0."""
+    ordered = [np.sort(column[~np.isnan(column)]) for column in inputs.T]
+    marks = [column[:: max(1, len(column) // 200)] for column in ordered]
+
+    def ranks(rows: np.ndarray) -> np.ndarray:
+        result = np.zeros(rows.shape)
+        for n, known in enumerate(marks):
+            if len(known):
+                result[:, n] = (
+                    known.searchsorted(rows[:, n]) + known.searchsorted(rows[:, n], "right")
+                ) / len(known) - 1
+        return np.where(np.isnan(rows), 0, result)
+
+    return ranks
+
+
+def winsoriser(inputs: np.ndarray) -> Transform:
+    """Clips each column to its 1st and 99th percentile among these rows. Unknown is the median."""
+    known = np.where(np.isnan(inputs).all(axis=0), 0, inputs.astype(float))
+    low, middle, high = np.nanquantile(known, [0.01, 0.5, 0.99], axis=0)
+    return lambda rows: np.clip(np.where(np.isnan(rows), middle, rows), low, high)
+
+
+def kernel_ridge(inputs: np.ndarray, outcomes: np.ndarray, landmarks: int = 1000) -> Transform:
+    """Gaussian-kernel ridge regression. A fixed number of landmarks keeps its cost linear in the rows."""
+    centres = inputs[np.linspace(0, len(inputs) - 1, min(landmarks, len(inputs))).astype(int)].astype(
+        np.float32
+    )
+    reach, mean = 0.4 / (inputs.var(axis=0).sum() or 1), outcomes.mean()
+
+    def kernel(rows: np.ndarray) -> np.ndarray:
+        points = centres.astype(float)
+        return np.exp(
+            reach * (2 * rows @ points.T - (rows**2).sum(axis=1)[:, None] - (points**2).sum(axis=1))
+        )
+
+    gram, moments = 2 * kernel(centres.astype(float)) + 1e-6 * np.eye(len(centres)), np.zeros(len(centres))
+    for start in range(0, len(inputs), 5000):
+        block = kernel(inputs[start : start + 5000])
+        gram += block.T @ block
+        moments += block.T @ (outcomes[start : start + 5000] - mean)
+    weights = np.linalg.solve(gram, moments)
+    return lambda rows: mean + kernel(rows) @ weights
+
+
+def with_constant(inputs: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(inputs)), inputs])
+
+
+def least_squares(inputs: np.ndarray, outcomes: np.ndarray) -> Transform:
+    scale = inputs.std(axis=0) + (inputs.std(axis=0) == 0)
+    slopes = np.linalg.lstsq(with_constant(inputs / scale), outcomes)[0]
+    return lambda rows: (with_constant(rows / scale) * slopes).sum(axis=1)
+
+
+class Logit(NamedTuple):
+    slopes: np.ndarray  # the constant first
+    z: np.ndarray  # each slope over its standard error, without the constant
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        return _logistic((with_constant(inputs) * self.slopes).sum(axis=1)).round(DIGITS)
+
+
+def logit(inputs: np.ndarray, outcomes: np.ndarray) -> Logit:
+    """Newton's method, with a ridge too slight to matter unless columns repeat or separate the outcomes."""
+    design = with_constant(inputs)
+    ridge = 1e-4 * ((design**2).mean(axis=0) + ~design.any(axis=0))
+    slopes = np.zeros(design.shape[1])
+    for _ in range(25):
+        chance = _logistic(design @ slopes)
+        information = (design.T * (chance * (1 - chance))) @ design + np.diag(ridge)
+        step = np.linalg.solve(information, design.T @ (outcomes - chance) - ridge * slopes)
+        move = np.abs(design @ step).max()
+        slopes += step * min(1, 5 / (move or 1))  # a full step can overshoot
+        if move < 1e-6:
+            break
+    return Logit(slopes, (slopes / np.sqrt(np.diag(np.linalg.inv(information))))[1:])
+
+
+def _logistic(score: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(score / 2)

@@ -1,0 +1,107 @@
+"""A user's own features and scikit-learn estimators, from one Python file."""
+
+import re
+import runpy
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from corecast.errors import CorecastError
+from corecast.fingerprints import fingerprint
+from corecast.forecasting.ensemble import Learned
+from corecast.forecasting.inputs import FEATURE, STANDARD, swing, with_features
+from corecast.forecasting.learners import DIGITS, ranker
+from corecast.forecasting.models import Model, matrix, training_rows
+from corecast.xbrl.fundamentals import YEAR
+from corecast.xbrl.history import chain
+
+
+@dataclass(frozen=True)
+class Plugin:
+    features: dict[str, pl.Expr] = field(default_factory=dict)
+    classifiers: dict[str, Any] = field(default_factory=dict)
+    regressors: dict[str, Any] = field(default_factory=dict)
+    version: str = ""
+
+    def feature_values(self, fundamentals: pl.DataFrame) -> pl.DataFrame:
+        """The features' columns. One whose past changes when later filings arrive is refused."""
+
+        def values(rows: pl.DataFrame) -> pl.DataFrame:
+            return with_features(chain(rows), self.features).select(
+                *YEAR, *(FEATURE + f for f in self.features)
+            )
+
+        try:
+            full = values(fundamentals)
+            early = values(
+                fundamentals.filter(pl.col("known_at") <= pl.col("known_at").quantile(0.5, "lower"))
+            )
+        except pl.exceptions.PolarsError as error:
+            raise CorecastError(f"A plugin feature failed: {str(error).splitlines()[0][:200]}") from None
+        later = early.select(YEAR).join(full, on=YEAR, maintain_order="left")
+        for name in self.features:
+            if not early[FEATURE + name].equals(later[FEATURE + name]):
+                raise CorecastError(
+                    f"The plugin feature {name} sees the future: later filings change its values. "
+                    "Use only the row's own columns and `lag`."
+                )
+        return full
+
+
+def load(path: Path | None) -> Plugin:
+    if path is None:
+        return Plugin()
+    try:
+        found = runpy.run_path(str(path))
+    except Exception as error:
+        raise CorecastError(f"The plugin {path} failed to load: {type(error).__name__}: {error}") from None
+    parts = [dict(found.get(name, {})) for name in ("FEATURES", "CLASSIFIERS", "REGRESSORS")]
+    if not any(parts):
+        raise CorecastError(f"The plugin {path} defines none of FEATURES, CLASSIFIERS and REGRESSORS.")
+    if taken := sorted(set(parts[0]) & set(STANDARD)):
+        raise CorecastError(f"The plugin feature {taken[0]} exists already. Give it another name.")
+    if odd := [name for part in parts for name in part if not re.fullmatch(r"[a-z][a-z0-9_]*", str(name))]:
+        raise CorecastError(
+            f"The plugin's name {odd[0]!r} must be lower-case letters, digits and underscores."
+        )
+    features, classifiers, regressors = parts
+    return Plugin(features, classifiers, regressors, fingerprint(path.read_bytes()))
+
+
+def choose(
+    built_in: dict[str, Model], added: dict[str, Model], chosen: Collection[str] | None
+) -> dict[str, Model]:
+    if taken := sorted(set(built_in) & set(added)):
+        raise CorecastError(f"The plugin's model {taken[0]} exists already. Give it another name.")
+    return {name: model for name, model in (built_in | added).items() if chosen is None or name in chosen}
+
+
+def classify(estimator: Any, past: pl.DataFrame) -> Learned:
+    ranks, fitted = _fit(estimator, past, past["outcome"].to_numpy().astype(int))
+    return Learned(
+        lambda rows: {"probability": pl.Series(fitted.predict_proba(ranks(matrix(rows)))[:, 1].round(DIGITS))}
+    )
+
+
+def regress(estimator: Any, past: pl.DataFrame) -> Learned:
+    past = training_rows(past, ((pl.col("next_net_income") - pl.col("net_income")) / swing).clip(-5, 5))
+    ranks, fitted = _fit(estimator, past, past["outcome"].to_numpy())
+    return Learned(
+        lambda rows: {
+            "forecast": pl.col("net_income")
+            + swing * pl.Series(fitted.predict(ranks(matrix(rows))).round(DIGITS))
+        }
+    )
+
+
+def _fit(estimator: Any, past: pl.DataFrame, outcomes: np.ndarray) -> tuple[Any, Any]:
+    """Ranks have no gaps and no outliers, so any estimator can take them."""
+    from sklearn.base import clone  # slow to import, and only workers need it
+
+    np.random.seed(0)  # for an estimator that was given no seed of its own
+    ranks = ranker(matrix(past))
+    return ranks, clone(estimator).fit(ranks(matrix(past)), outcomes)

@@ -1,0 +1,29 @@
+"""The settings of the earnings models."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class ForecastSettings(BaseModel):
+    models: str | None = Field(
+        None, description="The earnings models to run, with commas between; by default all"
+    )
+    grid: Literal["quick", "full"] = Field(
+        "quick",
+        description="`full` tunes `random_forest` and `boosting` on the paper's grids, which takes hours",
+    )
+    protocol: Literal["expanding", "rolling"] = Field(
+        "expanding",
+        description="`rolling` trains those two on two years and tunes them on the third, as the paper does",
+    )
+    plugin: Path | None = Field(None, description="A Python file with your own features and estimators")
+    analysts: Path | None = Field(None, description="A CSV of analysts' dated forecasts of annual EPS")
+
+    @property
+    def chosen_models(self) -> set[str] | None:
+        """The two baselines cost nothing, and the pool and the scores need them."""
+        if not self.models:
+            return None
+        return {"random_walk", "core_earnings", *self.models.lower().replace(",", " ").split()}

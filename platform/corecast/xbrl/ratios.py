@@ -1,0 +1,276 @@
+"""The features built on a company's standard lines, grouped by where their figures come from.
+
+The expressions read the result of `features.prepare`. Changes are scaled twice: by assets, and by `swing`,
+the company's usual change in earnings, since a dollar matters more to a steady earner's direction.
+"""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+
+import polars as pl
+
+from corecast.core_earnings.tax import NEW_RATE, OLD_RATE, RATE_CUT
+from corecast.core_earnings.unusual import TAX_ACT_SIGNED
+from corecast.xbrl.history import lag
+from corecast.xbrl.lines import BALANCE_SHEET, BANKS_AND_INSURERS, CASH_FLOW, INCOME, LINES, Line, line
+
+Features = dict[str, pl.Expr]
+Year = Callable[[str], pl.Expr]  # reads a line: `pl.col` for this year, `prior` for its comparative
+
+QUARTERLY = {
+    name: LINES[name]
+    for name in (
+        "net_income",
+        "revenue",
+        "operating_income",
+        "gross_profit",
+        "income_tax",
+        "operating_cash_flow",
+    )
+}
+FROM_THE_NOTES = {
+    "amortisation": line("Amortisation of intangibles", "AmortizationOfIntangibleAssets"),
+    "amortisation_due": line(
+        "Next year's, as scheduled",
+        "FiniteLivedIntangibleAssetsAmortizationExpenseNextTwelveMonths",
+        "FutureAmortizationExpenseYearOne",
+    ),
+    "backlog": line("Contracted future revenue", "RevenueRemainingPerformanceObligation"),
+}
+
+assets = pl.when(pl.col("total_assets") > 0).then("total_assets")
+income, swing = pl.col("net_income"), pl.col("swing")
+
+
+def prior(name: str) -> pl.Expr:
+    return pl.col(f"{name}_prior")
+
+
+def change(name: str) -> pl.Expr:
+    return pl.col(name) - prior(name)
+
+
+def growth(now: pl.Expr, before: pl.Expr) -> pl.Expr:
+    return (now - before) / before.abs()
+
+
+def positive(amount: pl.Expr) -> pl.Expr:
+    return pl.when(amount > 0).then(amount)
+
+
+def median(*amounts: pl.Expr) -> pl.Expr:
+    return pl.concat_list(amounts).list.median()
+
+
+def earlier(amount: Callable[[Year], pl.Expr]) -> pl.Expr:
+    """An amount's median over the three years before."""
+    return median(*(lag(amount(prior).fill_nan(None), back) for back in range(3)))
+
+
+def usual_change(name: str) -> pl.Expr:
+    """The mean size of a line's yearly change over up to four years, as a share of assets."""
+    return pl.mean_horizontal(lag(change(name).abs() / assets, back) for back in range(4))
+
+
+SWING = (usual_change("net_income") + 0.005) * assets + 0.1 * income.abs()
+
+
+def _levels_and_changes(lines: Mapping[str, Line]) -> Features:
+    money = [name for name, each in lines.items() if each.unit == "USD"]
+    levels = {f"{name}_to_assets": pl.col(name) / assets for name in money if name != "total_assets"}
+    return levels | {f"{name}_change": change(name) / assets for name in money}
+
+
+def _with_changes(ratios: Callable[[Year], Features]) -> Features:
+    now, before = ratios(pl.col), ratios(prior)
+    return now | {f"{name}_change": now[name] - before[name] for name in now}
+
+
+def _margins(of: Year) -> Features:
+    revenue = positive(of("revenue"))
+    return {
+        "gross_margin": pl.coalesce(of("gross_profit"), revenue - of("cost_of_revenue")) / revenue,
+        "operating_margin": of("operating_income") / revenue,
+        "net_margin": of("net_income") / revenue,
+        "overhead_ratio": of("selling_and_admin") / revenue,
+        "tax_rate": of("income_tax") / of("pretax_income"),
+    }
+
+
+def _position(of: Year) -> Features:
+    revenue = positive(of("revenue"))
+    return {
+        "receivables_ratio": of("receivables") / revenue,
+        "inventory_ratio": of("inventory") / revenue,
+        "asset_turnover": revenue / of("total_assets"),
+        "current_ratio": of("current_assets") / of("current_liabilities"),
+        "return_on_equity": of("net_income") / positive(of("equity")),
+    }
+
+
+def _income_statement() -> Features:
+    pretax, tax = pl.coalesce("pretax_income", income + pl.col("income_tax")), pl.col("income_tax")
+    operating, eps = pl.col("operating_income"), pl.col("eps_diluted")
+    eps_size = (eps.abs() + prior("eps_diluted").abs()) / 2
+
+    def non_operating(of: Year) -> pl.Expr:
+        return of("pretax_income") - of("operating_income")
+
+    def other_costs(of: Year) -> pl.Expr:
+        gross = pl.coalesce(of("gross_profit"), of("revenue") - of("cost_of_revenue"))
+        return gross - of("selling_and_admin") - of("research").fill_null(0) - of("operating_income")
+
+    # What the company usually pays, moved to next year's law as it stood on the day of the 10-K.
+    rate = pl.when(pl.col("known_at") >= TAX_ACT_SIGNED).then(NEW_RATE).otherwise(OLD_RATE)
+    law_then = (
+        pl.when(pl.col("period_end").dt.offset_by("-30mo") >= RATE_CUT).then(NEW_RATE).otherwise(OLD_RATE)
+    )
+    usual_rate = earlier(lambda of: (of("income_tax") / of("pretax_income")).clip(0, 0.45)) * rate / law_then
+    amounts = {
+        "net_income_change": change("net_income"),
+        "operating_income_change": change("operating_income"),
+        "net_income": income,
+        "unusual_tax": tax - usual_rate * pretax,
+        "tax_above_statutory": tax - rate * pretax.clip(0),
+        "unusual_non_operating": non_operating(pl.col) - earlier(non_operating),
+        "non_operating_beyond_interest": non_operating(pl.col) + pl.col("interest_expense").fill_null(0),
+        "unusual_other_costs": other_costs(pl.col) - earlier(other_costs),
+        "income_above_usual_margin": income
+        - pl.col("revenue") * earlier(lambda of: of("net_income") / of("revenue")),
+        "income_above_usual": income - earlier(lambda of: of("net_income")),
+        "income_above_operations": income
+        - (operating - pl.col("interest_expense").fill_null(0)) * (1 - usual_rate),
+        "growth_carried_over": pl.col("operating_income")
+        * growth(pl.col("revenue") - pl.col("revenue_3q"), prior("revenue") - prior("revenue_3q")).clip(
+            -0.5, 0.5
+        ),
+        "fewer_shares_ahead": income
+        * (1 - pl.col("cover_shares") / pl.col("diluted_shares")).clip(-0.3, 0.3),
+        "interest_ahead": 0.05 * (change("long_term_debt") + change("short_term_debt").fill_null(0)),
+        "deferred_revenue_change": change("deferred_revenue"),
+        "gross_profit_change": pl.coalesce(
+            change("gross_profit"), change("revenue") - change("cost_of_revenue")
+        ),
+        "discontinued_income": pl.col("discontinued_income").fill_null(0),
+    }
+    grown = ("revenue", "net_income", "operating_income", "diluted_shares", "dividends_per_share")
+    return (
+        _levels_and_changes(INCOME | BANKS_AND_INSURERS)
+        | _with_changes(_margins)
+        | {f"{name}_growth": growth(pl.col(name), prior(name)) for name in grown}
+        | {f"{name}_in_swings": amount / swing for name, amount in amounts.items()}
+        | {
+            "eps_change": pl.col("eps_change") / eps_size,
+            "eps_drift": pl.col("eps_drift") / eps_size,
+            "eps_drift_in_swings": pl.col("eps_drift") * pl.col("diluted_shares") / swing,
+            "share_of_rises": pl.mean_horizontal(lag(pl.col("eps_change") > 0, back) for back in range(5)),
+            "net_income_change_lag": lag(change("net_income"), 1) / swing,
+            "revenue_growth_lag": lag(growth(pl.col("revenue"), prior("revenue")), 1),
+            "swing_to_assets": swing / assets,
+            "earnings_volatility": usual_change("net_income"),
+            "operating_volatility": usual_change("operating_income"),
+        }
+    )
+
+
+def _balance_sheet() -> Features:
+    grown = ("total_assets", "equity", "receivables", "inventory", "deferred_revenue", "property", "payables")
+    return (
+        _levels_and_changes(BALANCE_SHEET)
+        | _with_changes(_position)
+        | {f"{name}_growth": growth(pl.col(name), prior(name)) for name in grown}
+        | {
+            "log_assets": assets.log(),
+            "valuation_allowance_change_in_swings": change("valuation_allowance") / swing,
+        }
+    )
+
+
+def _cash_flow() -> Features:
+    def accruals(of: Year) -> pl.Expr:
+        return of("net_income") - of("operating_cash_flow")
+
+    return _levels_and_changes(CASH_FLOW) | {
+        "accruals": accruals(pl.col) / assets,
+        "accruals_change": (accruals(pl.col) - accruals(prior)) / assets,
+        "unusual_accruals_in_swings": (accruals(pl.col) - earlier(accruals)) / swing,
+        "cash_earnings_gap_in_swings": (
+            accruals(pl.col) + pl.col("depreciation") + pl.col("stock_compensation").fill_null(0)
+        )
+        / swing,
+        "deferred_tax_in_swings": pl.col("deferred_tax") / swing,
+        "capex_to_depreciation": pl.col("capital_expenditure") / pl.col("depreciation"),
+    }
+
+
+def _by_quarter(name: str, part: str = "") -> list[pl.Expr]:
+    """The fourth is the year less nine months."""
+    to_date = [pl.lit(0), *(pl.col(f"{name}{span}{part}") for span in ("_1q", "_2q", "_3q", ""))]
+    return [later - sooner for sooner, later in pairwise(to_date)]
+
+
+def _quarterly_revenue() -> Features:
+    now, year = _by_quarter("revenue"), pl.col("revenue")
+    rates = [growth(*pair) for pair in zip(now, _by_quarter("revenue", "_prior"), strict=True)]
+    return {
+        "revenue_q4_growth": rates[3],
+        "revenue_q3_growth": rates[2],
+        "revenue_q4_acceleration": rates[3] - rates[2],
+        "revenue_q4_growth_above_year": rates[3] - growth(year, prior("revenue")),
+        "revenue_q4_run_rate": 4 * now[3] / year - 1,
+        "revenue_h2_run_rate": 2 * (now[2] + now[3]) / year - 1,
+    }
+
+
+def _quarterly_profit(name: str) -> Features:
+    """In swings: how the year ended, and how much of it one odd quarter made."""
+    now, year = _by_quarter(name), pl.col(name)
+    changes = [a - b for a, b in zip(now, _by_quarter(name, "_prior"), strict=True)]
+    typical = median(*now)
+    amounts = {
+        "q4_run_rate": 4 * now[3] - year,
+        "h2_run_rate": 2 * (now[2] + now[3]) - year,
+        "median_run_rate": 4 * typical - year,
+        "q4_change": changes[3],
+        "q3_change": changes[2],
+        "h1_change": changes[0] + changes[1],
+        "median_change": median(*changes),
+        "change_outliers": change(name) - 4 * median(*changes),
+        "best_quarter": pl.max_horizontal(now) - typical,
+        "worst_quarter": pl.min_horizontal(now) - typical,
+    }
+    return {f"{name}_{label}": amount / swing for label, amount in amounts.items()}
+
+
+def _quarters() -> Features:
+    profits = (_quarterly_profit(name) for name in QUARTERLY if name != "revenue")
+    return _quarterly_revenue() | {name: ratio for ratios in profits for name, ratio in ratios.items()}
+
+
+def _cover_and_notes() -> Features:
+    value = positive(pl.col("public_float"))
+    return {
+        "earnings_to_float": income / value,
+        "operating_income_to_float": pl.col("operating_income") / value,
+        "equity_to_float": pl.col("equity") / value,
+        "float_to_assets": value / assets,
+        "float_growth": (value / lag(value, 1)).log(),
+        "earnings_to_float_change": income / value
+        - median(*(lag(income / value, back) for back in range(1, 5))),
+        "share_count_ahead": pl.col("cover_shares") / pl.col("diluted_shares") - 1,
+        "share_count_ahead_change": pl.col("cover_shares") / pl.col("diluted_shares")
+        - lag(pl.col("cover_shares") / pl.col("diluted_shares"), 1),
+        "amortisation_ahead_in_swings": (pl.col("amortisation_due") - pl.col("amortisation")) / swing,
+        "backlog_growth": growth(pl.col("backlog"), prior("backlog")),
+        "filing_delay": (pl.col("known_at") - pl.col("period_end")).dt.total_days().cast(pl.Float64),
+    }
+
+
+BY_STATEMENT = {
+    "income statement": _income_statement(),
+    "balance sheet": _balance_sheet(),
+    "cash flow": _cash_flow(),
+    "quarters": _quarters(),
+    "cover and notes": _cover_and_notes(),
+}
+RATIOS = {name: ratio for ratios in BY_STATEMENT.values() for name, ratio in ratios.items()}

@@ -1,0 +1,200 @@
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from corecast.errors import CorecastError
+from corecast.forecasting import analysts, detailed_tags, direction, levels, plugin, text
+from corecast.forecasting.models import CannotTrain
+from corecast.forecasting.sample import OUTCOMES, split
+from corecast.forecasting.settings import ForecastSettings
+from corecast.forecasting.walk_forward import WalkForward
+from corecast.tables import EARNINGS_FORECASTS
+from corecast.warehouse import Warehouse
+from corecast.workers import Workers
+from corecast.xbrl.fundamentals import YEAR
+
+pytestmark = pytest.mark.xdist_group("models")
+DIRECTION = direction.models(ForecastSettings(), plugin.Plugin())
+LEVELS = levels.models(ForecastSettings(), plugin.Plugin())
+TRAINED = [name for name in DIRECTION if name not in ("corecast_text", "analysts")]
+
+
+@pytest.fixture(scope="module")
+def rows(simulated):
+    return simulated.rows()
+
+
+def forecast(model, rows, year=2021):
+    part = split(model.view(rows), year)
+    return model.fit(part.past).predict(part.present).join(rows.select(*YEAR, OUTCOMES), on=YEAR)
+
+
+def auc_of(predictions):
+    scored = predictions.filter(target="eps_up").drop_nulls("next_eps_up")
+    return roc_auc_score(scored["next_eps_up"], scored["probability"])
+
+
+def test_a_split_holds_only_outcomes_known_by_30_june(rows):
+    late = rows.with_columns(
+        outcome_known_at=pl.when(cik=rows["cik"][0]).then(date(2021, 7, 1)).otherwise("outcome_known_at")
+    )
+    _, past, present = split(late, 2021)
+    assert past["outcome_known_at"].max() <= date(2021, 6, 30) and past["fiscal_year"].max() == 2019
+    assert rows["cik"][0] not in past["cik"]
+    assert not present.select(OUTCOMES).columns
+
+
+def test_the_planted_signal_drives_the_forecasts(rows):
+    predictions = forecast(DIRECTION["corecast"], rows)
+    assert auc_of(predictions) > 0.75
+    assert predictions.filter(target="eps_up")["drivers"].str.contains("inventory").mean() > 0.8
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_with_shuffled_outcomes_no_model_beats_chance(rows, name):
+    shuffled = rows.sort(YEAR).with_columns(
+        pl.col("next_eps_up", "next_eps_up_vs_drift").shuffle(0).over("fiscal_year")
+    )
+    aucs = [auc_of(forecast(DIRECTION[name], shuffled, year)) for year in (2020, 2021)]
+    assert np.mean(aucs) == pytest.approx(0.5, abs=0.08)  # its standard error is 0.03
+
+
+def test_naming_a_company_changes_no_other_forecast(simulated):
+    outsiders = simulated.companies.with_columns(panel_from=pl.when(pl.col("cik") % 10 > 0).then(1993))
+    without, beside = (
+        forecast(LEVELS["corecast"], simulated.rows(companies)).filter(pl.col("cik") % 10 > 0).sort(YEAR)
+        for companies in (outsiders.drop_nulls(), outsiders.with_columns(named=True))
+    )
+    assert without.equals(beside)
+
+
+def test_levels_beat_the_random_walk_and_their_quantiles_are_in_order(rows):
+    forecasts = {name: forecast(model, rows) for name, model in LEVELS.items()}
+    error = ((pl.col("net_income") - pl.col("next_net_income")).abs() / pl.col("total_assets")).mean()
+    errors = {name: found.select(error).item() for name, found in forecasts.items()}
+    assert min(errors, key=errors.get) == "corecast" and errors["residual_income"] < errors["random_walk"]
+    quantiles = (
+        forecasts["corecast"].select(f"eps{end}" for end in ("_q10", "_q25", "", "_q75", "_q90")).to_numpy()
+    )
+    assert (np.diff(quantiles) > 0).all()
+    held = forecasts["corecast"].select(pl.col("next_eps").is_between("eps_q10", "eps_q90").mean()).item()
+    assert held == pytest.approx(0.8, abs=0.08)
+
+
+def test_a_regression_recovers_a_planted_line(rows):
+    planted = 0.3 * pl.col("diluted_shares") + 0.8 * pl.col("core_earnings")
+    found = forecast(LEVELS["earnings_persistence"], rows.with_columns(next_net_income=planted))
+    assert found["net_income"].to_numpy() == pytest.approx(found["next_net_income"].to_numpy(), rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["random_forest", "boosting"])
+def test_the_rolling_protocol_tunes_on_the_last_year_and_trains_on_the_two_before(rows, name):
+    full, seen = detailed_tags.LEARNERS["full"][name], []
+
+    def spy(inputs, outcomes, count, **settings):
+        seen.append(len(outcomes))
+        return full.fit(inputs, outcomes, count, **settings)
+
+    past = split(rows, 2022).past.with_columns(outcome=pl.col("next_eps_up").cast(pl.Float64))
+    learned = detailed_tags.classify(detailed_tags.Learner(spy, full.grid[-2:], [10, 20]), True, past)
+    assert seen == [past.filter(pl.col("fiscal_year").is_between(2018, 2019)).height] * 3
+    assert learned.columns(past)["probability"].is_between(0, 1).all()
+
+
+def test_tone_and_change_of_the_text(simulated):
+    years = simulated.fundamentals.sort(YEAR).head(2)
+    words = ["Sales improved and sales grew", "Sales declined and demand declined"]
+    sections = years.select("cik", "accession", item=pl.lit("7"), text=pl.Series(words))
+    found = text.text_features(sections, years).filter(fiscal_year=years["fiscal_year"][1])
+    values = dict(found.select("feature", "value").rows())
+    assert (values["discussion_negative"], values["discussion_positive_change"]) == (0.4, -0.2)
+    assert values["discussion_similarity"] == pytest.approx(3 / 7)
+
+
+def test_the_text_model_needs_enough_documents_and_then_uses_them(simulated, rows):
+    telling = rows.with_columns(
+        item=pl.lit("7"),
+        text=pl.when("next_eps_up").then(pl.lit("strong sales")).otherwise(pl.lit("weak sales")),
+    )
+
+    def with_documents_of(count):
+        sections = telling.filter(pl.col("cik").rank("dense") <= count).select(
+            "cik", "accession", "item", "text"
+        )
+        return simulated.rows(words=text.text_features(sections, simulated.fundamentals))
+
+    with pytest.raises(CannotTrain, match="too few companies"):
+        forecast(DIRECTION["corecast_text"], with_documents_of(20))
+    predictions = forecast(DIRECTION["corecast_text"], with_documents_of(100))
+    assert auc_of(predictions) > 0.95 and predictions["cik"].n_unique() <= 100
+
+
+@pytest.mark.parametrize(
+    ("table", "chances"),
+    [
+        ("ticker,analyst,date,period_end,eps\nsim1,a,2021-04-02,2021-12-31,-99\nsim1,a,2021-04-20,2021-12-31,99\n"
+         "sim1,b,2021-04-05,2021-12-31,-99\nsim1,c,2021-05-02,2021-12-31,99\nsim1,d,2021-04-05,2022-12-31,99",
+         {"eps_up": 0.5, "eps_up_vs_drift": 0.5}),
+        ("TICKER,OFTIC,ANALYS,ANNDATS,FPI,FPEDATS,VALUE,ACTUAL\nX,SIM1,a,20200601,1,20201231,90,100\n"
+         "X,SIM1,a,20210420,1,20211231,99,\nX,SIM1,b,20210420,6,20211231,101,",
+         {"eps_up": 0.0}),
+    ],
+)  # fmt: skip
+def test_analysts_count_once_in_their_month_and_on_their_own_basis(simulated, rows, tmp_path, table, chances):
+    (tmp_path / "analysts.csv").write_text(table)
+    estimates, problems = analysts.read_forecasts(tmp_path / "analysts.csv", simulated.companies)
+    bare = rows.drop(analysts.INPUTS)
+    found = forecast(DIRECTION["analysts"], analysts.with_consensus(bare, estimates, date.max), 2020)
+    assert dict(found.select("target", "probability").rows()) == chances and problems.is_empty()
+    assert set(found["known_at"]) == {date(2021, 4, 30)}
+    assert analysts.covered(analysts.with_consensus(bare, estimates, date(2021, 4, 29))).is_empty()
+
+
+def test_adjusted_eps_is_never_compared_with_reported_eps(simulated, tmp_path):
+    (tmp_path / "ibes.csv").write_text("OFTIC,ANNDATS,FPI,FPEDATS,VALUE\nSIM1,20210420,1,20211231,2")
+    with pytest.raises(CorecastError, match="adjusted EPS"):
+        analysts.read_forecasts(tmp_path / "ibes.csv", simulated.companies)
+
+
+def load_plugin(folder, source):
+    (folder / "mine.py").write_text(f"import polars as pl\n{source}")
+    return plugin.load(folder / "mine.py")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("FEATURES = {'peek': pl.col('revenue').shift(-1).over('cik')}", "peek sees the future"),
+        ("FEATURES = {'relative': pl.col('revenue') / pl.mean('revenue')}", "relative sees the future"),
+        ("FEATURES = {'typo': pl.col('revenu')}", "revenu"),
+        ("FEATURES = {'accruals': pl.col('revenue')}", "exists already"),
+        ("features = {}", "defines none"),
+        ("import absent", "failed to load: ModuleNotFoundError"),
+    ],
+)
+def test_a_faulty_plugin_is_refused_by_name(simulated, tmp_path, source, message):
+    with pytest.raises(CorecastError, match=message):
+        load_plugin(tmp_path, source).feature_values(simulated.fundamentals)
+
+
+def test_a_new_filing_is_scored_by_the_kept_model(rows, tmp_path):
+    def counted(past):
+        with (tmp_path / "fits").open("a") as log:
+            log.write("fit\n")
+        return fit(past)
+
+    fit, warehouse = LEVELS["hvz"].fit, Warehouse(tmp_path).create()
+
+    def run(rows):
+        models = {"hvz": replace(LEVELS["hvz"], fit=counted)}
+        for update in WalkForward(warehouse, EARNINGS_FORECASTS).run([2021], rows, models, Workers(1)):
+            warehouse.write(EARNINGS_FORECASTS, update)
+        return warehouse["earnings_forecasts"].height, (tmp_path / "fits").read_text().count("fit")
+
+    assert run(rows.filter(pl.col("known_at") < date(2022, 1, 1)))[1] == 1
+    assert run(rows) == (rows.filter(fiscal_year=2021).height, 1)
+    assert run(rows.with_columns(pl.col("next_net_income") + 1))[1] == 2
