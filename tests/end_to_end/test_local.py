@@ -1,8 +1,10 @@
 """The whole graph on a small simulated market in local files."""
 
+import re
 import shutil
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -50,7 +52,8 @@ def test_every_row_traces_to_its_filing(full):
 
 @pytest.mark.parametrize("day", [date(2021, 2, 25)])
 def test_no_forecast_sees_its_future(full, sources, tmp_path, day):
-    command("run", "--facts", cut(sources["facts"], day, tmp_path / "cut.zip"), "--home", tmp_path)
+    early = {"facts": cut(sources["facts"], day, tmp_path / "cut.zip"), "companies": sources["companies"]}
+    command("run", *options(early), "--home", tmp_path)
     tables = ["fundamentals", "xbrl_features", "core_earnings", *FORECASTS]
     assert_same(full, tmp_path, tables, pl.col("known_at") <= day)
     for name in FORECASTS:
@@ -119,3 +122,16 @@ def test_a_corrupt_file_loses_nothing_and_stops_nothing(full, home, sources, tmp
     )
     assert_same(full, home, [name for name in RESULTS if name != "problems"])
     assert corecast.open(home)["problems"].filter(asset="xbrl_facts")["cik"].to_list() == [MARKET[4].cik]
+
+
+def test_the_manuals_plugin_adds_a_feature_and_two_models(home, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/forecasts.md").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    selected = "direction_predictions,earnings_forecasts"
+    command("run", "--plugin", tmp_path / "mine.py", "--select", selected, "--home", home)
+    tables = corecast.open(home)
+    assert (
+        "my_logit" in tables["direction_predictions"]["model"]
+        and "my_ridge" in tables["earnings_forecasts"]["model"]
+    )
+    assert "inventory_vs_two_years_ago" in tables["direction_importance"]["feature"]

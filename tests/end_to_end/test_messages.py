@@ -51,7 +51,7 @@ def test_bad_local_sources(refused, tmp_path):
 def test_too_few_companies_and_a_short_history(tmp_path):
     (tmp_path / "CIK0000000042.json").write_bytes(body(*(annual(y, NetIncomeLoss=5e6) for y in (2022, 2023))))
     printed = command("run", "42", "--facts", tmp_path, "--home", tmp_path / "home")
-    assert "too few companies to train on: 0 in the panel" in printed
+    assert "too few companies to train on: 0," in printed
     assert "Kiln Works has a short history: its 10-Ks under CIK 42 start in fiscal 2022" in printed
     assert "year ending Dec 2024" in printed
 

@@ -156,7 +156,7 @@ def test_analysts_count_once_in_their_month_and_on_their_own_basis(simulated, ro
 
 def test_adjusted_eps_is_never_compared_with_reported_eps(simulated, tmp_path):
     (tmp_path / "ibes.csv").write_text("OFTIC,ANNDATS,FPI,FPEDATS,VALUE\nSIM1,20210420,1,20211231,2")
-    with pytest.raises(CorecastError, match="adjusted EPS"):
+    with pytest.raises(CorecastError, match="EPS is adjusted"):
         analysts.read_forecasts(tmp_path / "ibes.csv", simulated.companies)
 
 

@@ -8,6 +8,7 @@ from corecast.tables import DOCUMENT_FACTS, DOCUMENTS
 from corecast.xbrl.facts import read_files, with_documents
 from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
+from corecast.xbrl.trailing import since
 from invented import accession, annual, body, calendar, facts_of, filing
 
 
@@ -99,3 +100,24 @@ def test_features_use_the_quarters_that_were_public_with_the_10k():
     assert found["net_income_q4_change"] == (40 - 5) / 1000
     assert [found[f"us-gaap:NetIncomeLoss{kind}"] for kind in ("", ".lag", ".change")] == [0.1, 0.05, 1]
     assert "net_income_q4_run_rate" not in features_of(late)
+
+
+def test_trailing_twelve_months_come_from_later_10qs():
+    def interim(filed, end, now, before):
+        return filing(
+            filed,
+            {
+                ("2021-01-01", f"2021-{end}"): {"NetIncomeLoss": now},
+                ("2020-01-01", f"2020-{end}"): {"NetIncomeLoss": before},
+            },
+            "10-Q",
+        )
+
+    facts = facts_of(
+        annual(2020, NetIncomeLoss=100),
+        interim("2021-05-01", "03-31", 30, 20),
+        interim("2021-08-01", "06-30", 70, 45),
+    )
+    assert since(fundamentals(facts)[0], facts).select("quarters", "to_date", "trailing").rows() == [
+        (2, 70, 125)
+    ]

@@ -14,16 +14,21 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 TREES = {
-    "num_iterations": 400,
-    "learning_rate": 0.025,
+    "num_iterations": 250,
     "num_leaves": 24,
     "min_data_in_leaf": 15,
-    "feature_fraction": 0.3,
     "bagging_fraction": 0.7,
     "bagging_freq": 1,
     "lambda_l2": 10,
     "max_bin": 31,
 }
+DIRECTION_TREES = TREES | {
+    "objective": "l2",
+    "learning_rate": 0.025,
+    "feature_fraction": 0.3,
+    "extra_trees": True,
+}
+LEVEL_TREES = TREES | {"objective": "l1", "learning_rate": 0.05, "feature_fraction": 0.4}
 QUANTILES = {"q10": 0.1, "q25": 0.25, "q75": 0.75, "q90": 0.9}
 RISKS = columns(
     ["swing_to_assets", "operating_volatility", "net_income_in_swings", "log_assets", "goodwill_to_assets"]
@@ -49,7 +54,7 @@ def direction(past: pl.DataFrame) -> Learned:
 
     def fit(rows: pl.DataFrame) -> Fit:
         outcomes = rows["outcome"].to_numpy()
-        forest = trees(matrix(rows), outcomes, objective="l2", extra_trees=True, **TREES)
+        forest = trees(matrix(rows), outcomes, **DIRECTION_TREES)
         smooth = _smooth(rows, outcomes)
         return Fit(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
 
@@ -65,8 +70,8 @@ def direction(past: pl.DataFrame) -> Learned:
 
 
 def level(past: pl.DataFrame) -> Learned:
-    """The change in net income, in swings: the mean of trees for its median, and of a kernel regression
-    for the move from core earnings. Quantiles come from the errors on companies held out."""
+    """The change in net income, in swings: the mean of trees for its median, and of trees and a kernel
+    regression for the move from core earnings. Quantiles come from the errors on companies held out."""
     past = training_rows(past, (pl.col("next_net_income") - pl.col("net_income")) / swing)
 
     def core_gap(rows: pl.DataFrame) -> np.ndarray:
@@ -74,12 +79,15 @@ def level(past: pl.DataFrame) -> Learned:
 
     def fit(rows: pl.DataFrame) -> Fit:
         outcomes = rows["outcome"].to_numpy()
-        forest = trees(matrix(rows), outcomes, objective="l1", **TREES)
-        smooth = _smooth(rows, np.arcsinh(TAIL * (outcomes - core_gap(rows))))
-        return Fit(
-            lambda new: (forest.predict(matrix(new)) + core_gap(new) + np.sinh(smooth(new)) / TAIL) / 2,
-            forest,
-        )
+        move = outcomes - core_gap(rows)
+        forest, from_core = (trees(matrix(rows), change, **LEVEL_TREES) for change in (outcomes, move))
+        smooth = _smooth(rows, np.arcsinh(TAIL * move))
+
+        def predict(new: pl.DataFrame) -> np.ndarray:
+            moves = from_core.predict(matrix(new)) + np.sinh(smooth(new)) / TAIL
+            return np.asarray((forest.predict(matrix(new)) + 2 * core_gap(new) + moves) / 3)
+
+        return Fit(predict, forest)
 
     predict, forest = fit(past)
     errors = past["outcome"].to_numpy() - _held_out(past, fit)

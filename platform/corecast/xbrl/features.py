@@ -6,7 +6,7 @@ from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
 from corecast.xbrl.figures import FILING, annual_figures, year_to_date_figures
 from corecast.xbrl.formulas import resolve, terms, widen
 from corecast.xbrl.history import chain
-from corecast.xbrl.ratios import FROM_THE_NOTES, QUARTERLY, RATIOS, SWING, assets, growth
+from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
 
 ROW = [*FILING, "fiscal_year", "known_at"]
 COVER = {"dei:EntityPublicFloat": "public_float", "dei:EntityCommonStockSharesOutstanding": "cover_shares"}
@@ -23,7 +23,7 @@ def features(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
 
 def prepare(years: pl.DataFrame, figures: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """The chained years, with the quarters, notes and cover page that the ratios also read."""
-    notes = widen(resolve(figures, FROM_THE_NOTES, FILING), FROM_THE_NOTES, FILING)
+    notes = widen(resolve(figures, EXTRA_LINES, FILING), EXTRA_LINES, FILING)
     for more in (notes, _year_to_date(years, facts), _cover(years, facts)):
         years = years.join(more, on=FILING, how="left", maintain_order="left")
     return years.with_columns(swing=SWING)

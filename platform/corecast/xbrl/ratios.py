@@ -28,7 +28,11 @@ QUARTERLY = {
         "operating_cash_flow",
     )
 }
-FROM_THE_NOTES = {
+QUARTERLY["income_before_tax"] = line(  # Nearly every 10-Q has it, and it is free of one-off tax.
+    "Net income plus tax", "NetIncomeLoss + IncomeTaxExpenseBenefit", "ProfitLoss + IncomeTaxExpenseBenefit"
+)
+EXTRA_LINES = {
+    "income_before_tax": QUARTERLY["income_before_tax"],
     "amortisation": line("Amortisation of intangibles", "AmortizationOfIntangibleAssets"),
     "amortisation_due": line(
         "Next year's, as scheduled",
@@ -227,6 +231,14 @@ def _quarterly_profit(name: str) -> Features:
     now, year = _by_quarter(name), pl.col(name)
     changes = [a - b for a, b in zip(now, _by_quarter(name, "_prior"), strict=True)]
     typical = median(*now)
+    margins = [
+        [
+            profit / sales
+            for profit, sales in zip(_by_quarter(name, part), _by_quarter("revenue", part), strict=True)
+        ]
+        for part in ("", "_prior")
+    ]
+    widening = [(a - b) * pl.col("revenue") for a, b in zip(*margins, strict=True)]
     amounts = {
         "q4_run_rate": 4 * now[3] - year,
         "h2_run_rate": 2 * (now[2] + now[3]) - year,
@@ -236,6 +248,8 @@ def _quarterly_profit(name: str) -> Features:
         "h1_change": changes[0] + changes[1],
         "median_change": median(*changes),
         "change_outliers": change(name) - 4 * median(*changes),
+        "q4_margin_change": widening[3],
+        "h2_margin_acceleration": widening[3] + widening[2] - widening[1] - widening[0],
         "best_quarter": pl.max_horizontal(now) - typical,
         "worst_quarter": pl.min_horizontal(now) - typical,
     }
