@@ -2,13 +2,14 @@ import csv
 import io
 from datetime import date
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from corecast.errors import CorecastError
 from corecast.sources.catalog import COMPANY_FIELDS
-from corecast.userfiles import day, read_rows
+from corecast.userfiles import Field, day, number, read_rows, read_table
 
 ROWS = [{"cik": 42, "name": "Café, Inc.", "ticker": "NA", "sic": None}]
 
@@ -68,3 +69,47 @@ def test_dates_as_typed(typed):
 def test_an_unclear_date_is_never_guessed(typed):
     with pytest.raises(ValueError, match="date"):
         day(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("$1,234.50", 1234.5),
+        ("1.234,5", 1234.5),
+        ("(12)", -12),
+        ("−0,125", -0.125),
+        ("5%", 0.05),
+        ("1e3", 1000),
+    ],
+)
+def test_numbers_as_typed(typed, value):
+    assert number(typed) == value
+
+
+@pytest.mark.parametrize(("typed", "fault"), [("1,234", "more than one"), ("1.2.3", "not a"), ("$", "not a")])
+def test_an_unclear_number_is_never_guessed(typed, fault):
+    with pytest.raises(ValueError, match=fault):
+        number(typed)
+
+
+FIGURES = {"date": Field(day), "price": Field(number), "volume": Field(number)}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'date,price,volume\n03/01/2024,$1.5,"1,234"\n02/29/2024,n/a,7',
+        "date;price;volume\n01.03.2024;1,5;1.234\n29.02.2024;;7",
+        "date\tprice\tvolume\n2024-03-01 00:00:00-05:00\t1.5\t1,234\n2024-02-29 00:00:00-05:00\tNaN\t7",
+        None,
+    ],
+)
+def test_the_file_settles_what_a_cell_cannot(tmp_path, content):
+    expected = pl.DataFrame(
+        {"date": [date(2024, 3, 1), date(2024, 2, 29)], "price": [1.5, None], "volume": [1234.0, 7.0]}
+    )
+    if content:
+        (path := tmp_path / "figures.csv").write_text(content)
+    else:
+        expected.cast({"date": pl.Datetime}).write_parquet(path := tmp_path / "figures.parquet")
+    assert read_table(path, FIGURES, "date").equals(expected)
