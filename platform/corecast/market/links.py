@@ -1,0 +1,37 @@
+"""Which company a security belongs to, and when."""
+
+import polars as pl
+
+from corecast.market.vendors import spelled
+
+SCHEMA = {"security": pl.String, "cik": pl.Int64, "start": pl.Date, "end": pl.Date}
+day = pl.col("date")
+
+
+def owners(quotes: pl.DataFrame, companies: pl.DataFrame, links: pl.DataFrame | None) -> pl.DataFrame:
+    """The links of these quotes: by their own `cik`, or else by `links`, or else by today's tickers."""
+    found = [pl.DataFrame(schema=SCHEMA)]
+    if "cik" in quotes:
+        spans = quotes.drop_nulls("cik").group_by("security", "cik").agg(start=day.min(), end=day.max())
+        found.append(spans)
+    names = quotes.select("security", name="security").unique()
+    if "permno" in quotes and "ticker" in quotes:  # a ticker means its latest holder
+        last = (
+            quotes.drop_nulls("ticker")
+            .sort("date", "security")
+            .unique("security", keep="last", maintain_order=True)
+        )
+        names = pl.concat([names, last.unique("ticker", keep="last").select("security", name="ticker")])
+    today = companies.select("cik", security=spelled(pl.col("ticker")))
+    for source in (links, today):
+        if source is not None:
+            unlinked = names.join(pl.concat(found, how="diagonal"), on="security", how="anti")
+            found.append(unlinked.join(source.rename({"security": "name"}), on="name").drop("name"))
+    return pl.concat(found, how="diagonal").unique()
+
+
+def linked(rows: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Dated rows with each `cik` whose link covers them. `shared` marks a row that has several."""
+    covered = ((day >= pl.col("start")).fill_null(True)) & (day <= pl.col("end")).fill_null(True)
+    found = rows.join(links, on="security").filter(covered).drop("start", "end").unique()
+    return found.with_columns(shared=pl.col("cik").n_unique().over("security", "date") > 1)

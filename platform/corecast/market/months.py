@@ -1,0 +1,20 @@
+"""The market's calendar. A month is named by its last day."""
+
+import polars as pl
+
+month = pl.col("month")
+
+
+def later(day: pl.Expr, months: int | pl.Expr) -> pl.Expr:
+    """The month that many after the day's own."""
+    by = f"{months}mo" if isinstance(months, int) else pl.format("{}mo", months)
+    return day.dt.offset_by(by).dt.month_end()
+
+
+def ordinal(day: pl.Expr) -> pl.Expr:
+    return day.dt.year() * 12 + day.dt.month()
+
+
+def first_close(known_at: pl.Expr) -> pl.Expr:
+    """The first month whose close can act on a filing, which may have come after its own day's close."""
+    return known_at.dt.add_business_days(1, roll="backward").dt.month_end()

@@ -1,0 +1,148 @@
+"""The `prices` table: each company's monthly returns and market values."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from corecast.errors import CorecastError
+from corecast.market import series, vendors
+from corecast.market.links import linked, owners
+from corecast.market.months import first_close, month, ordinal
+from corecast.market.splits import as_traded
+from corecast.problems import gather, problem, problems_of
+
+STOCK_MONTH = ["cik", "month"]
+NEEDS = ["cik", "fiscal_year", "source", "known_at", "diluted_shares", "total_assets"]  # of `fundamentals`
+STALE = "550d"  # a 10-K older than this describes the company no longer
+NO_VALUES = "market values are withheld: they need reported shares, and a close as traded or --splits"
+VALUE_TO_ASSETS = (0.002, 500)  # outside this, the price and the share count are of different classes
+
+
+def monthly_prices(
+    source: Path,
+    companies: pl.DataFrame,
+    fundamentals: pl.DataFrame,
+    splits: Path | None = None,
+    links: Path | None = None,
+    today: date = date.max,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """One row a company and finished month, and the problems met."""
+    listed = vendors.read_splits(splits) if splits else None
+    given = vendors.read_links(links) if links else None
+    months, all_splits, problems, securities = [], [], [], set()
+    for quotes in _by_layout(source):
+        securities |= set(quotes["security"].drop_nulls().unique())
+        owned = owners(quotes, companies, given)
+        quotes = quotes.join(owned.join(companies, on="cik", how="semi"), on="security", how="semi")
+        if quotes.is_empty():
+            continue
+        is_lone = not {"ret", "adj_close", "dividend"} & set(quotes.columns)
+        quotes, faults = series.with_returns(quotes)
+        quotes, their_splits, withheld = as_traded(quotes, listed)
+        rows = linked(series.by_month(quotes), owned)
+        shared = rows.filter("shared").select("cik", "security").unique()
+        months.append(rows.filter(~pl.col("shared")).with_columns(is_lone=is_lone))
+        all_splits.append(their_splits)
+        notes = pl.concat([faults.filter(pl.col("date") <= today), withheld])
+        problems += [
+            problems_of(linked(notes, owned), pl.col("reason")),
+            problems_of(shared, pl.format("{} is a reused ticker or id: give dated --links", "security")),
+        ]
+    if not months:
+        raise CorecastError(
+            f"None of the securities in {source} ({', '.join(sorted(securities)[:5]) or 'it has no rows'}) "
+            "matches a company. Add a cik column, give --links, or give tickers in --companies."
+        )
+    rows = pl.concat(months, how="diagonal").join(companies.select("cik", "ticker"), on="cik")
+    unmatched = 1 - rows["security"].n_unique() / len(securities)
+    rows = _one_a_company(rows.filter(month <= today))
+    rows = _with_market_values(rows, pl.concat(all_splits), own_reports(fundamentals, companies))
+    without = companies.join(rows, on="cik", how="anti")
+    summary = (
+        f"{without.height:,} of {companies.height:,} companies ({without.height / companies.height:.1%}) "
+        f"have no prices, and {unmatched:.1%} of the {len(securities):,} securities match no company"
+    )
+    lone = (
+        "its prices are a lone close: either its returns omit dividends or its market values allow for them"
+    )
+    return rows.sort(STOCK_MONTH), gather(
+        problem(summary),
+        *([] if rows["market_value"].count() else [problem(NO_VALUES)]),
+        *problems,
+        problems_of(without, "no prices match its CIK, links or ticker"),
+        problems_of(rows.filter("is_lone").select("cik").unique(), lone),
+        problems_of(rows.select("cik", "reason").unique(), pl.col("reason")),
+    )
+
+
+def in_panel(companies: pl.DataFrame) -> pl.Expr:
+    """Whether a row's `cik` is in the panel in its `fiscal_year`."""
+    joins = pl.col("cik").replace_strict(companies["cik"], companies["panel_from"], default=None)
+    return (pl.col("fiscal_year") >= joins).fill_null(False)
+
+
+def own_reports(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
+    """The dated rows, less those from a panel company's documents: naming it must not move the others."""
+    outside = companies.filter(pl.col("panel_from").is_null())["cik"].implode()
+    usable = (pl.col("source") == "companyfacts") | pl.col("cik").is_in(outside)
+    return fundamentals.filter(usable, pl.col("known_at").is_not_null())
+
+
+def with_latest(months: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
+    """Join to each `cik` and `month` the newest of the yearly reports that its close could act on."""
+    year = pl.col("fiscal_year")
+    newest = (
+        reports.with_columns(month=first_close(pl.col("known_at")))
+        .sort("month", "fiscal_year")
+        .filter(year == year.cum_max().over("cik"))
+        .drop("fiscal_year")
+    )
+    return months.sort("month", "cik").join_asof(
+        newest, on="month", by="cik", tolerance=STALE, check_sortedness=False
+    )
+
+
+def _by_layout(source: Path) -> Iterator[pl.DataFrame]:
+    """Files with the same columns are one vendor's, and a series may run on from one to the next."""
+    layouts = defaultdict(list)
+    for path in vendors.files(source):
+        for quotes in vendors.read_quotes(path):
+            layouts[frozenset(quotes.columns)].append(quotes)
+    for layout in sorted(layouts, key=lambda columns: (-len(columns), sorted(columns))):
+        yield pl.concat(layouts.pop(layout), how="diagonal")
+
+
+def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of several share classes, take the company's main ticker, or else the oldest."""
+    is_other = (pl.col("security") != vendors.spelled(pl.col("ticker"))).fill_null(True)
+    ranked = rows.sort(is_other, month.min().over("security"), "security", maintain_order=True)
+    # A security that changes hands brings its last owner's price into the new owner's first return.
+    inherits = (month == month.min().over("cik", "security")) & (month > month.min().over("security"))
+    return ranked.with_columns(ret=pl.when(~inherits).then("ret")).unique(STOCK_MONTH, keep="first")
+
+
+def _with_market_values(rows: pl.DataFrame, splits: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
+    """The close times the last reported shares, moved across each split since they were filed."""
+    rows = with_latest(rows, reports.select(NEEDS).drop_nulls("diluted_shares"))
+    splits = splits.sort("date", maintain_order=True).unique(
+        ["security", ordinal(pl.col("date")), "split"], keep="first", maintain_order=True
+    )
+    since = (
+        rows.select(*STOCK_MONTH, "security", "known_at")
+        .join(splits, on="security", maintain_order="left_right")
+        .filter(pl.col("date").is_between("known_at", "month", closed="right"))
+        .group_by(STOCK_MONTH)
+        .agg(pl.col("split").product())
+    )
+    reported = pl.col("close") * pl.col("diluted_shares") * pl.col("split").fill_null(1)
+    is_odd = ~(reported / pl.col("total_assets")).is_between(*VALUE_TO_ASSETS).fill_null(True)
+    odd = "no market value in some months: the price and the reported share count do not fit the assets"
+    return rows.join(since, on=STOCK_MONTH, how="left").with_columns(
+        market_value=pl.coalesce(
+            pl.col("close") * pl.col("shrout") * 1000, pl.when(~is_odd).then(reported)
+        ).round(),
+        reason=pl.when(is_odd & pl.col("shrout").is_null()).then(pl.lit(odd)),
+    )

@@ -1,0 +1,108 @@
+"""From one vendor's quotes, of any frequency, to monthly returns."""
+
+from datetime import timedelta
+
+import polars as pl
+import polars.selectors as cs
+
+from corecast.errors import CorecastError
+from corecast.market.months import ordinal
+
+BAD_TICK = 4  # a price that moves by this factor, and straight back
+NUMBERS = ("close", "volume", "dollar_volume", "volatility", "delisting_return", "shrout")
+
+day, ret = pl.col("date"), pl.col("ret")
+
+
+def before(column: pl.Expr) -> pl.Expr:
+    return column.shift().over("security")
+
+
+def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Sorted quotes with a `ret` each, and those that were dropped or doubted, with a `reason`."""
+    quotes = _dated_at_close(_once_each(quotes))
+    prices = [name for name in ("adj_close", "close", "traded") if name in quotes]
+    quotes = quotes.with_columns(pl.when(pl.col(name) > 0).then(name) for name in prices)
+    is_given = "ret" in quotes
+    unusable = ret < -1 if is_given else pl.col(prices[0]).is_null()
+    notes = [_noted(quotes.filter(unusable), "has an impossible or empty price or return")]
+    quotes = quotes.filter(~unusable.fill_null(False))
+    if not is_given:
+        level = pl.col(prices[0])
+        split = pl.col("split").replace(0, 1).fill_null(1) if "split" in quotes else 1
+        quotes = quotes.with_columns(ret=level * (split if prices[0] == "traded" else 1) / before(level) - 1)
+
+    move = ret.log1p()
+    is_tick = (move.abs() > pl.lit(BAD_TICK).log()) & ((move + move.shift(-1).over("security")).abs() < 0.3)
+    quotes = quotes.with_columns(tick=is_tick.fill_null(False)).with_columns(
+        tick=pl.col("tick") & ~before(pl.col("tick")).fill_null(False)
+    )
+    notes.append(_noted(quotes.filter("tick"), "has a bad tick, which the next price undoes"))
+    follows_tick = before(pl.col("tick")).fill_null(False)
+    quotes = quotes.with_columns(
+        ret=pl.when(follows_tick).then((1 + ret) * (1 + before(ret)) - 1).otherwise(ret),
+        spans=follows_tick | (not is_given),
+    ).filter(~pl.col("tick"))
+
+    skipped = ordinal(day) - before(ordinal(day)) - 1
+    notes.append(_noted(quotes.filter(skipped.is_between(1, 11)), "resumes after a gap"))
+    reused = "resumes after a year or more; if it is a reused ticker, give dated --links"
+    notes.append(_noted(quotes.filter(skipped >= 12), reused))
+    across_gap = (pl.col("spans") & (skipped > 0)).fill_null(False)
+    return quotes.with_columns(ret=pl.when(~across_gap).then(ret)).drop("tick", "spans"), pl.concat(notes)
+
+
+def by_month(quotes: pl.DataFrame) -> pl.DataFrame:
+    """A month's return is unknown if any of its rows' is. It includes any delisting return."""
+    quotes = quotes.with_columns(pl.lit(None, pl.Float64).alias(n) for n in NUMBERS if n not in quotes)
+    is_daily = pl.len() >= 10
+    traded, exit_return = pl.col("dollar_volume"), pl.col("delisting_return")
+    quotes = quotes.with_columns(ret=pl.coalesce(ret, exit_return * 0))  # a row may hold only the delisting
+    months = quotes.group_by("security", month=day.dt.month_end()).agg(
+        pl.col("date", "close", "shrout", "delisting_return").drop_nulls().last(),
+        ret=pl.when(ret.count() == pl.len()).then(ret.log1p().sum().exp() - 1),
+        dollar_volume=pl.when(traded.count() > 0).then(traded.sum()),
+        volatility=pl.when(is_daily).then(ret.std()).otherwise(pl.col("volatility").last()),
+        max_return=pl.when(is_daily).then(ret.max()),
+        rows=pl.len(),
+    )
+    # Daily or weekly quotes that stop in the middle of their last month have not finished it.
+    is_frequent = pl.col("rows").max().over("security") > 1
+    is_open = (pl.col("month") == pl.col("month").max()) & (day.max() < pl.col("month") - timedelta(days=3))
+    with_exit = (1 + ret) * (1 + exit_return) - 1
+    return (
+        months.filter(~(is_frequent & is_open))
+        .with_columns(ret=pl.coalesce(with_exit, ret))
+        .with_columns(cs.float().round_sig_figs(10))  # hides the order in which threads added rows up
+        .drop("rows")
+    )
+
+
+def _once_each(quotes: pl.DataFrame) -> pl.DataFrame:
+    quotes = quotes.sort("security", "date")
+    repeats = (day == before(day)).fill_null(False)
+    if not quotes.select(repeats.any()).item():
+        return quotes
+    quotes = quotes.unique(maintain_order=True)
+    for security, when in quotes.filter(repeats).select("security", "date").head(1).rows():
+        raise CorecastError(
+            f"The prices have a duplicate date: {security} has two different rows for {when}. Remove one "
+            "row or file, or add a permno column if two companies shared the ticker."
+        )
+    return quotes
+
+
+def _dated_at_close(quotes: pl.DataFrame) -> pl.DataFrame:
+    """Yahoo dates a weekly bar by its Monday, though the close is Friday's."""
+    is_monday = day.dt.weekday() == 1
+    is_weekly = ((is_monday.mean() > 0.9) & (day.diff().median() == timedelta(days=7))).over("security")
+    moved = quotes.with_columns(
+        pl.when(is_weekly & is_monday).then(day + timedelta(days=4)).otherwise(day).alias("date")
+    )
+    return moved.sort("security", "date", maintain_order=True)
+
+
+def _noted(quotes: pl.DataFrame, what: str) -> pl.DataFrame:
+    return quotes.select(
+        "security", "date", reason=pl.format("on {}, {} {}", "date", "security", pl.lit(what))
+    )

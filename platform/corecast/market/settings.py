@@ -1,0 +1,21 @@
+"""The settings of the market data, which `Settings` inherits."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, Field, NonNegativeFloat
+
+MARKET_SOURCES = ("prices", "splits", "links", "factors", "macro", "characteristics")
+
+
+class MarketSettings(BaseModel):
+    prices: Path | None = Field(None, description="Stock prices: a CSV or Parquet file, or a folder of them")
+    splits: Path | None = Field(None, description="Stock splits: `ticker`, `date` and `ratio`")
+    links: Path | None = Field(
+        None, description="Each `ticker` or `permno` with its `cik`, and optionally `start` and `end`"
+    )
+    factors: Path | None = Field(None, description="A monthly file of Kenneth French's, or a folder of them")
+    macro: Path | None = Field(None, description="Welch and Goyal's monthly predictors, as CSV")
+    characteristics: Path | None = Field(
+        None, description="Your own stock characteristics: `cik` or `ticker`, `date`, and a column for each"
+    )
+    trading_cost: NonNegativeFloat = Field(10, description="Basis points lost on each dollar traded")

@@ -1,0 +1,61 @@
+from datetime import date
+
+import pytest
+
+from corecast.errors import CorecastError
+from corecast.market.factors import MACRO, read_series
+from shared_data import DATA, needs_real_data
+
+STACKED = """Invented returns of size portfolios.
+
+  Average Value Weight Returns -- Monthly
+,Lo 10,2-Dec
+202001,   2.50, -99.99
+
+  Average Equal Weighted Returns -- Monthly
+,Lo 10,2-Dec
+202001,   9.00,   9.00
+
+  Annual
+,Lo 10,2-Dec
+  2020,  30.00,  30.00
+
+  Average Firm Size
+,Lo 10,2-Dec
+202001, 100.00, 700.00
+
+Copyright
+"""
+
+
+def values(folder, content):
+    (folder / "factors.csv").write_text(content)
+    return dict(read_series(folder, None).select("series", "value").rows())
+
+
+def test_stacked_tables_give_monthly_returns_and_sizes(tmp_path):
+    assert values(tmp_path, STACKED) == {"size_1": 0.025, "mean_size_1": 1e8, "mean_size_2": 7e8}
+
+
+@pytest.mark.parametrize("content", [",Mkt-RF,RF\n202001, 2.0, 0.5", "date,mktrf,rf\n2020-01-31,0.02,0.005"])
+def test_percent_and_decimals_read_alike(tmp_path, content):
+    assert values(tmp_path, content) == {"mkt_rf": 0.02, "rf": 0.005}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(",Mkt-RF\n20200102,1\n20200103,2", "one row a month"), (",X\n202001,1", "none of")],
+)
+def test_other_files_are_refused(tmp_path, content, message):
+    with pytest.raises(CorecastError, match=message):
+        values(tmp_path, content)
+
+
+@needs_real_data
+def test_the_publishers_own_files():
+    folder, last = DATA / "market" / "factors", date(2024, 12, 31)
+    series = read_series(folder, folder / "PredictorData2024.csv", last)
+    found = dict(series.filter(month=last).select("series", "value").rows())
+    assert series["month"].max() == last
+    assert set(found) >= {*MACRO, "mom", "cma", "size_5", "mean_size_10"}
+    assert 0.003 < found["rf"] < 0.005 and -5 < found["dp"] < found["ep"] < -3
