@@ -14,13 +14,14 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from corecast.errors import CorecastError
 from corecast.forecasting.settings import ForecastSettings
+from corecast.market.settings import MARKET_SOURCES, MarketSettings
 from corecast.userfiles import read_text
 
 FILE = "corecast.toml"
-SOURCES = ("facts", "companies", "filings", "analysts", "plugin")
+SOURCES = ("facts", "companies", "filings", "analysts", "plugin", *MARKET_SOURCES)
 
 
-class Settings(ForecastSettings, BaseSettings):
+class Settings(MarketSettings, ForecastSettings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="CORECAST_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")

@@ -29,6 +29,7 @@ Home = Annotated[Path | None, option("The data folder. Default: CORECAST_HOME, o
 
 @app.command()
 def run(
+    context: typer.Context,
     names: Annotated[
         list[str] | None,
         typer.Argument(metavar="[TICKER, CIK or @FILE]...", help="Companies whose documents are read too."),
@@ -48,6 +49,12 @@ def run(
     ] = None,
     companies: Annotated[Path | None, option("A CSV of cik, ticker and sic.")] = None,
     filings: Annotated[Path | None, option("A folder of 10-K documents, instead of EDGAR's.", "DIR")] = None,
+    prices: Annotated[Path | None, option("Stock prices: a CSV or Parquet file, or a folder.")] = None,
+    splits: Annotated[Path | None, option("A CSV of ticker, date and ratio.")] = None,
+    links: Annotated[Path | None, option("A CSV of ticker or permno, cik, start and end.")] = None,
+    factors: Annotated[Path | None, option("A monthly file of Kenneth French's, or a folder.")] = None,
+    macro: Annotated[Path | None, option("Welch and Goyal's monthly predictors, as CSV.")] = None,
+    characteristics: Annotated[Path | None, option("Your own monthly stock characteristics.")] = None,
     analysts: Annotated[Path | None, option("A CSV of analysts' dated forecasts of annual EPS.")] = None,
     plugin: Annotated[Path | None, option("A Python file with your own features and estimators.")] = None,
     home: Home = None,
@@ -60,17 +67,7 @@ def run(
     from corecast_app import run as command
     from corecast_app.summary import print_summary
 
-    chosen = settings.load(
-        home,
-        panel=panel,
-        years=years,
-        as_of=as_of,
-        facts=facts,
-        companies=companies,
-        filings=filings,
-        analysts=analysts,
-        plugin=plugin,
-    )
+    chosen = settings.load(**{name: context.params.get(name) for name in settings.Settings.model_fields})
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
     ciks = command.run(chosen, names or [], select)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corecast import settings
-from corecast.demo.edgar_files import write_market
+from corecast.demo.edgar_files import write_analysts, write_market, write_prices
 from corecast.demo.market import simulate
 from corecast.errors import CorecastError
 
@@ -18,5 +18,6 @@ def prepare(home: Path | None) -> settings.Settings:
             f"{home} is in use, and simulated and real companies never share one. Give --home another folder."
         )
     market = simulate()
-    sources = write_market(market, market[:NAMED], folder)
+    sources = write_market(market, market[:NAMED], folder) | write_prices(market, folder)
+    sources |= write_analysts(market, folder)
     return settings.load(home, **sources, panel="all", named=[company.cik for company in market[:NAMED]])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
 from corecast.fingerprints import fingerprint
+from corecast.market.vendors import market_files
 from corecast.periods import FIRST_XBRL_YEAR, fiscal_year_of
 from corecast.settings import SOURCES, Settings
 from corecast.sources.archive import FactFile, file_stamp
@@ -52,6 +53,7 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     paths += (
         [*find_documents(settings.filings), settings.filings / "manifest.csv"] if settings.filings else []
     )
+    paths += market_files(settings)
     return fingerprint(
         settings.model_dump(exclude={"workers", "contact", "home"}),
         sources.documents_online,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
+from corecast.market.vendors import market_files
 from corecast.periods import FIRST_YEAR, fiscal_year_of
 from corecast.settings import Settings
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
@@ -48,6 +49,7 @@ def _check_request(sources: Sources, selection: str | None) -> None:
         select_assets(selection)
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
+    market_files(settings)
     if settings.filings and not find_documents(settings.filings):
         raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
 

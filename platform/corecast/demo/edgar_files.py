@@ -10,7 +10,9 @@ from typing import Any
 import jinja2
 import msgspec
 
+from corecast.demo.analysts import forecasts_csv
 from corecast.demo.market import Company
+from corecast.demo.prices import price_files
 from corecast.demo.reports import Report, reports
 
 DOCUMENTS_EACH = 3
@@ -67,6 +69,20 @@ def write_market(
                 paths["filings"] / company.ticker / f"{report.accession}.htm", annual_report(company, report)
             )
     return paths
+
+
+def write_prices(market: Sequence[Company], folder: Path) -> dict[str, Path]:
+    """Gives the `prices`, `splits` and `factors` settings that read them."""
+    paths = {}
+    for name, body in price_files(market).items():
+        paths[name] = folder / f"simulated-{name}.csv"
+        _write(paths[name], body)
+    return paths
+
+
+def write_analysts(market: Sequence[Company], folder: Path) -> dict[str, Path]:
+    _write(path := folder / "simulated-analysts.csv", forecasts_csv(market))
+    return {"analysts": path}
 
 
 def _write(path: Path, body: bytes) -> None:

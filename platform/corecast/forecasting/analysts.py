@@ -12,7 +12,7 @@ from corecast.forecasting.outcomes import DIRECTIONS
 from corecast.periods import days
 from corecast.problems import gather, problem
 from corecast.sources.names import look_up
-from corecast.userfiles import Field, day, find_header, read_rows, read_text, whole_number
+from corecast.userfiles import Field, day, find_header, number, read_rows, read_text, whole_number
 from corecast.xbrl.fundamentals import YEAR
 
 FIELDS = {  # the second names are I/B/E/S's
@@ -22,8 +22,8 @@ FIELDS = {  # the second names are I/B/E/S's
     "analyst": Field(str, ("analys", "analyst_id", "forecaster")),
     "date": Field(day, ("anndats",)),
     "period_end": Field(day, ("fpedats", "target_period_end")),
-    "eps": Field(float, ("value", "forecast")),
-    "actual": Field(float),
+    "eps": Field(number, ("value", "forecast")),
+    "actual": Field(number),
     "fpi": Field(str),
 }
 SCHEMA = {
