@@ -34,8 +34,3 @@ def eval_direction(companies: pl.DataFrame, fundamentals: Slice, direction_predi
 def eval_levels(companies: pl.DataFrame, fundamentals: Slice, earnings_forecasts: pl.DataFrame) -> Batches:
     by_year, overall = scores.levels(read_company_years(fundamentals, companies), earnings_forecasts)
     return whole(by_year, {tables.EVAL_LEVELS_OVERALL: overall})
-
-
-@table_asset(tables.EVAL_POOLING, GROUP, yearly=False)
-def eval_pooling(companies: pl.DataFrame, fundamentals: Slice, pooled_forecasts: pl.DataFrame) -> Batches:
-    return whole(scores.pooling(read_company_years(fundamentals, companies), pooled_forecasts))

@@ -10,7 +10,6 @@ from corecast import tables
 from corecast.forecasting import analysts, direction, inputs, levels, outcomes, plugin, text
 from corecast.forecasting.sample import company_years
 from corecast.forecasting.walk_forward import WalkForward
-from corecast.pooling import track_record
 from corecast.settings import Settings
 from corecast.slices import Slice
 from corecast.workers import Workers
@@ -53,7 +52,9 @@ def _sample(
     return rows.join(added.feature_values(fundamentals.read()), on=YEAR) if added.features else rows
 
 
-def _asked(context: dg.AssetExecutionContext, settings: Settings, with_history: bool = False) -> list[int]:
+def years_asked(
+    context: dg.AssetExecutionContext, settings: Settings, with_history: bool = False
+) -> list[int]:
     first, last = settings.years or (0, 9999)
     return [year for year in years_of(context) if (with_history or year >= first) and year <= last]
 
@@ -91,7 +92,7 @@ def direction_predictions(
     tags = warehouse.query(f"SELECT DISTINCT feature FROM xbrl_features WHERE {IS_TAG}")["feature"]
     names = {str(inputs.tag_id(name)): name for name in tags}
     walk = WalkForward(warehouse, tables.DIRECTION_PREDICTIONS, tables.DIRECTION_IMPORTANCE, names, unmatched)
-    return Batches(walk.run(_asked(context, settings), rows, direction.models(settings, added), workers))
+    return Batches(walk.run(years_asked(context, settings), rows, direction.models(settings, added), workers))
 
 
 @table_asset(tables.EARNINGS_FORECASTS, GROUP, history=MODEL_INPUTS)
@@ -107,26 +108,8 @@ def earnings_forecasts(
 ) -> Batches:
     added = plugin.load(settings.plugin)
     rows = _sample(added, companies, fundamentals, xbrl_features, core_earnings, core_adjustments)
-    years = _asked(
+    years = years_asked(
         context, settings, with_history=True
     )  # earlier forecasts are the record that trains the pool
     walk = WalkForward(fundamentals.warehouse, tables.EARNINGS_FORECASTS, tables.EARNINGS_IMPORTANCE)
     return Batches(walk.run(years, rows, levels.models(settings, added), workers))
-
-
-@table_asset(tables.POOLED_FORECASTS, GROUP, history=["fundamentals", "xbrl_features", "earnings_forecasts"])
-def pooled_forecasts(
-    context: dg.AssetExecutionContext,
-    settings: dg.ResourceParam[Settings],
-    workers: dg.ResourceParam[Workers],
-    companies: pl.DataFrame,
-    fundamentals: Slice,
-    xbrl_features: Slice,
-    earnings_forecasts: pl.DataFrame,
-) -> Batches:
-    volatility = xbrl_features.select(LONG).where("feature", [track_record.VOLATILITY]).read()
-    rows = track_record.candidates(
-        read_company_years(fundamentals, companies), earnings_forecasts, volatility
-    )
-    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS)
-    return Batches(walk.run(_asked(context, settings), rows, track_record.METHODS, workers))

@@ -140,4 +140,4 @@ def _saved(home: Path) -> dict[str, Any]:
     paths = {
         name: home / Path(str(saved[name])).expanduser() for name in (*SOURCES, "taxonomy") if saved.get(name)
     }
-    return saved | paths
+    return {name: value for name, value in saved.items() if value != ""} | paths

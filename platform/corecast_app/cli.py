@@ -1,5 +1,6 @@
 """The `corecast` command. Each subcommand imports only what it needs."""
 
+import io
 import logging
 import os
 import shlex
@@ -126,6 +127,8 @@ def read(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot spell
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:

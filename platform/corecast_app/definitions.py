@@ -2,14 +2,14 @@
 
 import dagster as dg
 
-from corecast_assets import core_earnings, evaluation, filings, forecasts, market, sources, xbrl
+from corecast_assets import core_earnings, evaluation, filings, forecasts, market, pooling, sources, xbrl
 from corecast_assets.declare import key_check
 from corecast_resources import project
 from corecast_resources.io_manager import warehouse_io_manager
 
 ASSETS = [
     asset
-    for module in (sources, filings, xbrl, core_earnings, forecasts, market, evaluation)
+    for module in (sources, filings, xbrl, core_earnings, forecasts, market, pooling, evaluation)
     for asset in vars(module).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]
