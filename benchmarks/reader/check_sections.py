@@ -2,7 +2,8 @@
 
 A label gives an Item's place in the file's letters, which no reader's layout affects. Both the labelled text
 and a reader's answer are cut into tiles. The answer is right if it holds nine tenths of the label's tiles,
-and no more than a tenth of its own come from elsewhere in the file.
+and no more than a tenth of its own come from elsewhere in the file. A second column allows a quarter,
+since a reader that rearranges tables can lose a tenth of the tiles and still have the right bounds.
 """
 
 import csv
@@ -10,7 +11,7 @@ import gzip
 import html
 import re
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +21,8 @@ from corpus import FILINGS, HERE, Peers, manifest
 from corecast.filings import read_filing
 
 TILE = 25  # letters
-SLACK = 8  # tiles: a heading, in an Item of one sentence
+SHORTEST = 2_000  # letters; an Item of one sentence is not wrong for lack of its heading
+TOLERANCES = (0.1, 0.25)
 
 peers = cache(Peers)
 
@@ -41,15 +43,14 @@ def windows(text: str) -> set[str]:
     return {text[start : start + TILE] for start in range(len(text))}
 
 
-def is_right(answer: str, label: str, whole: set[str]) -> bool:
+def error(answer: str, label: str, whole: set[str]) -> float:
+    """The larger of two shares: the label's tiles that are missed, and the answer's that are foreign."""
+    if not answer:
+        return 1.0
     given, wanted = windows(answer), windows(label)
     missed = sum(tile not in given for tile in tiles(label))
     foreign = sum(tile in whole and tile not in wanted for tile in tiles(answer))
-    return (
-        bool(answer)
-        and missed <= max(len(label) / TILE / 10, SLACK)
-        and foreign <= max(len(answer) / TILE / 10, SLACK)
-    )
+    return TILE * max(missed / max(len(label), SHORTEST), foreign / max(len(answer), SHORTEST))
 
 
 def answers(reader: str, path: Path, source: str) -> dict[str, str]:
@@ -61,13 +62,13 @@ def answers(reader: str, path: Path, source: str) -> dict[str, str]:
         return peers().ask(f"{reader} items", file)
 
 
-def score(readers: list[str]) -> dict[tuple[str, str, str], Counter[bool]]:
-    """(reader, group of filings, item) -> how many were right and wrong."""
+def score(readers: list[str]) -> dict[tuple[str, str, str], list[float]]:
+    """(reader, group of filings, item) -> each answer's error."""
     labels: dict[str, dict[str, str]] = defaultdict(dict)
     with (HERE / "labels.csv").open() as file:
         for label in csv.DictReader(file):
             labels[label["file"]][label["item"]] = label["spans"]
-    tally: dict[tuple[str, str, str], Counter[bool]] = defaultdict(Counter)
+    tally: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for row in manifest("inline", "html", "sgml", "text"):
         source = gzip.decompress((FILINGS / row["file"]).read_bytes()).decode()
         stream = source_letters(source)
@@ -81,24 +82,22 @@ def score(readers: list[str]) -> dict[tuple[str, str, str], Counter[bool]]:
             found = answers(reader, FILINGS / row["file"], source)
             for item, spans in labels[row["file"]].items():
                 if spans == "pointer":  # to something that is not in the file
-                    tally[reader, "all", "pointers refused"][not found.get(item)] += 1
+                    tally[reader, "all", "pointers refused"].append(bool(found.get(item)))
                     continue
                 label = "".join(
                     stream[int(start) : int(stop)] for start, stop in re.findall(r"(\d+)-(\d+)", spans)
                 )
-                if (
-                    not (right := is_right(letters(found.get(item, "")), label, whole))
-                    and reader == "corecast"
-                ):
+                share = error(letters(found.get(item, "")), label, whole)
+                if share > TOLERANCES[0] and reader == "corecast":
                     print(f"wrong: {row['file']}, Item {item}")
                 for group in groups:
-                    tally[reader, group, item][right] += 1
+                    tally[reader, group, item].append(share)
     return tally
 
 
 if __name__ == "__main__":
-    for key, count in sorted(score(sys.argv[1:] or ["corecast", "doc2dict", "edgartools"]).items()):
+    for key, errors in sorted(score(sys.argv[1:] or ["corecast", "doc2dict", "edgartools"]).items()):
+        counts = [sum(share <= tolerance for share in errors) for tolerance in TOLERANCES]
         print(
-            "{:11}{:10}{:17}".format(*key),
-            f"{count[True]:3}/{count.total():<3} {count[True] / count.total():6.1%}",
+            "{:11}{:10}{:17}".format(*key), *(f"{n:4}/{len(errors):<4}{n / len(errors):6.1%}" for n in counts)
         )
