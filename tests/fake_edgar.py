@@ -15,6 +15,7 @@ from corecast.demo.market import simulate
 from corecast.demo.reports import reports
 
 RECENT = 12
+INDEX_HEADER = b"CIK|Company Name|Form Type|Date Filed|Filename\n-----\n"
 CONTACT = "Test Suite tests@example.com"
 
 
@@ -37,7 +38,7 @@ def _page(filed):
 
 def site(companies, today=date.max):
     """Path -> reply. A company's public float is its equity."""
-    files, frames = {}, defaultdict(list)
+    files, frames, index = {}, defaultdict(list), defaultdict(list)
     for company in companies:
         filed = [report for report in reports(company) if report.filed <= today][::-1]
         name, older = f"CIK{company.cik:010d}", filed[RECENT:]
@@ -52,6 +53,11 @@ def site(companies, today=date.max):
             "filings": {"recent": _page(filed[:RECENT]), "files": overflow}
         }
         files[f"/api/xbrl/companyfacts/{name}.json"] = companyfacts(company, today)
+        for report in filed:
+            day = report.filed
+            index[f"/Archives/edgar/full-index/{day.year}/QTR{(day.month + 2) // 3}/master.idx"].append(
+                f"{company.cik}|{company.name}|{report.form}|{day}|edgar/data/{company.cik}/{report.accession}.txt\n"
+            )
         for report in (report for report in filed if report.form == "10-K"):
             folder = f"/Archives/edgar/data/{company.cik}/{report.accession.replace('-', '')}"
             files[f"{folder}/report.htm"] = annual_report(company, report)
@@ -61,6 +67,7 @@ def site(companies, today=date.max):
     files |= {
         f"/api/xbrl/frames/dei/EntityPublicFloat/USD/{q}.json": {"data": data} for q, data in frames.items()
     }
+    files |= {path: INDEX_HEADER + "".join(lines).encode() for path, lines in index.items()}
     files["/files/company_tickers.json"] = {
         str(n): {"cik_str": company.cik, "ticker": company.ticker} for n, company in enumerate(companies)
     }

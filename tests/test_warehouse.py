@@ -11,7 +11,7 @@ import corecast
 from corecast.errors import CorecastError
 from corecast.problems import gather, problem
 from corecast.tables import FILINGS, TABLES
-from corecast.warehouse import FORMAT, Update, Warehouse
+from corecast.warehouse import MIGRATIONS, Update, Warehouse, current_format
 
 
 def update(year, accessions, fingerprint="1", **more):
@@ -112,11 +112,21 @@ def test_a_holder_that_stays_is_named(warehouse):
 
 def test_a_newer_format_is_refused_untouched(warehouse):
     with duckdb.connect(warehouse.path) as connection:
-        connection.execute(f"UPDATE format SET version = {FORMAT + 1}")
+        connection.execute(f"UPDATE format SET version = {current_format() + 1}")
     before = warehouse.path.read_bytes()
     with pytest.raises(CorecastError, match="newer corecast"):
         warehouse.create()
     assert warehouse.path.read_bytes() == before
+
+
+def test_an_older_format_is_migrated_whole_or_not_at_all(warehouse, monkeypatch):
+    migrations = [*MIGRATIONS, "UPDATE filings SET accession = accession || '!'", "UPDATE absent SET x = 1"]
+    monkeypatch.setattr("corecast.warehouse.MIGRATIONS", migrations)
+    with pytest.raises(duckdb.CatalogException):
+        warehouse["filings"]
+    migrations.pop()
+    for _ in range(2):
+        assert warehouse["filings"]["accession"].to_list() == ["a!", "b!", "x!", "y!", "z!"]
 
 
 def test_a_missing_warehouse_or_table_is_named(warehouse, tmp_path):
@@ -127,6 +137,6 @@ def test_a_missing_warehouse_or_table_is_named(warehouse, tmp_path):
 
 
 def test_released_tables_keep_their_columns():
-    """A new table may join a format. Changing a released one needs a new FORMAT and a migration."""
-    released = Path(__file__).with_name(f"format-{FORMAT}.sql").read_text().splitlines()
+    """A new table may join a format. Changing a released one needs a migration."""
+    released = Path(__file__).with_name(f"format-{current_format()}.sql").read_text().splitlines()
     assert set(released) <= {f"{table.ddl};" for table in TABLES.values()}

@@ -8,10 +8,7 @@ import dagster as dg
 from corecast.fingerprints import code_version
 from corecast.periods import FIRST_YEAR
 from corecast.schema import Table
-from corecast.slices import Slice
-from corecast.tables import TABLES
-from corecast.warehouse import Warehouse
-from corecast_resources.io_manager import Batches, year_range
+from corecast_resources.io_manager import Batches
 
 warnings.filterwarnings("ignore", "Parameter `(backfill_policy|allow_nonexistent)", dg.BetaWarning)
 
@@ -41,30 +38,3 @@ def table_asset(
         backfill_policy=dg.BackfillPolicy.single_run(),
         ins={name: dg.AssetIn(partition_mapping=THIS_AND_EARLIER_YEARS) for name in history},
     )
-
-
-def key_check(asset: dg.AssetsDefinition) -> dg.AssetChecksDefinition:
-    table = TABLES[asset.key.path[-1]]
-
-    @dg.asset_check(asset=asset, name="key", blocking=True, description=f"({', '.join(table.key)}) is a key.")
-    def check(
-        context: dg.AssetCheckExecutionContext, warehouse: dg.ResourceParam[Warehouse]
-    ) -> dg.AssetCheckResult:
-        # A year at a time, which bounds the memory that the largest tables need.
-        parts: list[range | None] = [None]
-        if asset.partitions_def:
-            filled = warehouse.query(f"SELECT DISTINCT fiscal_year FROM {table.name}").to_series()
-            step = context.op_execution_context
-            ran = (
-                year_range(step.partition_keys)
-                if step.has_partition_key or step.has_partition_key_range
-                else filled
-            )
-            parts = [range(year, year + 1) for year in filled if year in ran]
-        counts = " + ".join(
-            f"({table.broken_keys(f'({Slice(warehouse, table, part).sql})')})" for part in parts
-        )
-        broken = warehouse.query(f"SELECT {counts or 0}").item()
-        return dg.AssetCheckResult(passed=not broken, metadata={"broken keys": broken})
-
-    return check

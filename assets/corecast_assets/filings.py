@@ -37,7 +37,7 @@ def filing_sections(
     documents: Slice,
 ) -> Batches:
     table, warehouse, listed = tables.FILING_SECTIONS, documents.warehouse, documents.read()
-    audit = (settings.audit, settings.taxonomy if settings.audit else None)
+    audit = (settings.audit, settings.taxonomy)
     wanted = listed.drop_nulls("path").filter(pl.col("fiscal_year").is_in(years_of(context))).sort(table.unit)
     stamps = (
         fingerprint(year, file_stamp(settings.home / path), *audit)
@@ -55,4 +55,5 @@ def filing_sections(
     )
     empty = {tables.FILING_NOTES: pl.DataFrame(), tables.DOCUMENT_FACTS: pl.DataFrame()}
     removals = [Update(unlisted, pl.DataFrame(), companions=empty)] if unlisted.height else []
-    return Batches(chain(removals, workers.map(read, chunks(stale, DOCUMENTS_PER_BATCH))))
+    batches = list(chunks(stale, DOCUMENTS_PER_BATCH))
+    return Batches(chain(removals, workers.map(read, batches)), len(batches))

@@ -92,7 +92,8 @@ def direction_predictions(
     tags = warehouse.query(f"SELECT DISTINCT feature FROM xbrl_features WHERE {IS_TAG}")["feature"]
     names = {str(inputs.tag_id(name)): name for name in tags}
     walk = WalkForward(warehouse, tables.DIRECTION_PREDICTIONS, tables.DIRECTION_IMPORTANCE, names, unmatched)
-    return Batches(walk.run(years_asked(context, settings), rows, direction.models(settings, added), workers))
+    years = years_asked(context, settings)
+    return Batches(walk.run(years, rows, direction.models(settings, added), workers), len(years))
 
 
 @table_asset(tables.EARNINGS_FORECASTS, GROUP, history=MODEL_INPUTS)
@@ -112,4 +113,4 @@ def earnings_forecasts(
         context, settings, with_history=True
     )  # earlier forecasts are the record that trains the pool
     walk = WalkForward(fundamentals.warehouse, tables.EARNINGS_FORECASTS, tables.EARNINGS_IMPORTANCE)
-    return Batches(walk.run(years, rows, levels.models(settings, added), workers))
+    return Batches(walk.run(years, rows, levels.models(settings, added), workers), len(years))

@@ -91,13 +91,12 @@ def by_company(
 ) -> Batches:
     """`compute` takes some companies' rows of each input, and gives their rows, or rows and problems."""
 
-    def updates() -> Iterator[Update]:
-        digests = [rows.digests() for rows in inputs]
-        for units in stale_company_years(
-            inputs[0].warehouse, table, years, digests, history, batch, **labels
-        ):
-            ciks = units["cik"].unique().to_list()
-            result = compute(*(rows.where("cik", ciks).read() for rows in inputs))
-            yield within(units, *result if isinstance(result, tuple) else (result, gather()))
+    digests = [rows.digests() for rows in inputs]
+    batches = stale_company_years(inputs[0].warehouse, table, years, digests, history, batch, **labels)
 
-    return Batches(updates())
+    def update(units: pl.DataFrame) -> Update:
+        ciks = units["cik"].unique().to_list()
+        result = compute(*(rows.where("cik", ciks).read() for rows in inputs))
+        return within(units, *result if isinstance(result, tuple) else (result, gather()))
+
+    return Batches(map(update, batches), len(batches))

@@ -51,7 +51,7 @@ def xbrl_facts(
             )
             yield within(units, rows.filter(~pl.col("cik").is_in(failed)), problems, failed)
 
-    return Batches(updates())
+    return Batches(updates(), len(batches))
 
 
 @table_asset(tables.FUNDAMENTALS, GROUP)

@@ -28,7 +28,7 @@ def read_documents(batch: Sequence[Document], audit: bool, taxonomy: Path | None
         key = document[:3]
         subject: dict[str, int | str] = dict(zip(Document._fields, key, strict=False))
         try:
-            filing = filings.read_filing(document.path)
+            filing = filings.read_filing(document.path, taxonomy)
             findings = filings.audit(document.path, taxonomy) if audit else []
         except CorecastError as error:
             problems.append(problem(str(error), **subject))

@@ -48,10 +48,17 @@ class Settings(MarketSettings, ForecastSettings, BaseSettings):
         False, description="Check each document's facts with Arelle, and report in `problems`"
     )
     taxonomy: Path | None = Field(
-        None, description="The taxonomy for `audit`: Arelle's web cache, a folder or zip"
+        None, description="Arelle's web cache, a folder or zip, for `audit` and XBRL instances"
     )
     workers: PositiveInt | None = Field(
         None, description="Processes that parse and fit; by default one a core"
+    )
+
+    cluster: str | None = Field(
+        None, description="A Dask scheduler's address, to parse and fit there instead"
+    )
+    schedule: str = Field(
+        "0 6 * * *", description="When `corecast ui` refreshes from EDGAR: cron, in New York time"
     )
 
     @field_validator("panel", mode="before")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -17,8 +17,12 @@ from corecast.problems import gather
 from corecast.schema import Table
 from corecast.tables import LEDGER, PROBLEMS, TABLES
 
-FORMAT = 1
+MIGRATIONS: list[str] = []  # the SQL from format 1 to 2, from 2 to 3, and so on
 log = logging.getLogger("corecast")
+
+
+def current_format() -> int:
+    return 1 + len(MIGRATIONS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +63,26 @@ class Warehouse:
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
         with self._connect(write=False) as connection:
-            return connection.sql(sql, params=list(parameters)).pl()
+            if _format(connection) == current_format():
+                return connection.sql(sql, params=list(parameters)).pl()
+        self._upgrade()
+        return self.query(sql, parameters)
 
     def create(self) -> "Warehouse":
         """Make the file and any table that it lacks."""
-        if self.path.exists() and set(TABLES) <= set(self.query("SHOW TABLES")["name"]):
-            return self
+        if not self.path.exists() or not set(TABLES) <= set(self.query("SHOW TABLES")["name"]):
+            self._upgrade()
+        return self
+
+    def _upgrade(self) -> None:
+        """Bring a new or older file to the current format, in one transaction."""
         self.home.mkdir(parents=True, exist_ok=True)
         with self._transaction() as connection:
-            connection.execute(f"CREATE TABLE IF NOT EXISTS format AS SELECT {FORMAT} AS version")
+            for migration in MIGRATIONS[(_format(connection) or current_format()) - 1 :]:
+                connection.execute(migration)
             for table in TABLES.values():
                 connection.execute(table.ddl)
-        return self
+            connection.execute(f"CREATE OR REPLACE TABLE format AS SELECT {current_format()} AS version")
 
     def is_simulated(self) -> bool:
         return bool(self.query("SELECT bool_or(simulated) FROM companies").item())
@@ -162,13 +174,23 @@ class Warehouse:
             ) from error
         with connection:
             connection.execute("SET enable_progress_bar = false")
-            with suppress(duckdb.CatalogException):  # a new file has no format yet
-                ((version,),) = connection.sql("SELECT version FROM format").fetchall()
-                if version > FORMAT:
-                    raise CorecastError(
-                        f"{self.path} is from a newer corecast (format {version}). Upgrade to open it."
-                    )
-            yield connection
+            if (version := _format(connection) or 0) > current_format():
+                raise CorecastError(
+                    f"{self.path} is from a newer corecast (format {version}). Upgrade to open it."
+                )
+            try:
+                yield connection
+            except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+                raise CorecastError(
+                    f"Cannot use {self.path}: {_cause(error)}. If the disk is full, free it and run again."
+                ) from error
+
+
+def _format(connection: duckdb.DuckDBPyConnection) -> int | None:
+    try:
+        return int(connection.sql("SELECT version FROM format").fetchall()[0][0])
+    except duckdb.CatalogException:
+        return None  # a new file
 
 
 def _insert(connection: duckdb.DuckDBPyConnection, table: Table, rows: pl.DataFrame) -> None:

@@ -104,7 +104,9 @@ def ui(
     from corecast import settings
     from corecast_app.instance import dagster_home
 
-    folder = settings.load(home).home
+    chosen = settings.load(home)
+    folder = chosen.home
+    os.environ.update(CORECAST_SCHEDULE=chosen.schedule)
     os.environ.update(CORECAST_HOME=str(folder), DAGSTER_HOME=str(dagster_home(folder)))
     log.info("The UI for %s is starting at http://127.0.0.1:%d. Ctrl-C stops it.", folder, port)
     arguments = ["dev", "-m", "corecast_app.definitions", "--host", "127.0.0.1", "--port", str(port)]

@@ -2,8 +2,10 @@
 
 import dagster as dg
 
+from corecast_app.automation import changed_files, daily_refresh, new_filings
+from corecast_app.jobs import build_tables, refresh_sources
 from corecast_assets import core_earnings, evaluation, filings, forecasts, market, pooling, sources, xbrl
-from corecast_assets.declare import key_check
+from corecast_assets.checks import checks_of
 from corecast_resources import project
 from corecast_resources.io_manager import warehouse_io_manager
 
@@ -13,21 +15,13 @@ ASSETS = [
     for asset in vars(module).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]
-SOURCES = dg.AssetSelection.groups(sources.GROUP)
 
 defs = dg.Definitions(
     assets=ASSETS,
-    asset_checks=[key_check(asset) for asset in ASSETS],
-    jobs=[
-        dg.define_asset_job(
-            "refresh_sources", SOURCES, description="Find and download what there is to read."
-        ),
-        dg.define_asset_job(
-            "build_tables",
-            dg.AssetSelection.all() - SOURCES,
-            description="From the sources to scored forecasts.",
-        ),
-    ],
+    asset_checks=[checks_of(asset) for asset in ASSETS],
+    jobs=[refresh_sources, build_tables],
+    schedules=[daily_refresh],
+    sensors=[new_filings, changed_files],
     resources={
         "settings": project.settings,
         "sources": project.sources,

@@ -7,7 +7,8 @@ from corecast.errors import CorecastError
 from corecast.filings import find_documents
 from corecast.fingerprints import fingerprint
 from corecast.market.vendors import market_files
-from corecast.periods import FIRST_XBRL_YEAR, fiscal_year_of
+from corecast.periods import fiscal_year_of
+from corecast.refresh import first_year
 from corecast.settings import SOURCES, Settings
 from corecast.sources.archive import FactFile, file_stamp
 from corecast.sources.catalog import Sources
@@ -32,13 +33,7 @@ def launch(sources: Sources, selection: str | None = None) -> None:
     if not has_work():
         log.info("Nothing has changed since the last run.")
         return
-    oldest = warehouse.query("SELECT min(fiscal_year) FROM documents").item()
-    _execute(
-        "build_tables",
-        settings,
-        selection,
-        (min(oldest or FIRST_XBRL_YEAR, FIRST_XBRL_YEAR), fiscal_year_of(settings.today)),
-    )
+    _execute("build_tables", settings, selection, (first_year(warehouse), fiscal_year_of(settings.today)))
     if not selection:
         warehouse.record_run(_state(sources, warehouse))
 
@@ -55,7 +50,7 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     )
     paths += market_files(settings)
     return fingerprint(
-        settings.model_dump(exclude={"workers", "contact", "home"}),
+        settings.model_dump(exclude={"workers", "cluster", "schedule", "contact", "home"}),
         sources.documents_online,
         fiscal_year_of(settings.today),
         sources.archive if settings.facts else None,
@@ -71,9 +66,10 @@ def _execute(
     job: str, settings: Settings, selection: str | None, years: tuple[int, int] | None = None
 ) -> None:
     import dagster as dg  # takes seconds, which a run with no work is spared
-    from dagster._core.errors import DagsterAssetCheckFailedError
+    from dagster._core.errors import DagsterAssetCheckFailedError, DagsterExecutionInterruptedError
 
     from corecast_app.definitions import defs
+    from corecast_app.jobs import covering
 
     resolved, keys = defs.resolve_job_def(job), None
     if selection:
@@ -89,15 +85,17 @@ def _execute(
         config["years"] = "{}-{}".format(*settings.years)
     quiet = {"console": {"config": {"log_level": "CRITICAL"}}}  # the UI still has every event
     run_config = {"resources": {"settings": {"config": config}}, "loggers": quiet}
-    ends = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
+    complete = not (selection or settings.years or settings.as_of)
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance:
         try:
             resolved.execute_in_process(
                 run_config,
                 instance=instance,
                 asset_selection=keys,
-                tags=dict(zip(ends, map(str, years), strict=True)) if years else None,
+                tags=covering(*years, complete) if years else None,
             )
+        except DagsterExecutionInterruptedError:
+            raise CorecastError("The run was stopped. Run it again to carry on from here.") from None
         except DagsterAssetCheckFailedError as error:
             raise CorecastError(
                 f"{error} Was the table edited? Move the warehouse away to rebuild it."

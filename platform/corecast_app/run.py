@@ -11,6 +11,7 @@ from corecast.settings import Settings
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.companies import refuse_a_mix
 from corecast.sources.edgar import Listing
+from corecast.sources.index import listing_name
 from corecast.sources.names import resolve
 from corecast.warehouse import Warehouse
 from corecast_app.launch import launch, select_assets
@@ -58,7 +59,12 @@ def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:
     """The named CIKs. Those with no 10-K are announced and go to `problems`; if that is all of them, stop."""
     if sources.settings.filings:
         return sorted(set(named.values()))
-    listings = sources.listings(set(named.values()), online=sources.facts_online or sources.documents_online)
+    online = sources.facts_online or sources.documents_online
+    for cik in named.values() if online else ():
+        sources.edgar.client.expire(
+            listing_name(cik)
+        )  # the index is a night behind, and the user is asking now
+    listings = sources.listings(set(named.values()), online)
     faults = []
     for name, cik in named.items():
         listing = listings[cik]

@@ -41,4 +41,4 @@ def warehouse(context: dg.InitResourceContext) -> Warehouse:
 
 @dg.resource(required_resource_keys={"settings"}, description="The processes that parse and fit.")
 def workers(context: dg.InitResourceContext) -> Workers:
-    return Workers(context.resources.settings.workers)
+    return Workers(context.resources.settings.workers, context.resources.settings.cluster)

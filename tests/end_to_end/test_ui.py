@@ -1,65 +1,113 @@
-"""`corecast ui`, driven through the requests that its pages send."""
+"""`corecast ui` in a real browser, with its daemon running."""
 
+import os
 import shutil
 import socket
 import subprocess
+from datetime import date
 
+import duckdb
 import httpx2
 import pytest
+from playwright.sync_api import expect, sync_playwright
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
-from corecast.demo.edgar_files import write_market
-from corecast.demo.market import simulate
-from homes import BIN, assert_same, options, program
+import corecast
+import fake_edgar
+from homes import BIN, FORECASTS, assert_same, command, program
 
-eventually = Retrying(stop=stop_after_delay(180), wait=wait_fixed(1), reraise=True)
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+MARKET = fake_edgar.market(2, 2019)
+
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed"),
+    pytest.mark.xdist_group("ui"),
+]
+eventually = Retrying(stop=stop_after_delay(300), wait=wait_fixed(2), reraise=True)
 
 
-@pytest.fixture
-def ui(tmp_path):
-    market = simulate(companies=5, first_year=2019, last_year=2021)
-    program(
-        "corecast", "run", *options(write_market(market, market[:1], tmp_path)), "--home", tmp_path / "cli"
-    )
-    shutil.copytree(tmp_path / "cli", tmp_path / "ui", ignore=shutil.ignore_patterns("corecast.duckdb"))
+@pytest.fixture(scope="module")
+def edgar():
+    with fake_edgar.serve(fake_edgar.site(MARKET, today=date(2021, 12, 31))) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def home(edgar, tmp_path_factory):
+    home = tmp_path_factory.mktemp("ui")
+    online = f'contact = "{fake_edgar.CONTACT}"\nmodels = "drift"\nschedule = "* * * * *"\n'
+    (home / "corecast.toml").write_text(online)
+    program("corecast", "run", "1", "2", "--panel", "none", "--home", home, CORECAST_EDGAR_URL=edgar.url)
+    return home
+
+
+@pytest.fixture(scope="module")
+def address(edgar, home):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-
-    def ask(query, **variables):
-        reply = httpx2.post(
-            f"http://127.0.0.1:{port}/graphql", json={"query": query, "variables": variables}, timeout=60
-        )
-        return reply.json()["data"]
-
-    with subprocess.Popen([BIN / "corecast", "ui", "--port", str(port), "--home", tmp_path / "ui"]) as server:
+    arguments = [BIN / "corecast", "ui", "--port", str(port), "--home", home]
+    with subprocess.Popen(arguments, env=os.environ | {"CORECAST_EDGAR_URL": edgar.url}) as server:
         try:
-            yield ask
+            eventually(httpx2.get, f"http://127.0.0.1:{port}/server_info")
+            yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()
 
 
-def test_the_ui_gives_the_rows_of_the_command_line(ui, tmp_path):
-    def runs():
-        found = ui("{ runsOrError { ... on Runs { results { jobName status } } } }")["runsOrError"]
-        return {(run["jobName"], run["status"]) for run in found["results"]}
+@pytest.fixture(scope="module")
+def page(address):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        page = browser.new_page(base_url=address, viewport={"width": 1500, "height": 900})
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        page.set_default_timeout(90_000)
+        expect.set_options(timeout=90_000)
+        yield page
 
-    def finished():
-        assert {status for _, status in runs()} <= {"SUCCESS", "FAILURE"}
 
-    def materialize(**tags):
-        launch = "mutation($p: ExecutionParams!) { launchRun(executionParams: $p) { __typename } }"
-        parameters = {
-            "selector": {
-                "repositoryLocationName": "corecast_app.definitions",
-                "repositoryName": "__repository__",
-                "jobName": "__ASSET_JOB",
-            },
-            "executionMetadata": {"tags": [{"key": f"dagster/{k}", "value": v} for k, v in tags.items()]},
-        }
-        assert ui(launch, p=parameters)["launchRun"]["__typename"] == "LaunchRunSuccess"
-        eventually(finished)
+def materialize(page, asset, years):
+    page.goto(f"/assets/{asset}")
+    page.get_by_role("button", name="Materialize").first.click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_placeholder("ex: 1993").fill(years)
+    page.keyboard.press("Enter")
+    dialog.get_by_role("button", name="Launch").click()
+    expect(dialog).to_be_hidden()
 
-    assert ("build_tables", "SUCCESS") in eventually(runs)  # the command line's run shows here
-    materialize(asset_partition_range_start="2018", asset_partition_range_end="2020")
-    materialize(partition="2021")
-    assert_same(tmp_path / "cli", tmp_path / "ui")
+
+def test_the_lineage_and_the_command_lines_run_show(page):
+    page.goto("/assets/pooled_forecasts?view=lineage&lineageScope=neighbors")
+    for name in ("earnings_forecasts", "eval_pooling"):
+        expect(page.get_by_text(name, exact=True).first).to_be_visible()
+    page.goto("/runs")
+    expect(page.get_by_text("build_tables").first).to_be_visible()
+
+
+def test_a_partition_and_a_backfill_give_the_command_lines_rows(page, home, tmp_path):
+    shutil.copy(home / "corecast.duckdb", tmp_path)
+
+    def erase():
+        with duckdb.connect(home / "corecast.duckdb") as connection:
+            connection.execute("DELETE FROM fundamentals WHERE fiscal_year = 2019; DELETE FROM xbrl_features")
+            connection.execute("DELETE FROM ledger WHERE asset IN ('fundamentals', 'xbrl_features')")
+
+    eventually(erase)
+    materialize(page, "fundamentals", "2019")
+    eventually(assert_same, home, tmp_path, ["fundamentals"])
+    materialize(page, "xbrl_features", "[2019...2021]")
+    eventually(assert_same, home, tmp_path, ["xbrl_features"])
+
+
+def test_a_new_filing_reaches_the_pooled_forecasts_by_itself(address, edgar, home, tmp_path):
+    assert corecast.open(home)["pooled_forecasts"].filter(cik=1, fiscal_year=2021).is_empty()
+    edgar.files = fake_edgar.site(MARKET)
+    shutil.copy(home / "corecast.toml", tmp_path)
+    command("run", "--home", tmp_path, CORECAST_EDGAR_URL=edgar.url)
+    assert corecast.open(tmp_path)["pooled_forecasts"].filter(cik=1, fiscal_year=2021).height
+    eventually(assert_same, home, tmp_path, ["filings", "filing_sections", "fundamentals", *FORECASTS])

@@ -1,4 +1,5 @@
 import gzip
+import re
 import subprocess
 import sys
 from datetime import date
@@ -15,7 +16,7 @@ BLOCK_PAGE = b"<html><head><title>SEC.gov | Request Rate Threshold Exceeded</tit
 
 
 def paths(server):
-    asked = [path for _, path, _ in server.requests]
+    asked = [path for _, path, _ in server.requests if "full-index" not in path]
     server.requests.clear()
     return asked
 
@@ -81,7 +82,7 @@ def test_a_block_stops_everything_at_once(server, new_edgar, reply):
     edgar = new_edgar()
     with pytest.raises(CorecastError, match="wait ten minutes"):
         edgar.client.each(edgar.listing, range(200))
-    assert len(server.requests) <= THREADS
+    assert len(paths(server)) <= THREADS
 
 
 @needs_real_data
@@ -116,7 +117,7 @@ def test_an_error_page_never_enters_the_cache(server, new_edgar, tmp_path, page)
     for fetch in (lambda: edgar.document(report), lambda: edgar.facts(1)):
         with pytest.raises(Unavailable, match="was refused"):
             fetch()
-    assert {file.parent.name for file in tmp_path.rglob("*.gz")} == {"submissions"}
+    assert {file.parent.name for file in tmp_path.rglob("*.gz")} == {"submissions", "index"}
     assert b"FORM" in gzip.decompress(new_edgar().document(report).read_bytes())
 
 
@@ -156,10 +157,24 @@ def test_a_second_run_downloads_only_what_may_have_changed(server, new_edgar, ma
 
     server.files = fake_edgar.site(market[:1], today=date(2021, 1, 1))
     assert len(run()) == 4
-    assert run() == ["/submissions/CIK0000000001.json"]
+    assert run() == []
     server.files = fake_edgar.site(market[:1])
     assert [path.rpartition("/")[0] for path in run()] == [
         "/submissions",
         "/submissions",
         "/api/xbrl/companyfacts",
     ]
+
+
+def test_a_refresh_asks_only_about_companies_that_filed(server, new_edgar, market):
+    def refresh():
+        edgar = new_edgar()
+        edgar.client.each(edgar.facts, [1, 2])
+        return {int(re.search(r"CIK(\d+)", path)[1]) for path in paths(server)}
+
+    server.files = fake_edgar.site(market[:2], today=date(2021, 12, 31))
+    assert refresh() == {1, 2}
+    server.files = fake_edgar.site(market[:2])  # the second company's last year ended in June
+    assert refresh() == {1}
+    server.files = {path: reply for path, reply in server.files.items() if "full-index" not in path}
+    assert refresh() == {1, 2}  # with no index, every list may have changed

@@ -4,7 +4,7 @@ import gzip
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ import httpx2
 from tenacity import Retrying, retry_if_exception_type, wait_exponential
 
 from corecast.errors import CorecastError
+from corecast.progress import track
 from corecast.sources.pacing import Pacer
 
 THREADS = 12
@@ -61,6 +62,13 @@ class Client:
     def path(self, name: str) -> Path:
         return self._cache / (name if name.endswith(".zip") else f"{name}.gz")
 
+    def _stamp(self, name: str) -> Path:
+        return self._cache / f"{name}.version"
+
+    def expire(self, name: str) -> None:
+        """Have the next fetch ask again."""
+        self._stamp(name).unlink(missing_ok=True)
+
     def fetch(self, url: str, name: str, check: Callable[[Path], object], version: str | None) -> Path | None:
         """The reply's file in the cache, or None if EDGAR has no such file.
 
@@ -68,9 +76,12 @@ class Client:
         only if `check` raises no CorecastError.
         """
         path = self.path(name)
-        stamp = path.with_name(f"{path.name}.version")
-        if version is not None and stamp.exists() and stamp.read_text() == f"{version} {path.exists()}":
-            return path if path.exists() else None
+        stamp = self._stamp(name)
+        answer = stamp.read_text() if version is not None and stamp.exists() else None
+        if answer == f"{version} absent":
+            return None
+        if answer == f"{version} found" and path.exists():
+            return path
         path.parent.mkdir(parents=True, exist_ok=True)
         if self._mirror:
             url = re.sub(r"^https://\w+\.sec\.gov", lambda _: str(self._mirror), url)
@@ -82,16 +93,16 @@ class Client:
             reraise=True,
         )
         try:
-            retrying(self._download, url, path, check)
+            found = retrying(self._download, url, path, check)
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             host = httpx2.URL(url).netloc.decode()
             raise self._stop(f"Cannot reach {host} ({error}). Check the network, and run again.") from error
         except (_Transient, httpx2.RequestError) as error:
             raise Unavailable(f"{url} keeps failing ({error}). Run again later.") from error
-        stamp.write_text(f"{version} {path.exists()}")
-        return path if path.exists() else None
+        stamp.write_text(f"{version} {'found' if found else 'absent'}")
+        return path if found else None
 
-    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result | Unavailable]:
+    def each(self, work: Callable[[Item], Result], items: Collection[Item]) -> list[Result | Unavailable]:
         """Work on the items at once. One that is unavailable gives its error; any other error stops all."""
 
         def attempt(item: Item) -> Result | Unavailable:
@@ -102,12 +113,12 @@ class Client:
 
         with ThreadPoolExecutor(THREADS) as pool:
             try:
-                return list(pool.map(attempt, items))
+                return list(track(pool.map(attempt, items), "EDGAR", len(items)))
             except BaseException:
                 self._stop("The download was stopped.")
                 raise
 
-    def _download(self, url: str, path: Path, check: Callable[[Path], object]) -> None:
+    def _download(self, url: str, path: Path, check: Callable[[Path], object]) -> bool:
         with self._http.stream("GET", url) as reply, TemporaryDirectory(".part", dir=path.parent) as folder:
             self._reached = True
             draft, opening, size = Path(folder, path.name), b"", 0
@@ -121,14 +132,15 @@ class Client:
                         raise self._stop(
                             f"{url} is over the limit of {MAX_BYTES // 10**9} GB. Check the mirror."
                         )
-            if self._exists(reply.status_code, opening, url):
-                try:
-                    check(draft)
-                except CorecastError as error:
-                    raise Unavailable(
-                        f"{url} was refused: {str(error).replace(str(draft), 'the reply')}"
-                    ) from error
-                draft.replace(path)
+            if not self._exists(reply.status_code, opening, url):
+                return False
+            try:
+                check(draft)
+            except CorecastError as error:
+                cause = str(error).replace(str(draft), "the reply")
+                raise Unavailable(f"{url} was refused: {cause}") from error
+            draft.replace(path)
+            return True
 
     def _exists(self, status: int, opening: bytes, url: str) -> bool:
         title = re.search(rb"<title>\s*SEC\.gov \|([^<]*)", opening)

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import threading
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, partial
@@ -16,6 +17,7 @@ from corecast.errors import CorecastError
 from corecast.forms import ANY_10K, ANY_10Q
 from corecast.sources.archive import open_zip
 from corecast.sources.client import Client, Unavailable
+from corecast.sources.index import expire_listings, listing_name
 from corecast.xbrl.companyfacts import Header
 
 DATA, WWW = "https://data.sec.gov", "https://www.sec.gov"
@@ -103,6 +105,8 @@ class Edgar:
     def __init__(self, client: Client, today: date) -> None:
         self.client, self.today = client, today
         self.listing = cache(self._listing)
+        self._index_lock = threading.Lock()
+        self._index_is_read = cache(partial(expire_listings, client))
 
     def tickers(self) -> dict[str, int]:
         found = self._json(
@@ -113,8 +117,10 @@ class Edgar:
         return {entry.ticker: entry.cik_str for entry in found.values()}
 
     def _listing(self, cik: int) -> Listing:
-        name = f"submissions/CIK{cik:010d}.json"
-        company = self._json(f"{DATA}/{name}", name, Submissions, None)
+        with self._index_lock:
+            version = "as indexed" if self._index_is_read() else None
+        name = listing_name(cik)
+        company = self._json(f"{DATA}/{name}", name, Submissions, version)
         if company is None:
             raise Unavailable(f"EDGAR knows no company with CIK {cik}.")
         pages = [company.filings.recent]

@@ -1,0 +1,64 @@
+"""What `corecast ui` does by itself: a daily refresh, and a rebuild when one of the user's files changes."""
+
+import os
+
+import dagster as dg
+
+from corecast.fingerprints import code_version, fingerprint
+from corecast.market.vendors import market_files
+from corecast.periods import fiscal_year_of
+from corecast.refresh import first_touched_year, first_year
+from corecast.settings import Settings, load
+from corecast.sources.archive import file_stamp
+from corecast.warehouse import Warehouse
+from corecast_app.jobs import CODE_TAG, build_tables, covering, refresh_sources
+
+
+@dg.schedule(
+    job=refresh_sources,
+    cron_schedule=os.environ.get("CORECAST_SCHEDULE") or Settings.model_fields["schedule"].default,
+    execution_timezone="America/New_York",
+    default_status=dg.DefaultScheduleStatus.RUNNING,
+)
+def daily_refresh() -> dg.RunRequest | dg.SkipReason:
+    """Download what EDGAR's index shows to be new."""
+    if not Warehouse(load().home).path.exists():
+        return dg.SkipReason("This home is empty. Fill it with `corecast run` first.")
+    return dg.RunRequest()
+
+
+@dg.run_status_sensor(
+    run_status=dg.DagsterRunStatus.SUCCESS,
+    monitored_jobs=[refresh_sources],
+    request_job=build_tables,
+    minimum_interval_seconds=5,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+)
+def new_filings(context: dg.RunStatusSensorContext) -> dg.RunRequest | dg.SkipReason:
+    """After the daily refresh, build the fiscal years that it touched, and the later ones that they train."""
+    if "dagster/schedule_name" not in context.dagster_run.tags:
+        return dg.SkipReason("Whoever started that refresh builds the tables.")
+    settings = load()
+    warehouse = Warehouse(settings.home)
+    # After a failed or partial build, or an upgrade, any year may be out of date.
+    last = context.instance.get_run_records(dg.RunsFilter(job_name=build_tables.name), limit=1)
+    complete = (
+        last and last[0].dagster_run.is_success and last[0].dagster_run.tags.get(CODE_TAG) == code_version()
+    )
+    first = first_touched_year(warehouse, last[0].start_time or 0) if complete else first_year(warehouse)
+    if first is None:
+        return dg.SkipReason("No company has filed since the last build.")
+    return dg.RunRequest(tags=covering(first, fiscal_year_of(settings.today), complete=True))
+
+
+@dg.sensor(job=build_tables, minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
+def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Rebuild when a file of prices, factors or analysts' forecasts changes."""
+    settings = load()
+    warehouse = Warehouse(settings.home)
+    paths = [*market_files(settings), *filter(None, [settings.analysts])]
+    before, now = context.cursor, fingerprint([file_stamp(path) for path in paths])
+    context.update_cursor(now)
+    if before in (None, now) or not paths or not warehouse.path.exists():
+        return dg.SkipReason("No file has changed.")
+    return dg.RunRequest(tags=covering(first_year(warehouse), fiscal_year_of(settings.today), complete=True))

@@ -1,0 +1,25 @@
+"""The two jobs that the command line, the UI and the schedule all launch."""
+
+import dagster as dg
+
+from corecast.fingerprints import code_version
+from corecast_assets import sources
+
+SOURCES = dg.AssetSelection.groups(sources.GROUP)
+CODE_TAG = "corecast/code"
+RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
+
+refresh_sources = dg.define_asset_job(
+    "refresh_sources", SOURCES, description="Find and download what there is to read."
+)
+build_tables = dg.define_asset_job(
+    "build_tables",
+    dg.AssetSelection.all() - SOURCES,
+    description="From the sources to scored forecasts.",
+)
+
+
+def covering(first: int, last: int, complete: bool) -> dict[str, str]:
+    """The tags of a run over these fiscal years. A `complete` one leaves every table up to date."""
+    years = dict(zip(RANGE_TAGS, (str(first), str(last)), strict=True))
+    return years | ({CODE_TAG: code_version()} if complete else {})

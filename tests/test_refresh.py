@@ -1,0 +1,28 @@
+import time
+from datetime import date
+
+import polars as pl
+
+from corecast.refresh import first_touched_year
+from corecast.sources.archive import FactFile
+from corecast.tables import FACT_FILES, XBRL_FACTS
+from corecast.warehouse import Update, Warehouse
+from corecast.xbrl.facts import read_files
+from invented import annual, body
+
+
+def test_only_the_years_of_new_filings_are_touched(tmp_path):
+    warehouse, file = Warehouse(tmp_path).create(), FactFile(tmp_path / "42.json")
+    located = pl.DataFrame({"cik": 42, "path": "42.json", "member": None})
+    warehouse.write(FACT_FILES, Update(located, located))
+    loaded = [annual(2018), annual(2019)]
+    file.path.write_bytes(body(*loaded))
+    assert first_touched_year(warehouse, since=time.time() + 60) == 2018  # never loaded
+
+    facts = read_files({42: file}, date.max)[0]
+    warehouse.write(XBRL_FACTS, Update(facts.with_columns(fingerprint=pl.lit("")), facts))
+    assert first_touched_year(warehouse, since=0) is None
+    file.path.write_bytes(body(*loaded, annual(2020)))
+    assert first_touched_year(warehouse, since=0) == 2020
+    file.path.write_bytes(body(*loaded, annual(2020), annual(2019, form="10-K/A", filed="2021-06-01")))
+    assert first_touched_year(warehouse, since=0) == 2019
