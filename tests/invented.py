@@ -1,6 +1,7 @@
 """Small invented filings, passed through the real companyfacts reader."""
 
 import json
+import re
 from datetime import date
 
 import polars as pl
@@ -19,7 +20,7 @@ def filing(filed, periods, form="10-K", fy=None):
     rows = []
     for (start, end), values in periods.items():
         for tag, value in values.items():
-            unit = "USD/shares" if "PerShare" in tag else "shares" if "NumberOf" in tag else "USD"
+            unit = "USD/shares" if re.search("Per.*Share", tag) else "shares" if "NumberOf" in tag else "USD"
             is_balance = tag.startswith(("Assets", "Liabilities", "Stockholders", "Inventory", "Deposits"))
             row = {"end": end, "val": value, "accn": accession(filed), "fy": fy, "form": form, "filed": filed}
             rows.append((tag, unit, row if is_balance else row | {"start": start}))

@@ -27,6 +27,8 @@ def test_a_run_saves_its_sources_and_adds_its_names(tmp_path):
     )
     assert "# a small laptop" in (tmp_path / "corecast.toml").read_text()
     assert settings.load(tmp_path, panel="100").facts is None
+    settings.load(tmp_path, panel="none").save()
+    assert settings.load(tmp_path, facts=tmp_path).panel != "none"
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def documents(
     warehouse: dg.ResourceParam[Warehouse],
     workers: dg.ResourceParam[Workers],
 ) -> Batches:
-    return Batches([document_sources.documents(sources, warehouse["documents"], workers)])
+    return Batches([document_sources.documents(sources, warehouse, workers)])
 
 
 @table_asset(tables.COMPANIES, GROUP, yearly=False)

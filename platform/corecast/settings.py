@@ -124,6 +124,8 @@ def load(home: str | Path | None = None, **options: Any) -> Settings:
     saved, given = _saved(home), {name: value for name, value in options.items() if value is not None}
     if given.get("panel") and str(given["panel"]).lower() != "none":
         saved.pop("facts", None)  # asking for a panel from EDGAR replaces a local one
+    if given.get("facts") and saved.get("panel") == "none":
+        del saved["panel"]  # and local facts are a panel
     try:
         values: dict[str, Any] = saved | EnvSettingsSource(Settings)() | given | {"home": home}
         return Settings(**values)

@@ -216,7 +216,7 @@ def _open_text(path: Path, fields: Mapping[str, Field], required: str) -> Sheet 
     rows = _split(path, text, separator)
     *titles, header = rows["cells"].head(header_row + 1).to_list()
     cell = pl.col("cells").list
-    filled = cell.join("").str.contains(r"\S") & ~cell.first().str.starts_with("#")
+    filled = cell.join("").str.contains(r"\S") & ~cell.first().str.contains(r"^#(\s|$)")
     columns = {str(place): cell.get(place, null_on_oob=True) for place in range(len(header))}
     cells = rows.slice(header_row + 1).filter(filled).select("line", **columns)
     return Sheet(path, cells, header, positions, titles, separator)

@@ -105,7 +105,8 @@ class Warehouse:
             "SELECT 1 FROM ledger WHERE asset = 'run' AND fingerprint = ?", [state]
         ).is_empty()
 
-    def record_run(self, state: str) -> None:
+    def record_run(self, state: str | None) -> None:
+        """None says that a run has begun, after which no state is known."""
         with self._transaction() as connection:
             connection.execute("DELETE FROM ledger WHERE asset = 'run'")
             connection.execute("INSERT INTO ledger (asset, fingerprint) VALUES ('run', ?)", [state])
@@ -118,7 +119,7 @@ class Warehouse:
             done = done.join(update.failed, on=[name for name in unit if name in update.failed], how="anti")
         same = " AND ".join(f"t.{name} = u.{name}" for name in unit)
         # A problem that leaves a unit's column null is about every value of it.
-        covers = " AND ".join(f"coalesce(t.{name} = u.{name}, true)" for name in unit)
+        covers = " AND ".join(f"(t.{name} IS NULL OR t.{name} = u.{name})" for name in unit)
         general = " AND ".join(f"t.{name} IS NULL" for name in unit)
         asset = pl.lit(table.name).alias("asset")
         with self._transaction() as connection:

@@ -33,6 +33,7 @@ def launch(sources: Sources, selection: str | None = None) -> None:
     if not has_work():
         log.info("Nothing has changed since the last run.")
         return
+    warehouse.record_run(None)
     _execute("build_tables", settings, selection, (first_year(warehouse), fiscal_year_of(settings.today)))
     if not selection:
         warehouse.record_run(_state(sources, warehouse))
@@ -52,7 +53,7 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     return fingerprint(
         settings.model_dump(exclude={"workers", "cluster", "schedule", "contact", "home"}),
         sources.documents_online,
-        fiscal_year_of(settings.today),
+        settings.today if settings.analysts or settings.prices else fiscal_year_of(settings.today),
         sources.archive if settings.facts else None,
         [file.stamp() for file in files],
         [(path, file_stamp(path)) for path in paths],

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
+from corecast.forecasting import direction, levels, plugin
 from corecast.market.vendors import market_files
-from corecast.periods import FIRST_YEAR, fiscal_year_of
+from corecast.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
 from corecast.settings import Settings
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.companies import refuse_a_mix
@@ -46,6 +47,10 @@ def _check_request(sources: Sources, selection: str | None) -> None:
     settings, last = sources.settings, fiscal_year_of(sources.settings.today)
     if settings.years and (settings.years[1] < FIRST_YEAR or settings.years[0] > last):
         raise CorecastError(f"--years must include a fiscal year from {FIRST_YEAR} to {last}.")
+    if last < FIRST_XBRL_YEAR:
+        raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
+    if settings.models or settings.plugin:
+        _check_models(settings)
     if selection:
         select_assets(selection)
     # Opening each source raises whatever is wrong with it.
@@ -53,6 +58,13 @@ def _check_request(sources: Sources, selection: str | None) -> None:
     market_files(settings)
     if settings.filings and not find_documents(settings.filings):
         raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
+
+
+def _check_models(settings: Settings) -> None:
+    added, unlimited = plugin.load(settings.plugin), settings.model_copy(update={"models": None})
+    known = direction.models(unlimited, added) | levels.models(unlimited, added)
+    if unknown := sorted((settings.chosen_models or set()) - set(known)):
+        raise CorecastError(f"There is no model named {unknown[0]}. The models are: {', '.join(known)}.")
 
 
 def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:

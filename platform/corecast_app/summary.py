@@ -55,18 +55,11 @@ def _format(value: float | None, spec: str) -> str:
     return "-" if value is None else format(value, spec)
 
 
-def _trained_years(scores: pl.DataFrame, rival: str, score: str) -> pl.DataFrame:
-    years = scores.filter(pl.col(rival) == "corecast").drop_nulls(score)
-    return scores.join(years, on="fiscal_year", how="semi")
-
-
 def _direction(warehouse: Warehouse) -> tuple[str, Table]:
-    scores = _trained_years(warehouse["eval_direction"].filter(target="eps_up"), "model", "auc")
+    scores = warehouse["eval_direction"].filter(pl.col("model").is_in(SHOWN), target="eps_up")
     shown = [model for model in SHOWN if model in scores["model"]]
-    wide = scores.filter(pl.col("model").is_in(shown)).pivot(
-        "model", on_columns=shown, index="fiscal_year", values="auc"
-    )
-    counts = dict(scores.filter(model="corecast").select("fiscal_year", "n").rows())
+    wide = scores.pivot("model", on_columns=shown, index="fiscal_year", values="auc")
+    counts = dict(scores.group_by("fiscal_year").agg(pl.max("n")).rows())
     rows = [
         (
             f"{year}{'*' * (year < FIRST_TEST_YEAR)}",

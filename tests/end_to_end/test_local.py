@@ -1,7 +1,11 @@
 """The whole graph on a small simulated market in local files."""
 
+import os
 import re
 import shutil
+import signal
+import threading
+import time
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -9,8 +13,10 @@ from pathlib import Path
 import duckdb
 import polars as pl
 import pytest
+from distributed import Client, LocalCluster
 
 import corecast
+from corecast.checks import CHECKS
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
@@ -135,3 +141,39 @@ def test_the_manuals_plugin_adds_a_feature_and_two_models(home, tmp_path):
         and "my_ridge" in tables["earnings_forecasts"]["model"]
     )
     assert "inventory_vs_two_years_ago" in tables["direction_importance"]["feature"]
+
+
+def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(full, sources, tmp_path):
+    def kill_a_worker():
+        while not client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks > 20):
+            time.sleep(0.1)
+        os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        killer = threading.Thread(target=kill_a_worker, daemon=True)
+        killer.start()
+        command(
+            "run", "sim1", *options(sources), "--home", tmp_path, CORECAST_CLUSTER=cluster.scheduler_address
+        )
+        assert not killer.is_alive()
+    assert_same(full, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("table", "damage", "check"),
+    [
+        ("core_earnings", "core_earnings = core_earnings + 5", "bridge"),
+        ("earnings_forecasts", "known_at = known_at - 1", "no_look_ahead"),
+        ("fundamentals", "equity = 0", "balance_sheet"),
+        ("fundamentals", "net_income = NULL", "coverage"),
+    ],
+)
+def test_each_check_passes_until_its_table_is_damaged(home, table, damage, check):
+    (found,) = (each for each in CHECKS[table] if each.name == check)
+    assert found.failures(corecast.open(home), None)[0] == 0
+    sql(home, f"UPDATE {table} SET {damage}")
+    failed, checked = found.failures(corecast.open(home), range(2020, 2021))
+    assert failed == checked > 0

@@ -42,6 +42,8 @@ def test_an_unknown_ticker_and_one_without_10ks(refused):
 def test_bad_local_sources(refused, tmp_path):
     archive = write_market(simulate(2), [], tmp_path)["facts"]
     assert "matches no asset" in refused("--facts", archive, "--select", "fundamental")
+    assert "no model named corcast" in refused("--facts", archive, CORECAST_MODELS="corcast")
+    assert "when XBRL began" in refused("--facts", archive, "--as-of", "2008-01-01")
     assert "Cannot read" in refused("--facts", archive, "--companies", tmp_path / "absent.csv")
     assert "does not exist" in refused("--facts", tmp_path / "absent.zip")
     archive.write_bytes(archive.read_bytes()[:-200])

@@ -9,6 +9,7 @@ import polars as pl
 
 import corecast
 import fake_edgar
+from corecast.demo.edgar_files import write_market
 from homes import FORECASTS, assert_same, command, cut
 from shared_data import DATA, SHARED, needs_real_data
 
@@ -30,6 +31,7 @@ def test_named_companies_accumulate_and_documents_stand_in_for_missing_facts(tmp
             name: tables[name] for name in ("filings", "filing_sections", "xbrl_facts", "earnings_forecasts")
         }
         assert "SIM2: no XBRL facts" in command("run", "2", **online)
+        command("run", "--years", "2021", "--select", "documents", **online)
     for name, rows in before.items():
         assert rows.height and tables[name].filter(cik=1).equals(rows)
     assert "answers 404" in tables["problems"].filter(asset="documents", cik=1)["reason"].item()
@@ -37,6 +39,18 @@ def test_named_companies_accumulate_and_documents_stand_in_for_missing_facts(tmp
         ("document", year.net_income) for year in market[1].years[1:]
     ]
     assert tables["pooled_forecasts"].filter(cik=2).height
+
+
+def test_naming_a_company_of_a_local_panel_gives_it_no_industry_code(tmp_path):
+    market = fake_edgar.market(2, 2020)
+    with fake_edgar.serve(fake_edgar.site(market)) as server:
+        online = {"CORECAST_CONTACT": fake_edgar.CONTACT, "CORECAST_EDGAR_URL": server.url}
+        facts = write_market(market, [], tmp_path)["facts"]
+        command("run", "1", "--facts", facts, "--select", "companies", "--home", tmp_path, **online)
+    assert corecast.open(tmp_path)["companies"].select("ticker", "sic").rows() == [
+        ("SIM1", None),
+        (None, None),
+    ]
 
 
 @needs_real_data

@@ -172,6 +172,7 @@ def load_plugin(folder, source):
         ("FEATURES = {'relative': pl.col('revenue') / pl.mean('revenue')}", "relative sees the future"),
         ("FEATURES = {'typo': pl.col('revenu')}", "revenu"),
         ("FEATURES = {'accruals': pl.col('revenue')}", "exists already"),
+        ("from sklearn.svm import SVC\nCLASSIFIERS = {'svm': SVC()}", "svm has no predict_proba"),
         ("features = {}", "defines none"),
         ("import absent", "failed to load: ModuleNotFoundError"),
     ],

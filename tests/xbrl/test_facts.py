@@ -96,8 +96,9 @@ def test_features_use_the_quarters_that_were_public_with_the_10k():
 
     late = nine_months("2021-05-01", 10, "10-Q/A")
     found = features_of(nine_months("2020-11-01", 60, "10-Q"), late)
-    assert found["net_income_q4_run_rate"] == (4 * 40 - 100) / 1000
-    assert found["net_income_q4_change"] == (40 - 5) / 1000
+    swing = 50 + 0.005 * 1000 + 0.1 * 100
+    assert found["net_income_q4_run_rate"] == pytest.approx((4 * 40 - 100) / swing)
+    assert found["net_income_q4_change"] == pytest.approx((40 - 5) / swing)
     assert [found[f"us-gaap:NetIncomeLoss{kind}"] for kind in ("", ".lag", ".change")] == [0.1, 0.05, 1]
     assert "net_income_q4_run_rate" not in features_of(late)
 

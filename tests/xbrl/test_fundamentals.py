@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from corecast.forecasting.outcomes import with_outcomes
 from corecast.periods import fiscal_year_of
+from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
 from invented import accession, annual, calendar, facts_of, filing, lines_of
 
@@ -71,7 +72,7 @@ def test_a_year_stays_as_first_reported():
 def test_an_amendment_fills_a_year_only_from_its_own_date():
     rows, problems = lines_of(annual(2011, form="10-K/A", filed="2012-03-15", NetIncomeLoss=7))
     assert rows.select("net_income", "known_at").rows() == [(7, date(2012, 3, 15))]
-    assert "gets no forecast" in problems
+    assert "feed no forecast" in problems
 
 
 def test_the_tag_is_chosen_for_each_year_and_recorded():
@@ -185,3 +186,37 @@ def test_neither_later_filings_nor_the_order_of_facts_change_a_year(incomes, see
     kept = data.draw(st.integers(1, len(filings)))
     everything, _ = fundamentals(facts_of(*filings).sample(fraction=1, shuffle=True, seed=seed))
     assert everything.sort("fiscal_year").head(kept).equals(lines_of(*filings[:kept])[0])
+
+
+@pytest.mark.parametrize(("discontinued", "eps"), [(0, 2), (-40, None)])
+def test_continuing_eps_is_the_total_only_without_discontinued_operations(discontinued, eps):
+    tags = {
+        "IncomeLossFromContinuingOperationsPerDilutedShare": 2,
+        "IncomeLossFromDiscontinuedOperationsNetOfTax": discontinued,
+    }
+    assert lines_of(annual(2020, NetIncomeLoss=100 + discontinued, **tags))[0]["eps_diluted"].item() == eps
+
+
+def from_a_document(facts, year):
+    return facts.with_columns(
+        source=pl.when(fiscal_year=year, form="10-K").then(pl.lit("document")).otherwise("source")
+    )
+
+
+def test_an_amendment_never_displaces_an_original_read_from_its_document():
+    facts = facts_of(
+        annual(2020, NetIncomeLoss=5), annual(2020, form="10-K/A", filed="2021-09-01", NetIncomeLoss=6)
+    )
+    assert fundamentals(from_a_document(facts, 2020))[0].select("net_income", "form").rows() == [(5, "10-K")]
+
+
+def test_a_year_from_a_document_looks_back_but_is_never_looked_at():
+    def volatility(facts):
+        found = features(fundamentals(facts)[0], facts).filter(feature="earnings_volatility")
+        return found.sort("fiscal_year")["value"].to_list()
+
+    filings = [
+        annual(2018 + n, {"NetIncomeLoss": 0}, NetIncomeLoss=income) for n, income in enumerate((10, 30, 80))
+    ]
+    assert volatility(facts_of(*filings)) == pytest.approx([0.01, 0.02, 0.04])
+    assert volatility(from_a_document(facts_of(*filings), 2019)) == pytest.approx([0.01, 0.02, 0.08])

@@ -22,7 +22,9 @@ def models(settings: ForecastSettings, plugin: Plugin) -> dict[str, Model]:
         found[name] = Model(
             _each_target(partial(detailed_tags.classify, learner, settings.protocol == "rolling")),
             TAGS,
-            latest=detailed_tags.QUICK_ROWS if settings.grid == "quick" else None,
+            latest=detailed_tags.QUICK_ROWS
+            if (settings.grid, settings.protocol) == ("quick", "expanding")
+            else None,
             version=f"{settings.grid} {settings.protocol}",
         )
     found |= {

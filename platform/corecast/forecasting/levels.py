@@ -102,10 +102,12 @@ def _with_eps(regressor: Callable[[pl.DataFrame], Learned]) -> Callable[[pl.Data
             return rows.with_columns(
                 *(pl.col(name).round().alias(f"net_income{end}") for name, end in ends.items()),
                 *(eps(name).alias(f"eps{end}") for name, end in ends.items()),
-                reason=pl.when(eps("forecast").is_null()).then(
-                    pl.lit("no per-share forecast: reported EPS or the share count is unknown")
-                ),
-            ).drop_nulls("net_income")
+                omitted=pl.col("forecast").is_null(),
+                reason=pl.when(pl.col("forecast").is_null())
+                .then(pl.lit("no forecast: an input of the model is unknown"))
+                .when(eps("forecast").is_null())
+                .then(pl.lit("no per-share forecast: reported EPS or the share count is unknown")),
+            )
 
         return Fitted(predict, {"net_income": learned.importance})
 

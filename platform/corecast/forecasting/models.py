@@ -18,7 +18,7 @@ INPUTS = cs.starts_with(FEATURE) | cs.by_name(TAGS, require_all=False)
 
 
 class Fitted(NamedTuple):
-    predict: Callable[[pl.DataFrame], pl.DataFrame]  # adds the forecasts to rows, and any `reason` for a null
+    predict: Callable[[pl.DataFrame], pl.DataFrame]  # adds forecasts; may add a `reason`, and `omitted`
     importance: Mapping[str, Mapping[str, float]] = {}  # by target and feature
 
 

@@ -15,7 +15,7 @@ from corecast.fingerprints import fingerprint
 from corecast.forecasting.ensemble import Learned
 from corecast.forecasting.inputs import FEATURE, STANDARD, swing, with_features
 from corecast.forecasting.learners import DIGITS, ranker
-from corecast.forecasting.models import Model, matrix, training_rows
+from corecast.forecasting.models import CannotTrain, Model, matrix, training_rows
 from corecast.xbrl.fundamentals import YEAR
 from corecast.xbrl.history import chain
 
@@ -69,6 +69,11 @@ def load(path: Path | None) -> Plugin:
             f"The plugin's name {odd[0]!r} must be lower-case letters, digits and underscores."
         )
     features, classifiers, regressors = parts
+    for method, estimators in (("predict_proba", classifiers), ("predict", regressors)):
+        if unfit := [name for name, estimator in estimators.items() if not hasattr(estimator, method)]:
+            raise CorecastError(
+                f"The plugin's {unfit[0]} has no {method} method. Give a scikit-learn estimator with one."
+            )
     return Plugin(features, classifiers, regressors, fingerprint(path.read_bytes()))
 
 
@@ -104,4 +109,7 @@ def _fit(estimator: Any, past: pl.DataFrame, outcomes: np.ndarray) -> tuple[Any,
 
     np.random.seed(0)  # for an estimator that was given no seed of its own
     ranks = ranker(matrix(past))
-    return ranks, clone(estimator).fit(ranks(matrix(past)), outcomes)
+    try:
+        return ranks, clone(estimator).fit(ranks(matrix(past)), outcomes)
+    except Exception as error:
+        raise CannotTrain(f"the plugin's estimator failed: {type(error).__name__}: {error}") from error

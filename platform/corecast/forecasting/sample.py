@@ -11,6 +11,7 @@ from corecast.forms import is_original_10k
 from corecast.periods import training_cutoff
 from corecast.problems import problems_of
 from corecast.xbrl.fundamentals import YEAR
+from corecast.xbrl.history import is_standard
 
 MIN_COMPANIES, MIN_OUTCOMES = 30, 150
 OUTCOMES = cs.starts_with("next_", "outcome_")
@@ -33,11 +34,11 @@ def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.Dat
         with_outcomes(fundamentals)
         .join(companies.select("cik", "sic", "named", "panel_from"), on="cik")
         .with_columns(
-            in_panel=joined.fill_null(False) & (pl.col("source") == "companyfacts"),
+            in_panel=joined.fill_null(False) & is_standard,
             wanted=(joined.fill_null(True) | pl.col("named")) & is_original_10k,
             target_period_end=_a_year_after(pl.col("period_end")),
         )
-        .drop("named", "panel_from", "spell")
+        .drop("named", "panel_from", "spell", "series")
     )
 
 

@@ -28,7 +28,9 @@ has_documents = pl.any_horizontal(pl.col(f"{FEATURE}{part}_length").is_not_null(
 
 def text_features(sections: pl.DataFrame, fundamentals: pl.DataFrame) -> pl.DataFrame:
     """Each Item's tone and length, how they changed, and the cosine of its word counts with last year's."""
-    years = chain(fundamentals).select(*FILING, "fiscal_year", "known_at", before=lag("accession", 1))
+    years = chain(fundamentals, mixed=True).select(
+        *FILING, "fiscal_year", "known_at", before=lag("accession", 1)
+    )
     part = [*FILING, "item"]
     words = (
         sections.filter(pl.col("item").is_in(list(ITEMS)))

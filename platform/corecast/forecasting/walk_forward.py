@@ -66,32 +66,37 @@ class WalkForward:
                         _work, job, partial(run_model, model.fit, part, kept) if part.present.height else None
                     )
 
+        yield self._update({}, gather())  # the problems of no year, even if no year has work
         for year, results in groupby(workers.map(call, tasks()), key=lambda result: result[0].year):
             yield self._update(dict(results), skipped[year])
 
     def _update(self, results: Mapping[Job, Result | CannotTrain | None], skipped: pl.DataFrame) -> Update:
         label = self.table.unit[-1]
-        forecasts, problems, failed = [], [self.problems, skipped], []
+        forecasts, problems = [], [self.problems, skipped]
         shares: list[tuple[int, str, str, str, str, float]] = []
         for job, result in results.items():
             if isinstance(result, CannotTrain):
                 problems.append(problem(str(result), fiscal_year=job.year, **{label: job.name}))
-                failed.append(job.name)
             elif result:
                 _keep(job.fit, result.fitted)
-                unstated = {name: None for name in ("drivers", "reason") if name not in result.forecasts}
+                unstated = {
+                    name: None for name in ("drivers", "reason", "omitted") if name not in result.forecasts
+                }
                 rows = result.forecasts.with_columns(**unstated, **{label: pl.lit(job.name)})
-                forecasts.append(self.table.conform(rows))
+                forecasts.append(
+                    self.table.conform(rows.filter(pl.col("omitted").cast(pl.Boolean).ne_missing(True)))
+                )
                 problems.append(problems_of(rows, pl.col("reason").cast(pl.String)))
                 shares += self._shares(job, result)
         units = pl.DataFrame(
-            [job[:3] for job in results], ["fiscal_year", label, "fingerprint"], orient="row"
+            [job[:3] for job in results],
+            {"fiscal_year": pl.Int32, label: pl.String, "fingerprint": pl.String},
+            orient="row",
         )
         return Update(
             units,
             pl.concat(forecasts) if forecasts else pl.DataFrame(),
             gather(*problems),
-            failed=units.filter(pl.col(label).is_in(failed)),
             companions={self.importance: pl.DataFrame(shares, self.importance.schema, orient="row")}
             if self.importance
             else {},

@@ -52,6 +52,9 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         row: dict[str, Any] = {"name": None}
         for source in (earlier, from_documents, from_edgar, from_list):
             row |= {name: value for name, value in source.get(cik, {}).items() if value is not None}
+        if settings.facts and cik in panel:
+            # EDGAR gave only the named companies' codes, and naming one must not change how the panel trains.
+            row["sic"] = from_list.get(cik, {}).get("sic")
         if not row["name"] and sources.archive and cik in sources.archive.files:
             with suppress(CorecastError):  # reading its facts reports the fault
                 row["name"] = entity_name(sources.archive.files[cik].read())

@@ -17,7 +17,7 @@ from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.edgar import Listing, Report
 from corecast.tables import DOCUMENTS
 from corecast.userfiles import Field, day, read_rows, whole_number
-from corecast.warehouse import Update
+from corecast.warehouse import Update, Warehouse
 from corecast.workers import Workers
 
 DEFAULT_COUNT = 10
@@ -34,9 +34,9 @@ MANIFEST = {
 Row = dict[str, Any]  # of `documents`, with a `reason` if it has a problem, or a problem alone
 
 
-def documents(sources: Sources, before: pl.DataFrame, workers: Workers) -> Update:
-    """List the documents. One that an earlier run had keeps its file."""
-    settings = sources.settings
+def documents(sources: Sources, warehouse: Warehouse, workers: Workers) -> Update:
+    """List the documents. One that this run does not ask for keeps its file, or its problem."""
+    settings, before = sources.settings, warehouse["documents"]
     had = {
         (cik, accession): path
         for cik, accession, path in before.select("cik", "accession", "path").drop_nulls().rows()
@@ -45,6 +45,12 @@ def documents(sources: Sources, before: pl.DataFrame, workers: Workers) -> Updat
         found = list(_in_folder(sources, settings.filings, workers))
     elif sources.documents_online:
         found = list(_from_edgar(sources, had, workers))
+        failures = warehouse.query("SELECT cik, accession, reason FROM problems WHERE asset = 'documents'")
+        reasons = {(cik, accession): reason for cik, accession, reason in failures.drop_nulls().rows()}
+        found = [
+            row if row.get("path") else {"reason": reasons.get((row["cik"], row.get("accession")))} | row
+            for row in found
+        ]
     else:
         reason = "no documents: set CORECAST_CONTACT to download them, or give --filings"
         found = [{"cik": cik, "reason": reason} for cik in settings.named if cik not in before["cik"]]
@@ -133,6 +139,8 @@ def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row
     manifest = folder / "manifest.csv"
     stated = read_rows(manifest, MANIFEST, "file") if manifest.exists() else []
     by_path = {folder / row.pop("file").replace("\\", "/"): row for row in stated}
+    for path in sorted(set(by_path) - set(paths)):
+        yield {"reason": f"{manifest} names {path.name}, which is not among the folder's filings"}
     rows: list[Row] = []
     for path, row in zip(paths, workers.map(_identify, paths), strict=True):
         row |= {name: value for name, value in by_path.get(path, {}).items() if value and not row.get(name)}

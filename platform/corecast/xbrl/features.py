@@ -5,7 +5,7 @@ import polars as pl
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
 from corecast.xbrl.figures import FILING, annual_figures, year_to_date_figures
 from corecast.xbrl.formulas import resolve, terms, widen
-from corecast.xbrl.history import chain
+from corecast.xbrl.history import chain, is_standard
 from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
 
 ROW = [*FILING, "fiscal_year", "known_at"]
@@ -14,7 +14,16 @@ COVER = {"dei:EntityPublicFloat": "public_float", "dei:EntityCommonStockSharesOu
 
 def features(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """Long rows of `feature` and `value`. A feature that is unknown has no row."""
-    years = chain(fundamentals)
+    others = fundamentals.filter(~is_standard)
+    found = _features(chain(fundamentals.filter(is_standard)), facts)
+    if others.is_empty():
+        return found
+    # The other years may look back to standard ones, though never the reverse.
+    years, facts = (rows.join(others, on="cik", how="semi") for rows in (fundamentals, facts))
+    return pl.concat([found, _features(chain(years, mixed=True), facts).join(others, on=FILING, how="semi")])
+
+
+def _features(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     figures = annual_figures(facts, years)
     named = prepare(years, figures, facts).lazy().select(*ROW, **RATIOS, **OU_PENMAN, **DUPONT).collect()
     long = pl.concat([named.unpivot(index=ROW, variable_name="feature"), _tags(years, figures)])

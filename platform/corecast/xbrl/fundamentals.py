@@ -7,6 +7,7 @@ from corecast.periods import YEAR_DAYS
 from corecast.problems import gather, problems_of
 from corecast.xbrl.figures import FILING, annual_figures, annual_reports, length
 from corecast.xbrl.formulas import resolve, widen
+from corecast.xbrl.history import is_standard
 from corecast.xbrl.lines import LINES
 from corecast.xbrl.repairs import repair
 
@@ -21,7 +22,7 @@ def fundamentals(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     reports = reports.join(lines, on=FILING, how="left").with_columns(unusable=_why_unusable())
     rows = (
         reports.filter(pl.col("unusable").is_null())
-        .sort(pl.col("source") != "companyfacts", "known_at", ~is_original_10k, "accession", nulls_last=True)
+        .sort(~is_standard, "known_at", ~is_original_10k, "accession", nulls_last=True)
         .unique(YEAR, keep="first")
     )
     left_out = reports.filter(is_original_10k).join(rows, on=FILING, how="anti")
@@ -32,7 +33,7 @@ def fundamentals(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         ),
         problems_of(
             rows.filter(~is_original_10k),
-            "the figures come from an amendment, as the original 10-K has none; the year gets no forecast",
+            "the figures come from an amendment, as the original 10-K has none; they feed no forecast",
         ),
         *(
             problems_of(rows.filter(pl.col(name).is_null()), f"no standard tag gives {label} in US dollars")

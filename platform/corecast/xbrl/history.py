@@ -2,14 +2,18 @@
 
 import polars as pl
 
+from corecast.forms import is_original_10k
 from corecast.periods import days
 
-SERIES = ["cik", "source"]  # Documents never chain to companyfacts, so naming a company changes no panel row.
+# Only these years train and score models, and they chain only to each other. A year from a document or an
+# amendment depends on who was named, or on a later filing.
+is_standard = (pl.col("source") == "companyfacts") & is_original_10k
+SERIES = ["cik", "series"]
 DRIFT_YEARS = 4
 
 
-def chain(fundamentals: pl.DataFrame) -> pl.DataFrame:
-    """Sort the years and add:
+def chain(fundamentals: pl.DataFrame, mixed: bool = False) -> pl.DataFrame:
+    """Sort the years, apart by `is_standard` unless `mixed`, and add:
 
     - `follows`: this year starts the day after the row above ends. After a changed year end it does not.
     - `spell`: numbers the unbroken runs of years, each known no later than the next.
@@ -33,7 +37,8 @@ def chain(fundamentals: pl.DataFrame) -> pl.DataFrame:
     )
     follows = (days(before("period_end"), "period_start").abs() <= 8).fill_null(False)
     years = (
-        fundamentals.sort(*SERIES, "fiscal_year")
+        fundamentals.with_columns(series=is_standard | mixed)
+        .sort(*SERIES, "fiscal_year")
         .with_columns(
             follows=follows,
             rebase=pl.when(follows).then(rebase),

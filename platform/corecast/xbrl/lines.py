@@ -151,9 +151,9 @@ INCOME = {
         "Diluted earnings per share or unit; basic where the filer reports no other",
         "EarningsPerShareDiluted",
         "EarningsPerShareBasicAndDiluted",
+        "EarningsPerShareBasic",
         "IncomeLossFromContinuingOperationsPerDilutedShare "
         "+ IncomeLossFromDiscontinuedOperationsNetOfTaxPerDilutedShare?",
-        "EarningsPerShareBasic",
         "IncomeLossFromContinuingOperationsPerBasicAndDilutedShare "
         "+ IncomeLossFromDiscontinuedOperationsNetOfTaxPerBasicAndDilutedShare?",
         "NetIncomeLossNetOfTaxPerOutstandingLimitedPartnershipUnitDiluted",

@@ -76,7 +76,7 @@ def usual_change(name: str) -> pl.Expr:
     return pl.mean_horizontal(lag(change(name).abs() / assets, back) for back in range(4))
 
 
-SWING = (usual_change("net_income") + 0.005) * assets + 0.1 * income.abs()
+SWING = (usual_change("net_income").fill_null(0.03) + 0.005) * assets + 0.1 * income.abs()
 
 
 def _levels_and_changes(lines: Mapping[str, Line]) -> Features:

@@ -8,7 +8,7 @@ TIE = 0.05  # how far income over shares may lie from reported EPS, beyond its r
 
 
 def repair(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    wide, income_problems = _repair_net_income(wide)
+    wide, income_problems = _repair_net_income(_drop_partial_eps(wide))
     wide, _ = _tie_shares(wide, "_prior")
     wide, share_problems = _tie_shares(wide, "")
     return wide, gather(income_problems, share_problems)
@@ -16,6 +16,20 @@ def repair(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _near(a: pl.Expr, b: pl.Expr, share: float) -> pl.Expr:
     return (a - b).abs() <= share * b.abs()
+
+
+def _drop_partial_eps(wide: pl.DataFrame) -> pl.DataFrame:
+    """EPS of continuing operations stands in for the total only in a year without discontinued ones."""
+    continuing_only = pl.col("eps_diluted_concept").str.contains(r"^\S*ContinuingOperations\S*$")
+
+    def partial(part: str) -> pl.Expr:
+        discontinued = pl.col(f"discontinued_income{part}").abs() > 0.01 * pl.col(f"net_income{part}").abs()
+        return (continuing_only & discontinued).fill_null(False)
+
+    return wide.with_columns(
+        pl.when(~partial("")).then(pl.col("eps_diluted", "eps_diluted_concept")).name.keep(),
+        pl.when(~partial("") & ~partial("_prior")).then(pl.col("eps_diluted_prior")).name.keep(),
+    )
 
 
 def _repair_net_income(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
