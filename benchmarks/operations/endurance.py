@@ -69,9 +69,10 @@ def kills(count, duration):
         yield report(f"kill -9 at {moment:.1f} s", f"kill{trial}")
 
 
-def interrupt(duration):
+def interrupt():
     run = start("interrupt")
-    time.sleep(0.7 * duration)
+    next(line for line in run.stdout if line.startswith("core_earnings"))
+    time.sleep(3)  # into the fits
     os.killpg(run.pid, signal.SIGINT)
     sent = time.monotonic()
     printed = run.communicate()[0]
@@ -80,7 +81,7 @@ def interrupt(duration):
     left = survivors(run)
     finish(start("interrupt"))
     note = f"Stopped in {waited:.1f} s, leaving {left} processes: {printed.splitlines()[-1]}"
-    return report("Ctrl-C", "interrupt", note) and not left and "Traceback" not in printed
+    return report("Ctrl-C", "interrupt", note) and run.returncode and not left and "Traceback" not in printed
 
 
 def at_once():
@@ -121,4 +122,4 @@ if __name__ == "__main__":
     seconds = time.monotonic() - began
     print(f"SIMULATED DATA. An undisturbed run takes {seconds:.0f} s.")
     count = int(sys.argv[1]) if sys.argv[1:] else 20
-    sys.exit(not all([interrupt(seconds), at_once(), full_disk(), held(), *kills(count, seconds)]))
+    sys.exit(not all([interrupt(), at_once(), full_disk(), held(), *kills(count, seconds)]))

@@ -98,7 +98,7 @@ class Settings(MarketSettings, ForecastSettings, BaseSettings):
         """Keep the sources, the panel and the named companies, so that the UI works on the same data."""
         self.home.mkdir(parents=True, exist_ok=True)
         path = self.home / FILE
-        with FileLock(self.home / f".{FILE}.lock"):
+        with FileLock(self.home / ".lock"):
             document = tomlkit.parse(read_text(path) if path.exists() else "")
             for name in SOURCES:
                 if source := getattr(self, name):

@@ -12,6 +12,7 @@ import duckdb
 import polars as pl
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_delay, wait_random
 
+from corecast.atomic import make_once
 from corecast.errors import CorecastError
 from corecast.problems import gather
 from corecast.schema import Table
@@ -70,13 +71,13 @@ class Warehouse:
 
     def create(self) -> "Warehouse":
         """Make the file and any table that it lacks."""
-        if not self.path.exists() or not set(TABLES) <= set(self.query("SHOW TABLES")["name"]):
+        make_once(self.path, lambda draft: Warehouse(draft.parent)._upgrade())
+        if not set(TABLES) <= set(self.query("SHOW TABLES")["name"]):
             self._upgrade()
         return self
 
     def _upgrade(self) -> None:
         """Bring a new or older file to the current format, in one transaction."""
-        self.home.mkdir(parents=True, exist_ok=True)
         with self._transaction() as connection:
             for migration in MIGRATIONS[(_format(connection) or current_format()) - 1 :]:
                 connection.execute(migration)

@@ -1,5 +1,6 @@
 """Run work on the machine's cores or on a Dask cluster, in order and in bounded memory."""
 
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -51,7 +52,14 @@ class Workers:
             client = _connect(self.cluster)
             return client.get_executor(pure=False), sum(client.nthreads().values())
         count = self.count or loky.cpu_count()
-        return loky.get_reusable_executor(count, timeout=60, env=ONE_THREAD), count
+        return loky.get_reusable_executor(
+            count, timeout=60, env=ONE_THREAD, initializer=_ignore_ctrl_c
+        ), count
+
+
+def _ignore_ctrl_c() -> None:
+    """The terminal sends it to every process. The run itself stops its workers."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @cache

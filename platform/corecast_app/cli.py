@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import shlex
+import sqlite3
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -136,9 +137,9 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        # Dagster wraps what a resource raises.
+        # Dagster wraps what a resource raises, and what a full disk does to its own records.
         cause: BaseException | None = error
-        while cause and not isinstance(cause, CorecastError | OSError):
+        while cause and not isinstance(cause, CorecastError | OSError | sqlite3.OperationalError):
             cause = cause.__cause__
         if cause is None:
             raise

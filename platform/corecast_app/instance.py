@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from corecast.atomic import make_once
+
 CONFIG = """\
 telemetry:
   enabled: false
@@ -14,8 +16,14 @@ compute_logs:
 
 
 def dagster_home(home: Path) -> Path:
-    folder = home / "dagster"
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (config := folder / "dagster.yaml").exists():
-        config.write_text(CONFIG)
-    return folder
+    make_once(home / "dagster", _create)
+    return home / "dagster"
+
+
+def _create(folder: Path) -> None:
+    """Dagster makes its databases in many steps, and cannot open them if it was stopped in between."""
+    from dagster import DagsterInstance
+
+    folder.mkdir()
+    (folder / "dagster.yaml").write_text(CONFIG)
+    DagsterInstance.from_config(str(folder)).dispose()
