@@ -6,8 +6,10 @@ from corecast.core_earnings.tagged import adjustments
 from corecast.demo.edgar_files import companyfacts
 from corecast.demo.market import simulate
 from corecast.xbrl.fundamentals import fundamentals
-from invented import annual, facts_from, facts_of, filing
+from invented import annual, calendar, facts_from, facts_of, filing
 
+PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest"
+ALLOWANCE = "IncomeTaxReconciliationChangeInDeferredTaxAssetsValuationAllowance"
 TAXPAYER = {
     "NetIncomeLoss": 1000,
     "IncomeTaxExpenseBenefit": 300,
@@ -59,3 +61,59 @@ def test_the_planted_core_earnings_are_recovered():
         planted, abs=1000
     )  # the accounts are in thousands
     assert (core["core_earnings"] != core["net_income"]).mean() > 0.2
+
+
+def items_of(*years, year=2022):
+    """The items of one 10-K, from its columns: this year's tags first. It earns 1000 and pays 21%."""
+    usual = {PRETAX: 1000, "IncomeTaxExpenseBenefit": 210, "NetIncomeLoss": 790, "Assets": 9000}
+    periods = {calendar(year - back): usual | tags for back, tags in enumerate(years)}
+    facts = facts_of(filing(f"{year + 1}-02-20", periods))
+    items = adjustments(fundamentals(facts)[0], facts)
+    return {
+        category: (amount, tax) for category, amount, tax in items["category", "amount", "tax_effect"].rows()
+    }
+
+
+def test_only_the_excess_of_a_yearly_charge_is_one_off():
+    charges = [{"RestructuringCharges": amount} for amount in (300, 100, 200)]
+    assert items_of(*charges) == {"restructuring": (200, 42)}
+    assert items_of(charges[0], {}, charges[2]) == {"restructuring": (300, 63)}
+    assert items_of(charges[1], charges[0], charges[2]) == {}
+
+
+def test_a_released_allowance_comes_out_of_tax():
+    release = {"IncomeTaxExpenseBenefit": -500, ALLOWANCE: -710}
+    assert items_of(release, {}, {}) == {"valuation_allowance": (-660, 0)}
+    assert items_of({"IncomeTaxExpenseBenefit": 700}, {}, {}) == {"unusual_tax": (440, 0)}
+    assert items_of(*[{"IncomeTaxExpenseBenefit": 50}] * 3) == {}  # a low rate that lasts
+
+
+def test_a_new_tax_law_counts_only_as_far_as_it_moved_the_tax():
+    law = {"IncomeTaxReconciliationChangeInEnactedTaxRate": 40}
+    assert items_of(law | {"IncomeTaxExpenseBenefit": 250}, {}, {}) == {"tax_law": (40, 0)}
+    assert items_of(law | {ALLOWANCE: -40}, {}, {}) == {}
+    earlier = {"IncomeTaxExpenseBenefit": 350}
+    assert items_of({"IncomeTaxExpenseBenefit": 100}, earlier, earlier, year=2017) == {"tax_law": (-250, 0)}
+
+
+def test_an_untagged_gain_shows_between_operating_and_pretax_income():
+    earlier = {"OperatingIncomeLoss": 1000}
+    assert items_of({"OperatingIncomeLoss": 600}, earlier, earlier) == {"non_operating": (-400, -84)}
+    tagged = {"OperatingIncomeLoss": 600, "GainsLossesOnExtinguishmentOfDebt": 400}
+    assert items_of(tagged, earlier, earlier) == {"debt_extinguishment": (-400, -84)}
+
+
+def test_a_full_allowance_means_no_tax_and_a_large_minority_bears_its_share():
+    allowance = {"DeferredTaxAssetsGross": 100, "DeferredTaxAssetsValuationAllowance": 95}
+    assert items_of({"RestructuringCharges": 100} | allowance) == {"restructuring": (100, 0)}
+    shared = {"RestructuringCharges": 200, "NetIncomeLossAttributableToNoncontrollingInterest": 790}
+    assert items_of(shared) == {"restructuring": (200, 42), "minority_interest": (-79, 0)}
+
+
+def test_a_later_filing_changes_no_earlier_year():
+    first = annual(2020, **TAXPAYER, RestructuringCharges=100)
+    later = annual(2021, TAXPAYER | {"RestructuringCharges": 900}, **TAXPAYER, RestructuringCharges=100)
+    assert (
+        core_of(facts_of(first, later))["core_earnings"][0]
+        == core_of(facts_of(first))["core_earnings"].item()
+    )

@@ -7,14 +7,23 @@ import polars as pl
 
 from corecast.core_earnings import tags, unusual
 from corecast.core_earnings.categories import CATEGORIES
-from corecast.core_earnings.tax import books_no_tax, minority_share, taxed
+from corecast.core_earnings.tax import FULL_ALLOWANCE, books_no_tax, minority_share, taxed
 from corecast.core_earnings.unusual import YEARS, common_part, figure
 from corecast.xbrl.figures import FILING, annual_figures
 from corecast.xbrl.formulas import resolve
 
 METHOD = "xbrl"
 CONCEPTS = tags.CONCEPTS
+NEARLY_ALL = 0.8  # of deferred tax assets; liabilities back the rest
 BELOW_TAX = ["discontinued_operations", "accounting_change"]
+# Revaluations and sales of businesses are no running cost, however many years in a row they come.
+NEVER_USUAL = [
+    *BELOW_TAX,
+    *("goodwill_impairment", "contingent_consideration", "business_sale", "bargain_purchase"),
+    *("investment_gains", "derivatives", "warrants"),
+]
+DISPOSALS = ["goodwill_impairment", "asset_impairment", "business_sale", "asset_sale"]
+LIKE_IN_SIZE = (0.5, 2.0)
 NON_OPERATING = [
     "investment_impairment",
     "debt_extinguishment",
@@ -31,22 +40,33 @@ NON_OPERATING_EVIDENCE = (
 )
 
 category, amount = pl.col("category"), pl.col("amount")
+period = pl.col("period_start", "period_end")
 order = category.replace_strict({name: rank for rank, name in enumerate(CATEGORIES)}, return_dtype=pl.Int32)
 
 
 def adjustments(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """One row for each category of item in each company-year."""
-    years = fundamentals.drop_nulls("net_income").select(
-        *FILING,
-        *("fiscal_year", "source", "period_start", "period_end", "net_income", "minority_income"),
-        exempt=books_no_tax(),
-        all_continuing=pl.col("continuing_income") == pl.col("net_income"),
+    lines = _three_years(fundamentals, facts)
+    gross = lines.filter(category="gross_tax_assets", back=0).select(*FILING, gross="amount")
+    is_full = pl.col("valuation_allowance") > NEARLY_ALL * pl.col("gross")
+    years = (
+        fundamentals.drop_nulls("net_income")
+        .join(gross, on=FILING, how="left")
+        .select(
+            *FILING,
+            *("fiscal_year", "period_start", "period_end", "net_income", "minority_income"),
+            exempt=pl.when(is_full).then(pl.lit(FULL_ALLOWANCE)).otherwise(books_no_tax()),
+            books_tax=books_no_tax().is_null(),
+            all_continuing=pl.col("continuing_income") == pl.col("net_income"),
+        )
     )
 
     def with_tax(items: pl.DataFrame) -> pl.DataFrame:
-        return taxed(items.filter(amount != 0).join(years, on=FILING), pl.col("exempt"))
+        dated = items.filter(amount != 0).join(years, on=FILING)
+        if "back" in dated:
+            dated = dated.with_columns(period.dt.offset_by(pl.format("-{}y", "back")))
+        return taxed(dated, pl.col("exempt"))
 
-    lines = _three_years(years, facts)
     booked = _once(with_tax(_signed(lines)))
     accounts = _accounts(years, lines, booked)
     parts = [_beyond_the_usual(booked), _untagged(accounts)]
@@ -68,7 +88,6 @@ def adjustments(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame
 
 def _three_years(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """One row a filing, line and year `back`, with its `amount` and the concepts that gave it."""
-    period = pl.col("period_start", "period_end")
     figures = pl.concat(
         annual_figures(facts, years.with_columns(period.dt.offset_by(f"-{back}y"))).with_columns(back=back)
         for back in YEARS
@@ -88,9 +107,11 @@ def _signed(lines: pl.DataFrame) -> pl.DataFrame:
 def _once(items: pl.DataFrame) -> pl.DataFrame:
     """One figure under two categories is one item. A sale inside discontinued operations leaves with them."""
     year, is_discontinued = [*FILING, "back"], category == "discontinued_operations"
-    in_discontinued = is_discontinued.any().over(year) & (
-        pl.col("evidence") == "- us-gaap:GainLossOnSaleOfBusiness"
-    )
+    # The cash flow statement tags a sale or write-down whether or not it lies in discontinued operations.
+    share = amount / amount.filter(is_discontinued).first().over(year)
+    in_discontinued = ((pl.col("evidence") == "- us-gaap:GainLossOnSaleOfBusiness") & share.is_not_null()) | (
+        category.is_in(DISPOSALS) & share.is_between(*LIKE_IN_SIZE)
+    ).fill_null(False)
     contradicted = is_discontinued & pl.col("all_continuing").fill_null(False)
     return (
         items.filter(~contradicted)
@@ -103,7 +124,7 @@ def _once(items: pl.DataFrame) -> pl.DataFrame:
 def _beyond_the_usual(booked: pl.DataFrame) -> pl.DataFrame:
     """This year's items. Of one booked in all three years, the least of the three is a running cost."""
     by_year = (amount.filter(pl.col("back") == back).first().over(*FILING, "category") for back in YEARS)
-    usual = pl.when(category.is_in(BELOW_TAX)).then(0.0).otherwise(common_part(*by_year))
+    usual = pl.when(category.is_in(NEVER_USUAL)).then(0.0).otherwise(common_part(*by_year))
     yearly = pl.format(
         "{}, less the {} booked every year", "evidence", pl.col("usual").abs().round().cast(pl.Int64)
     )

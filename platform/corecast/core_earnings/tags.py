@@ -158,13 +158,14 @@ TAX_ITEMS = {
     "valuation_allowance_share": first(f"{RATE}ChangeInDeferredTaxAssetsValuationAllowance", unit="pure"),
 }
 ACCOUNTS = {name: LINES[name] for name in ("operating_income", "interest_expense", "income_tax")} | {
+    "gross_tax_assets": first("DeferredTaxAssetsGross"),
     # Many small loss-makers print no line for pre-tax income.
     "pretax_income": first(
         *LINES["pretax_income"].formulas,
         f"IncomeLossFromContinuingOperations + {TAX}? + {MINORITY}?",
         f"ProfitLoss + {TAX}? - {DISCONTINUED}?",
         f"NetIncomeLoss + {TAX}? + {MINORITY}? - {DISCONTINUED}?",
-    )
+    ),
 }
 ALL = ITEMS | TAX_ITEMS | ACCOUNTS
 CONCEPTS = sorted({term.concept for line in ALL.values() for each in line.formulas for term in terms(each)})

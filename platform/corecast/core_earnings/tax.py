@@ -16,6 +16,7 @@ OLD_RATE, NEW_RATE = 0.35, 0.21
 NEGLIGIBLE = 0.03  # tax, as a share of net income
 LARGE_MINORITY = 0.2  # Below this, nothing suggests that an item arose where the minority has its stake.
 BOOKS_NO_TAX = "the company books next to no tax: a REIT, a partnership or a full valuation allowance"
+FULL_ALLOWANCE = "the company has a full valuation allowance"
 
 after_tax = pl.col("amount") - pl.col("tax_effect")
 
@@ -62,10 +63,11 @@ def minority_share(items: pl.DataFrame, years: pl.DataFrame) -> pl.DataFrame:
         .group_by(FILING)
         .agg(total=after_tax.sum())
         .join(years, on=FILING)
-        .filter(share.is_between(LARGE_MINORITY, 1, closed="left"))
+        .filter(share.is_between(LARGE_MINORITY, 1, closed="left"), pl.col("total") != 0)
         .select(
             *FILING,
             category=pl.lit("minority_interest"),
+            description=pl.lit(CATEGORIES["minority_interest"].description),
             amount=(-share * pl.col("total")).round(),
             evidence=pl.format("{}% of consolidated profit", (100 * share).round().cast(pl.Int32)),
         )

@@ -47,6 +47,12 @@ def non_operating() -> pl.Expr:
     return pl.when(amount.abs() > MATERIAL * pl.col("net_income").abs()).then(amount).otherwise(0.0)
 
 
+def _has_wrong_sign() -> pl.Expr:
+    """Some filers tag the tax expense as a negative. Net income then ties only with the tax turned round."""
+    gap, booked = figure("pretax_income") - pl.col("net_income"), figure("income_tax")
+    return (gap + booked).abs() < booked.abs() / 2
+
+
 def tax() -> dict[str, pl.Expr]:
     """The unusual part of the tax that remains once the items and their tax are out, by category.
 
@@ -80,4 +86,6 @@ def tax() -> dict[str, pl.Expr]:
     beyond = left - left.clip(pl.min_horizontal(bounds), pl.max_horizontal(bounds))
     allowance = common_part(tagged("valuation_allowance"), beyond)
     amounts = {"tax_law": law, "valuation_allowance": allowance, "unusual_tax": beyond - allowance}
-    return {name: pl.when(income[0].is_not_null()).then(amount) for name, amount in amounts.items()}
+    # With no earlier year nothing is known to be usual, and a company that books no tax has none to spare.
+    can_tell = (booked[1] + income[1]).is_not_null() & pl.col("books_tax") & ~_has_wrong_sign()
+    return {name: pl.when(can_tell).then(amount) for name, amount in amounts.items()}
