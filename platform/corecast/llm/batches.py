@@ -1,0 +1,146 @@
+"""OpenAI's Batch API. Each open batch has a file in the home, so any later run can collect it."""
+
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING
+
+from corecast.errors import CorecastError
+from corecast.llm.jsonl import ENDPOINT, keep_results, request_line
+from corecast.llm.messages import Json, NoReply, Request, dig
+from corecast.llm.session import Session
+from corecast.llm.store import FOLDER, read_record, write_record
+
+if TYPE_CHECKING:
+    from openai.types import Batch
+
+MAX_LINES, MAX_BYTES = 50_000, 190_000_000
+FINAL = ("completed", "failed", "expired", "cancelled")
+LONGEST_PAUSE = 30  # seconds between two looks at a batch
+
+log = logging.getLogger("corecast")
+
+
+class Batches:
+    def __init__(self, session: Session) -> None:
+        self._session, self._server = session, session.server
+        self._folder = session.replies.home / FOLDER / "batches"
+        self._open = {
+            path: read_record(path, "id", "input_file", "keys", "max_output")
+            for path in sorted(self._folder.glob("*.json"))
+        }
+        self._waiting = {key for record in self._open.values() for key in record["keys"]}
+        self._held: dict[str, float] = {}
+        self._failures: dict[str, str] = {}
+        self._draft, self._drafted = TemporaryFile(), list[str]()  # noqa: SIM115
+
+    def why_not(self, request: Request) -> str | None:
+        """Why this request must not be sent now: it is in a batch, or has just failed in one."""
+        waiting = "its batch is not finished; run the same command later to collect it"
+        return waiting if request.key in self._waiting else self._failures.get(request.key)
+
+    def add(self, request: Request) -> None:
+        most, line = self._session.model.cost(request.worst_usage, batch=True), request_line(request)
+        if len(self._drafted) == MAX_LINES or self._draft.tell() + len(line) > MAX_BYTES:
+            self.submit()
+        self._session.budget.hold(most, wait=False)
+        self._held[request.key] = most
+        self._draft.write(line)
+        self._drafted.append(request.key)
+        self._waiting.add(request.key)
+
+    def submit(self) -> bool:
+        """Send what was added; False if that failed. The record comes first, so a kill orphans no batch."""
+        keys, self._drafted = self._drafted, []
+        if not keys:
+            return True
+        client = self._server.client
+
+        def upload() -> str:
+            self._draft.seek(0)
+            return client.files.create(file=("corecast.jsonl", self._draft), purpose="batch").id
+
+        try:
+            file = self._server.call(upload)
+            path = self._folder / f"{keys[0]}.json"
+            cap = self._session.settings.llm_max_output
+            record: Json = {"id": None, "input_file": file, "keys": keys, "max_output": cap}
+            write_record(path, record)
+            batch = self._server.call(
+                lambda: client.batches.create(input_file_id=file, endpoint=ENDPOINT, completion_window="24h"),
+                retry=False,  # A second try could start a second batch.
+            )
+            self._open[path] = record | {"id": batch.id}
+            write_record(path, self._open[path])
+            log.info("Batch %s holds %d requests.", self._server.quote(batch.id), len(keys))
+        except (NoReply, CorecastError) as error:
+            self._session.fatal = error if isinstance(error, CorecastError) else self._session.fatal
+            self._close(keys, f"the batch could not be started: {error}")
+            return False
+        finally:
+            self._draft.seek(0)
+            self._draft.truncate()
+        return True
+
+    def collect(self, until: float = 0) -> bool:
+        """Save the replies of the finished batches. Waits, up to a time.monotonic(), until there is one."""
+        pause = 0.25
+        while self._open:
+            finished = False
+            for path, record in list(self._open.items()):
+                with suppress(NoReply):  # The batch stays open, and is looked at again.
+                    finished |= self._collect(path, record)
+            if finished or time.monotonic() >= until:
+                return finished
+            pause = min(2 * pause, LONGEST_PAUSE)
+            time.sleep(max(0, min(pause, until - time.monotonic())))
+        return False
+
+    def _collect(self, path: Path, record: Json) -> bool:
+        batch, failure = self._server.call(lambda: self._find(record)), None
+        if batch and batch.status not in FINAL:
+            return False
+        if batch:
+            for file in filter(None, (batch.output_file_id, batch.error_file_id)):
+                results = self._server.call(partial(self._download, file))
+                self._failures |= keep_results(self._session, results, record["max_output"])
+            said = dig(batch.to_dict(), "errors", "data", 0, "message") or "it has no result for this request"
+            failure = f"the batch ended as {batch.status}: {self._server.quote(said)}; run again to resend it"
+        self._close(record["keys"], failure)
+        del self._open[path]
+        path.unlink(missing_ok=True)
+        return True
+
+    def _find(self, record: Json) -> "Batch | None":
+        """A run that died while it started a batch never learnt its id, or never started it."""
+        import openai
+
+        batches = self._server.client.batches
+        if not record["id"]:
+            return next((each for each in batches.list() if each.input_file_id == record["input_file"]), None)
+        try:
+            return batches.retrieve(record["id"])
+        except openai.NotFoundError:
+            raise CorecastError(
+                f"{self._server.host} does not know batch {record['id']}. Use the server and key that began "
+                f"it, or give it up by deleting its file in {self._folder}."
+            ) from None
+
+    def _download(self, file: str) -> str:
+        import openai
+
+        try:
+            return self._server.client.files.content(file).text
+        except openai.NotFoundError:  # Results are kept for 30 days.
+            return ""
+
+    def _close(self, keys: list[str], failure: str | None) -> None:
+        for key in keys:
+            self._waiting.discard(key)
+            if failure:
+                self._failures.setdefault(key, failure)
+            if key in self._held:
+                self._session.budget.release(self._held.pop(key))

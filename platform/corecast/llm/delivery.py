@@ -1,0 +1,129 @@
+"""Carry conversations to their end: live, through batches, or through files that the user carries."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corecast.errors import CorecastError
+from corecast.llm.batches import Batches
+from corecast.llm.jsonl import keep_results, request_line
+from corecast.llm.messages import Conversation, NoReply, Request
+from corecast.llm.session import Session
+from corecast.userfiles import read_text
+
+log = logging.getLogger("corecast")
+
+
+@dataclass(eq=False)
+class Job:
+    """A conversation is built whenever it is needed, so that no run holds all its filings in memory."""
+
+    conversation: Callable[[], Conversation]
+    save: Callable[[list[str], str | None], None]  # takes the replies' keys, or why there are none
+    is_done: bool = field(default=False, init=False)
+
+
+@dataclass(frozen=True)
+class Route:
+    batch: bool = False
+    export_to: Path | None = None  # With either file, no server is called.
+    import_from: Path | None = None
+
+
+def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
+    """Every job is saved, with its replies or with a reason. `session.fatal` tells if the calls stopped."""
+    if route.import_from:
+        _import(session, route.import_from)
+    # Two runs at once would each start a batch of the same requests.
+    with session.replies.lock("batches") if route.batch else nullcontext():
+        batches = Batches(session)
+        if route.export_to or route.import_from:
+            _export(session, batches, jobs, route.export_to)
+            return
+        batches.collect()
+        _check_estimate(session, batches, jobs, route.batch)
+        if route.batch:
+            _in_batches(session, batches, jobs)
+        else:
+            session.each(lambda job: _advance(session, batches, job, session.send), jobs)
+
+
+def _in_batches(session: Session, batches: Batches, jobs: Sequence[Job]) -> None:
+    """Each round sends every conversation's next request."""
+    deadline = time.monotonic() + session.settings.llm_batch_wait
+    while True:
+        for job in jobs:
+            _advance(session, batches, job, batches.add)
+        if not batches.submit():
+            continue  # to record why
+        if all(job.is_done for job in jobs) or not batches.collect(until=deadline):
+            return
+
+
+def _advance(session: Session, batches: Batches, job: Job, send: Callable[[Request], None]) -> None:
+    if job.is_done:
+        return
+    try:
+        conversation = job.conversation()
+        while request := (progress := session.progress(conversation)).next:
+            if reason := batches.why_not(request):
+                raise NoReply(reason)
+            send(request)
+    except NoReply as error:
+        job.save([], str(error))
+    else:
+        job.save(progress.keys, None)
+        job.is_done = True
+
+
+def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], batch: bool) -> None:
+    calls, dollars = 0, 0.0
+    for job in jobs:
+        with suppress(NoReply):  # reported when its turn comes
+            conversation = job.conversation()
+            keys, request = session.progress(conversation)
+            if request:
+                done = len(keys) + bool(batches.why_not(request))
+                calls += len(conversation.turns) - done
+                dollars += session.estimate(conversation, done, batch)
+    if not calls:
+        return
+    estimate = f"{calls:,} calls to {session.settings.llm_model} would cost about ${dollars:,.4f}"
+    if dollars > session.budget.cap:
+        raise CorecastError(
+            f"{estimate}, which is over the cap of ${session.budget.cap:g}. Nothing was sent. "
+            "Raise --max-cost, name fewer companies or years, or halve the price with --batch."
+        )
+    _ = session.server.client  # raises what is wrong with the key or the address
+    log.info("%s. The cap is $%g.", estimate, session.budget.cap)
+
+
+def _import(session: Session, path: Path) -> None:
+    failures = keep_results(session, read_text(path), session.settings.llm_max_output)
+    for where, reason in list(failures.items())[:10]:
+        log.warning("%s, %s: %s.", path, where, reason)
+    log.info("%s gave %d new replies, and %d lines with none.", path, session.budget.calls, len(failures))
+
+
+def _export(session: Session, batches: Batches, jobs: Sequence[Job], path: Path | None) -> None:
+    """Write each conversation's next request. A thread of three calls takes three rounds."""
+    keys: set[str] = set()
+    with open(path or os.devnull, "wb") as file:  # noqa: PTH123
+
+        def write(request: Request) -> None:
+            if request.key not in keys:
+                file.write(request_line(request))
+                keys.add(request.key)
+            how = (
+                f"import the replies to {path}" if path else "export its next request with --export-requests"
+            )
+            raise NoReply(f"it awaits a reply: {how}")
+
+        for job in jobs:
+            _advance(session, batches, job, write)
+    if path:
+        log.info("%s holds %d requests.", path, len(keys))

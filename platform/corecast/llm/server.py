@@ -1,0 +1,115 @@
+"""OpenAI or a compatible server: the client, and what each of its errors means for a run."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import urlsplit
+
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
+
+from corecast.errors import CorecastError
+from corecast.llm.messages import NoReply, dig
+
+if TYPE_CHECKING:
+    import openai
+
+Result = TypeVar("Result")
+ATTEMPTS, TIMEOUT_ATTEMPTS = 6, 2  # A call that timed out may have been billed.
+LONGEST_PAUSE = 120  # seconds
+TOO_LONG = re.compile(r"context[ _](?:length|size|window)|request too large", re.I)
+
+
+class Server:
+    """The key stays in the environment and in the client. It is struck from whatever a server says."""
+
+    def __init__(self, timeout: float, sleep: Callable[[float], object]) -> None:
+        self._timeout, self._sleep = timeout, sleep
+        self._url = os.environ.get("OPENAI_BASE_URL", "").strip() or "https://api.openai.com/v1"
+        try:
+            self.host = urlsplit(self._url).hostname
+        except ValueError:
+            self.host = None
+
+    @property
+    def is_local(self) -> bool:
+        return self.host in ("localhost", "127.0.0.1", "::1")
+
+    @cached_property
+    def client(self) -> "openai.OpenAI":
+        import openai  # takes a second, which a run that asks nothing is spared
+
+        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (self.host and self._url.startswith(("http://", "https://"))):
+            raise CorecastError("OPENAI_BASE_URL must be an address such as http://127.0.0.1:8080/v1.")
+        if not key and self.host == "api.openai.com":
+            raise CorecastError("--llm needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own.")
+        if not (key.isascii() and key.isprintable()):
+            raise CorecastError("OPENAI_API_KEY holds a character that no key has. Copy it again.")
+        return openai.OpenAI(api_key=key or "none", base_url=self._url, timeout=self._timeout, max_retries=0)
+
+    def call(self, action: Callable[[], Result], retry: bool = True) -> Result:
+        """Retries what may pass. Raises NoReply if this call is lost, and CorecastError if all would be."""
+        import openai
+
+        def may_pass(error: BaseException) -> bool:
+            if isinstance(error, openai.APIStatusError):
+                is_busy = error.status_code in (408, 409, 429) or error.status_code >= 500
+                return is_busy and error.type != "insufficient_quota" and not TOO_LONG.search(error.message)
+            return isinstance(error, openai.APIConnectionError)
+
+        def timed_out(state: RetryCallState) -> bool:
+            is_timeout = state.outcome and isinstance(state.outcome.exception(), openai.APITimeoutError)
+            return bool(is_timeout) and state.attempt_number >= TIMEOUT_ATTEMPTS
+
+        attempts = stop_after_attempt(ATTEMPTS if retry else 1)
+        patiently = Retrying(
+            retry=retry_if_exception(may_pass),
+            wait=_pause,
+            stop=lambda state: attempts(state) or timed_out(state),
+            sleep=self._sleep,  # type: ignore[arg-type]
+            reraise=True,
+        )
+        try:
+            return patiently(action)
+        except openai.APIError as error:
+            verdict = self._verdict(error)
+        raise verdict  # outside the handler, so that no traceback carries the server's own words
+
+    def quote(self, words: object) -> str:
+        secrets = [os.environ.get("OPENAI_API_KEY", "").strip(), urlsplit(self._url).password]
+        pattern = "|".join([*(rf"(?<!\w){re.escape(each)}" for each in secrets if each), r"\bsk-[\w*-]+"])
+        text = re.sub(pattern, "[key]", str(words))
+        return "".join(c if c.isprintable() else " " for c in text)[:300].rstrip(". ")
+
+    def _verdict(self, error: "openai.APIError") -> Exception:
+        import openai
+
+        if isinstance(error, openai.APITimeoutError):
+            return NoReply(f"no reply within {self._timeout:g} seconds; raise CORECAST_LLM_TIMEOUT")
+        if not isinstance(error, openai.APIStatusError):
+            return CorecastError(
+                f"Cannot reach {self.host}. Check OPENAI_BASE_URL and that the server is up."
+            )
+        said = f"{self.host} answered {error.status_code}: "
+        said += self.quote(dig(error.body, "message") or error.message)
+        if error.type == "insufficient_quota":
+            return CorecastError(f"The account's quota is spent ({said}). Add credit, and run again.")
+        if error.status_code in (401, 403):
+            return CorecastError(f"{said}. Check OPENAI_API_KEY.")
+        if error.status_code in (404, 405):
+            return CorecastError(
+                f"{said}. Check CORECAST_LLM_MODEL and OPENAI_BASE_URL; most servers have no --batch."
+            )
+        if TOO_LONG.search(error.message):
+            return NoReply(f"too long for the model ({said}); set CORECAST_LLM_CONTEXT to what it takes")
+        return NoReply(said)
+
+
+def _pause(state: RetryCallState) -> float:
+    response = getattr(state.outcome and state.outcome.exception(), "response", None)
+    asked = response.headers.get("retry-after", "") if response is not None else ""
+    if re.fullmatch(r"\d+(\.\d+)?", asked):
+        return min(float(asked), LONGEST_PAUSE)
+    return wait_random_exponential(min=0.5, max=30)(state)

@@ -1,0 +1,62 @@
+"""What was paid for, kept outside the warehouse as plain JSON files. docs/llm.md describes the format."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from filelock import FileLock
+
+from corecast.errors import CorecastError
+from corecast.llm.messages import Json, NoReply, Reply
+
+FORMAT = 1
+FOLDER = "llm"
+
+
+def write_record(path: Path, record: Json) -> None:
+    """The file is whole or absent, even after a kill."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile("w", dir=path.parent, suffix=".part", delete=False, encoding="utf-8") as draft:
+        json.dump({"format": FORMAT} | record, draft, indent=1, default=str)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
+
+
+class Damaged(CorecastError, NoReply):
+    """A file that costs one filing its result, and does not stop the others."""
+
+
+def read_record(path: Path, *required: str) -> Json:
+    try:
+        record = json.loads(path.read_bytes())
+        if record["format"] > FORMAT:
+            raise CorecastError(f"{path} is from a newer corecast. Upgrade to read it.")
+        return dict(record) | {name: record[name] for name in required}
+    except (ValueError, TypeError, KeyError):
+        raise Damaged(f"{path} is damaged. Restore it, or delete it to ask the model again.") from None
+
+
+@dataclass(frozen=True)
+class Replies:
+    home: Path
+
+    def path(self, key: str) -> Path:
+        return self.home / FOLDER / "replies" / key[:2] / f"{key}.json"
+
+    def get(self, key: str) -> Reply | None:
+        if not self.path(key).exists():
+            return None
+        record = read_record(self.path(key), "response", "max_output", "dollars")
+        return Reply(record["response"], record["max_output"], record["dollars"])
+
+    def put(self, key: str, reply: Reply) -> None:
+        write_record(self.path(key), asdict(reply))
+
+    def lock(self, name: str) -> FileLock:
+        """Keeps another thread or process from paying for the same thing at the same time."""
+        folder = self.home / FOLDER / "locks"
+        folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / f"{name}.lock")
