@@ -1,0 +1,43 @@
+"""What a method makes of a model's replies about one filing, before tax and the sums."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+IMPLAUSIBLE = 5  # times the larger of assets, revenue and the size of net income
+
+
+class Reported(NamedTuple):
+    """The filing's own figures in dollars: from XBRL, or else from its statements."""
+
+    net_income: float | None = None
+    eps_diluted: float | None = None
+    diluted_shares: float | None = None
+    size: float | None = None  # the larger of assets, revenue and the size of net income
+
+    def is_implausible(self, amount: float) -> bool:
+        return bool(self.size and abs(amount) > IMPLAUSIBLE * self.size)
+
+
+class Adjustment(NamedTuple):
+    category: str
+    description: str
+    amount: float  # dollars; positive is added back
+    evidence: str
+    stated_tax: float | None = None
+    untaxed: str | None = None  # why it bears no tax, beyond what its category says
+
+
+class Rejection(NamedTuple):
+    category: str
+    description: str
+    printed: str
+    evidence: str
+    reason: str
+
+
+@dataclass
+class Findings:
+    reported: Reported
+    adjustments: list[Adjustment] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for `problems`

@@ -1,0 +1,52 @@
+"""Hide which company and year a filing is about, to probe whether a model remembers what came next."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from corecast.filings.reader import Filing
+
+STAND_IN, MASKED_YEAR = "Registrant", 2104  # a leap year, so that any period end exists in it
+_LEGAL_FORM = re.compile(
+    r"(?:\W+(?:inc\w*|corp\w*|co|company|ltd|limited|plc|l\.?l?\.?[pc]|n\.?v)\b)+\W*$", re.I
+)
+_YEAR = re.compile(r"(?<![\d$.])(?<!\d,)(?:19|20)\d\d(?![.,]?\d)")
+
+
+def mask(filing: Filing, name: str | None, ticker: str | None) -> Filing:
+    """Every year moves by the same amount, so that columns and sentences keep their order."""
+    identity, end = filing.identity, filing.identity.period_end or date.today()
+    shift = MASKED_YEAR - end.year
+    names = [pattern for each in (name, identity.name) if each for pattern in _spellings(each, filing.text)]
+    names += [re.escape(each) for each in (ticker, identity.ticker) if each and len(each) > 1]
+    names += [rf"0*{identity.cik}"] if identity.cik and identity.cik > 9999 else []
+    named = re.compile(rf"(?<!\w)(?:{'|'.join(sorted(names, key=len, reverse=True)) or '(?!)'})(?!\w)")
+
+    def hide(text: str) -> str:
+        return _YEAR.sub(lambda year: str(int(year[0]) + shift), named.sub(STAND_IN, text))
+
+    return replace(
+        filing,
+        identity=replace(identity, period_end=end.replace(year=MASKED_YEAR)),
+        text=hide(filing.text),
+        sections={item: hide(text) for item, text in filing.sections.items()},
+        facts=filing.facts.with_columns(
+            pl.col("period_start", "period_end").dt.offset_by(f"{shift}y"),
+            pl.col("concept").str.replace_all(r"(19|20)\d\d", ""),
+        ),
+    )
+
+
+def _spellings(name: str, text: str) -> list[str]:
+    """The name without its legal form, and its first word alone unless that is a common one."""
+    core = _LEGAL_FORM.sub("", re.sub(r"(?i)^the |[/\\]\w{2,3}[/\\]?$", "", name.strip()))
+    words = re.findall(r"[^\W_]+", core)
+    if not words:
+        return []
+    is_common = len(words[0]) < 3 or re.search(rf" {re.escape(words[0].lower())}[ ,]", text)
+    spellings = [r"[^\w\n|]{0,3}".join(words), *([] if is_common else words[:1])]
+    return [
+        f"(?i:{each})" if len(words) > 1 or not is_common else f"(?=[A-Z])(?i:{each})" for each in spellings
+    ]

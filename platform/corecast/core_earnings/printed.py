@@ -1,0 +1,51 @@
+"""Amounts as people print them: `$(1,730)`, `-4.2 billion`, `$12M`."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SHORT = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
+NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_FIGURE = re.compile(
+    rf"(?<![\w.])(?<!\d,)(?P<before>(?:(?:US)?\$ ?|\(|\+ ?|(?<![\w)])[-−–](?=[$\d.]))*)(?P<digits>{NUMBER})"
+    rf"(?P<close> ?\))?(?:[ -]?(?P<scale>{'|'.join([*SCALES, *_SHORT])})s?\b)?(?P<after> ?\))?"
+    r"(?P<other> ?%| percent| basis points| cents| (?:per|a) (?:\w+ ){0,2}share| shares\b)?",
+    re.I,
+)
+
+
+class Figure(NamedTuple):
+    start: int  # of the digits, in the text
+    digits: str
+    scale: float | None  # of the word that follows
+    is_negative: bool
+    has_dollar_sign: bool
+    is_money: bool  # as far as it shows: not a percentage, a count of shares or an amount per share
+
+    @property
+    def number(self) -> Decimal:
+        return Decimal(self.digits.replace(",", ""))
+
+    @property
+    def is_year(self) -> bool:
+        return not (self.has_dollar_sign or self.scale) and bool(re.fullmatch(r"(19|2[01])\d\d", self.digits))
+
+    def times(self, scale: float) -> float:
+        """The size, through decimals, so that 8.2 million is exact."""
+        return float(self.number * Decimal(scale))
+
+
+def figures(text: str) -> Iterator[Figure]:
+    for found in _FIGURE.finditer(text):
+        before, word = found["before"], (found["scale"] or "").lower()
+        in_brackets = "(" in before and bool(found["close"] or found["after"])
+        yield Figure(
+            found.start("digits"),
+            found["digits"],
+            (SCALES | _SHORT).get(word),
+            is_negative=in_brackets or bool(set(before) & set("-−–")),
+            has_dollar_sign="$" in before,
+            is_money=not found["other"],
+        )
