@@ -71,7 +71,11 @@ def core_readings(
         wanted = llm.order.documents(documents, llm.settings.home)
         ask(session, llm.order, wanted.filter(pl.col("fiscal_year").is_in(years)), companies)
         fatal, spent = session.fatal, session.budget
-        log.info("The model gave %d new replies, for $%.4f.", spent.calls, spent.spent)
+        log.info(
+            "The model gave %d new replies, for $%.4f. `corecast show` prints the results.",
+            spent.calls,
+            spent.spent,
+        )
         context.add_asset_metadata(
             {
                 "model": llm.settings.llm_model,

@@ -2,21 +2,23 @@
 
     uv run python benchmarks/core_earnings/evidence.py LABELS.csv FILINGS_DIR [--misses]
 
-The labels need `filing`, `amount`, `printed` and `anchor`. In the order of their names, filings
+The labels need `filing`, `category`, `amount`, `printed` and `anchor`. In order of name, filings
 alternate between those that the rules were tuned on and those held back.
 """
 
 import csv
+import json
 import re
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from corecast import read_filing
-from corecast.core_earnings.layout import Layout
+from corecast.core_earnings.findings import Reported
+from corecast.core_earnings.grounded import read_grounded
 from corecast.core_earnings.prompting import evidence_for, load_prompts, prompt
-from corecast.core_earnings.quotes import Quotes, Rejected
 
+CATEGORIES = {"impairment": "asset_impairment", "disposal": "asset_sale", "tax": "unusual_tax"}
 NEAR = 200  # characters between an amount and the words of its label
 
 
@@ -38,18 +40,24 @@ def holds(evidence, label):
     return "missed"
 
 
-def reads(quotes, label):
-    """Given the labelled passage as a quote, code must accept it and find the amount in dollars."""
-    for printed in label["printed"].split(" | "):
-        try:
-            size = quotes.cite(label["anchor"], printed).size
-        except Rejected as error:
-            verdict = str(error)
-            if "not in the quote" not in verdict:
-                break
-        else:
-            return "right" if abs(size / abs(float(label["amount"])) - 1) < 0.03 else f"misread as {size}"
-    return verdict
+def verdicts(filing, labels):
+    """Play a model that gives the labelled passages as quotes. Code must keep each, in the right dollars."""
+    items = [
+        {
+            "description": str(number),
+            "category": CATEGORIES.get(label["category"], label["category"]),
+            "quote": label["anchor"],
+            "amount": next(each for each in label["printed"].split(" | ") if each in label["anchor"]),
+            "effect": "charge" if float(label["amount"]) > 0 else "gain",
+        }
+        for number, label in enumerate(labels)
+    ]
+    findings = read_grounded(json.dumps({"items": items}), filing, Reported(1.0, 1.0, 1.0))
+    found = {each.description: each.reason for each in findings.rejections}
+    for each in findings.adjustments:
+        is_right = abs(each.amount / float(labels[int(each.description)]["amount"]) - 1) < 0.03
+        found[each.description] = "right" if is_right else f"misread as {each.amount}"
+    return [found[item["description"]] for item in items]
 
 
 def measure(labels_path, folder, halves=("tuned", "held back"), misses=False):
@@ -70,9 +78,9 @@ def measure(labels_path, folder, halves=("tuned", "held back"), misses=False):
         }
         shares.append(tokens["grounded"] / tokens["sequential"])
         totals[half].update(tokens)
-        evidence, quotes = evidence_for(filing), Quotes(Layout(filing.text, filing.identity.period_end))
-        for label in labels[name]:
-            held, read = holds(evidence, label), reads(quotes, label)
+        evidence = evidence_for(filing)
+        for label, read in zip(labels[name], verdicts(filing, labels[name]), strict=True):
+            held = holds(evidence, label)
             totals[half].update(["items", held, read])
             if misses and (held, read) != ("passage", "right"):
                 print(name, held, read, label["anchor"], sep=" | ")

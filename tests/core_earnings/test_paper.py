@@ -38,6 +38,7 @@ def core(reply, method="lazy", reported=XBRL):
         ("Core earnings for 2009 (in thousands): 9,800", 9.8),
         ("Core earnings = -126.1 + 141.8 - 5.9 = 9.8", 9.8),
         ("CORE EARNINGS:\n$9.8 million ($0.18 per share)", 9.8),
+        ("CORE EARNINGS: 9.8 million\nCore earnings per share: $0.18", 9.8),
         ("Core earnings: 5\nOn reflection:\nCORE EARNINGS: 0 million", 0),
     ],
 )
@@ -54,6 +55,7 @@ def test_the_last_figure_is_read_in_any_spelling(line, millions):
         "CORE EARNINGS: 9 to 12 million",
         "CORE EARNINGS: -126.1 + 141.8",
         "CORE EARNINGS: $0.18 per share",
+        "Core earnings:\n1. Start with net income",
         "CORE EARNINGS: 980 billion",
     ],
 )

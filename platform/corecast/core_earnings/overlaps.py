@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from math import comb
 from typing import NamedTuple
 
 from corecast.core_earnings.quotes import Cited
 
 SAME_PASSAGE = 12  # lines
-MOST_PARTS, MOST_CANDIDATES = 6, 14
+BY_CHANCE = 0.1  # the highest odds that some set of scattered parts meets a total by accident
+MOST_TRIES = 500
 _TOTAL = re.compile(r"total|aggregate|combined|and other|consist|compris", re.I)
 
 
@@ -57,14 +59,24 @@ def _is_called_total(item: Checked) -> bool:
 
 
 def _parts(total: Checked, others: Sequence[Checked]) -> Iterator[Sequence[Checked]]:
-    """Among a dozen amounts some add up by chance, so parts must be of the total's kind or beside it."""
-    near = [each for each in others if abs(each.cited.line - total.cited.line) <= SAME_PASSAGE]
+    for parts in _candidates(total, others):
+        if _adds_up([(each.sign * total.sign, each.cited) for each in parts], total.cited):
+            yield parts
+
+
+def _candidates(total: Checked, others: Sequence[Checked]) -> Iterator[Sequence[Checked]]:
+    """Among a dozen amounts some add up by chance. So parts must stand together, or be too few to."""
     kin = [each for each in others if each.category == total.category]
-    for group in (kin, *([near, others] if _is_called_total(total) else [])):
-        for count in range(2, (MOST_PARTS if group is not others else 3) + 1):
-            for parts in combinations(group[:MOST_CANDIDATES], count):
-                if _adds_up([(each.sign * total.sign, each.cited) for each in parts], total.cited):
-                    yield parts
+    for group in (kin, others) if _is_called_total(total) else (kin,):
+        in_order = sorted(group, key=lambda each: (each.cited.line, each.cited.figure.start))
+        for first, last in combinations(range(len(group)), 2):
+            if in_order[last].cited.line - in_order[first].cited.line <= SAME_PASSAGE:
+                yield in_order[first : last + 1]
+        for count in range(2, len(group) + 1):
+            tries = comb(len(group), count)
+            if tries > MOST_TRIES or tries * 2 * total.cited.rounding > BY_CHANCE * total.cited.size:
+                break
+            yield from combinations(group, count)
 
 
 def _adds_up(parts: Sequence[tuple[int, Cited]], total: Cited) -> bool:

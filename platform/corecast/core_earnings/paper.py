@@ -16,6 +16,8 @@ UNTAXED = "the paper's method applies no tax"
 _INCOME, _CORE = r"(?:gaap |reported )?net (?:\(loss\) )?(?:income|loss|earnings)", r"core earnings"
 _TOTAL = re.compile(rf"(?:sub-?)?total\b|(?:estimated )?{_CORE}", re.I)
 
+_NO_DOLLARS = re.compile(r"per (?:\w+ )?share|\beps\b|margin", re.I)
+
 
 class Row(NamedTuple):
     item: str
@@ -68,7 +70,7 @@ def dollars(text: str, scale: float = MILLION) -> float | None:
     """The first amount in the text. A number in the tens of millions cannot itself count millions."""
     text = re.sub(r"(?<![\w)])(?:[-−–] +|negative |minus |(?:a )?(?:net )?loss of )(?=\$|\d)", "-", text)
     text = re.sub(r"(?i)\busd ?", "$", text)
-    found = [each for each in figures(text) if each.is_money]
+    found = [each for each in figures(text) if each.is_money and len(each.digits) < 20]
     # A lone 2000 is an amount. Beside another number it is a year.
     figure = next((each for each in found if not each.is_year), found[0] if found else None)
     if figure is None:
@@ -80,7 +82,8 @@ def dollars(text: str, scale: float = MILLION) -> float | None:
 def _marked(text: str, marker: str) -> float | None:
     """The figure on the last line that starts with the marker. After a sum, that is its result."""
     lines = re.findall(rf"^\W*(?:final |estimated )*({marker}[^:=\n]{{0,60}})[:=]\s*(.*)", text, re.I | re.M)
-    if not lines:
+    lines = [(label, answer) for label, answer in lines if not _NO_DOLLARS.search(label)]
+    if not lines or re.match(r"\d+[.)] [A-Z]", lines[-1][1]):  # A heading may have a numbered list below it.
         return None
     label, answer = lines[-1][0], lines[-1][1].rpartition("=")[2].strip()
     starts_with_amount = re.match(
@@ -107,7 +110,7 @@ def _table(text: str) -> Iterator[Row]:
         return
     scale = declared_scale(lines[start][amount]) or MILLION
     for cells in takewhile(lambda cells: len(cells) > max(item, amount), lines[start + 1 :]):
-        if (value := dollars(cells[amount], scale)) is not None:
+        if (value := dollars(cells[amount], scale)) is not None and not _NO_DOLLARS.search(cells[item]):
             is_loss = re.fullmatch(r"(?i)net loss", cells[item])
             yield Row(
                 cells[item], -abs(value) if is_loss else value, "; ".join(filter(None, cells[amount + 1 :]))

@@ -87,7 +87,7 @@ def _update(home: Path, stale: Sequence[tuple[Reading, pl.DataFrame, str]]) -> U
         reasons = [reading.failure, reading.note if reading.replies else None]
         try:
             made, notes = _rows(home, reading, xbrl) if reading.replies else ({}, [])
-        except CorecastError as error:  # A lost file erases no row.
+        except (CorecastError, NoReply) as error:  # A lost file erases no row.
             made, notes = {}, [str(error)]
             failed.append(unit)
         for table, frame in made.items():

@@ -100,7 +100,7 @@ class Reply:
     def text(self) -> str:
         choice = dig(self.response, "choices", 0)
         if refusal := dig(choice, "message", "refusal"):
-            raise NoReply(f"the model refused: {str(refusal)[:200]}")
+            raise NoReply(f"the model refused: {_encodable(str(refusal)[:200])}")
         if self.is_cut_off:
             raise NoReply(
                 f"the reply was cut off at {self.max_output:,} tokens; raise CORECAST_LLM_MAX_OUTPUT"
@@ -110,7 +110,11 @@ class Reply:
         content = dig(choice, "message", "content")
         if not isinstance(content, str) or not content.strip():
             raise NoReply("the reply is empty")
-        return content.encode(errors="replace").decode()  # JSON admits half a surrogate pair; UTF-8 does not
+        return _encodable(content)
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # JSON admits half a surrogate pair; UTF-8 does not
 
 
 def dig(value: Any, *path: str | int) -> Any:
