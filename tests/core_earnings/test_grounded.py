@@ -156,3 +156,15 @@ def test_the_schema_is_strict():
     for shape in (SCHEMA, *SCHEMA["$defs"].values()):
         assert shape["required"] == list(shape["properties"]) and shape["additionalProperties"] is False
     assert "description" in SCHEMA["$defs"]["Item"]["required"] and "'default'" not in str(SCHEMA)
+
+
+def test_a_plain_text_table_has_its_units_and_years_too():
+    text = f"""(In millions)
+                              2003       2004
+Plant closure ...........    $  41      $(9.5)
+Flood. . . . . . . . . . .      17         --
+{TEXT}""".replace("$  ", "  $")
+    claims = [item("Plant closure | $41 | $(9.5)", each) for each in ("41", "9.5")]
+    findings = read(*claims, item("Flood 17", "17"), text=text)
+    assert [each.amount for each in findings.adjustments] == [9.5e6]
+    assert [each.reason for each in findings.rejections] == ["the amount belongs to 2003"] * 2

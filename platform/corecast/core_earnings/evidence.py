@@ -106,7 +106,7 @@ def _essentials(layout: Layout) -> Iterator[Passage]:
     spans.sort(key=lambda span: abs(span[1].start - notes))
     incomes = [span for kind, span in spans if kind is Kind.STATEMENT and _is_income(lines, span)]
     per_share = [span for span in incomes if any(map(cues.PER_SHARE.search, lines[span.start : span.stop]))]
-    for span in (per_share or incomes)[:1]:
+    for span in (per_share or incomes or list(_untitled_income(lines)))[:1]:
         yield from whole(span, ESSENTIAL + 3)
     cash_flows = [span for kind, span in spans if kind is Kind.CASH_FLOWS]
     for span in cash_flows[:2]:
@@ -135,6 +135,17 @@ def _is_income(lines: list[str], span: range) -> bool:
     return bool(
         cues.INCOME_TITLE.search(title) and cues.INCOME_LINES.search(text)
     ) and not cues.EQUITY.search(title)
+
+
+def _untitled_income(lines: list[str]) -> Iterator[range]:
+    """The tables that run from revenue or expenses to net income, and on to a per-share figure."""
+    for start, line in enumerate(lines):
+        if 1 <= line.count("|") <= 3 and cues.INCOME_LINES.search(line):  # More columns are quarters.
+            table = "\n".join(
+                takewhile(lambda each: not is_prose(each), lines[start : start + LONGEST_STATEMENT])
+            )
+            if cues.NET_INCOME.search(table) and cues.PER_SHARE.search(table):
+                yield range(start, min(start + LONGEST_STATEMENT, len(lines)))
 
 
 def _scored(layout: Layout) -> Iterator[Passage]:

@@ -46,6 +46,8 @@ def read_labels(path: Path) -> pl.DataFrame:
         if not year or year > 9999:
             raise CorecastError(f"{path} has a row for CIK {cik} with no period end or year. Fill it in.")
         labels.append((cik, year, row["amount"]))
+    if not labels:
+        raise CorecastError(f"{path} has no rows below its header. List the items, one a row.")
     return pl.DataFrame(labels, SCHEMA, orient="row")
 
 

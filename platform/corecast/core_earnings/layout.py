@@ -25,11 +25,25 @@ _UNIT = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)%”][.;])(?<!Inc\.)(?<!Corp\.)(?<!No\.)(?<!Co\.)(?<!Ltd\.) (?=[A-Z])")
 _LIST_GOES_ON = re.compile(r"(?:,? (?:and |to |or )?\$[\d.,]*\d)+ (thousand|million|billion)")
+_COLUMN_GAP = re.compile(r"(?: ?\.){3,} *| {2,}|(?<=[\d)]) (?=[$(]+\d)")
 LONGEST_TABLE = 90  # lines
 
 
 def is_row(line: str) -> bool:
     return "| " in line
+
+
+def _with_bars(line: str) -> str:
+    """A plain-text filing lines its columns up with spaces and dots. This gives them the bars of the rest."""
+    if is_row(line) or not ("  " in line or ".." in line or ". . " in line):
+        return line
+    cells = _COLUMN_GAP.split(line.strip(" "))
+    has_label = re.search("[A-Za-z]{3}", cells[0]) and not (
+        line.startswith(" " * 20) and column_years(cells[0])
+    )
+    return (
+        " | ".join(filter(None, cells)) if has_label or len(cells) < 2 else " | ".join(["", *cells]).strip()
+    )
 
 
 def sentences(line: str) -> Iterator[tuple[int, str]]:
@@ -58,7 +72,8 @@ def column_years(line: str) -> list[int | None]:
 
 class Layout:
     def __init__(self, text: str, period_end: date | None) -> None:
-        self.text, self.lines, self._period_end = text, text.split("\n"), period_end
+        self.lines = [_with_bars(line) for line in text.split("\n")]
+        self.text, self._period_end = "\n".join(self.lines), period_end
 
     @cached_property
     def year(self) -> int:
@@ -110,7 +125,9 @@ class Layout:
             years = next(filter(None, (column_years(self.lines[each]) for each in self.above(index))), [])
             named, column = set(filter(None, years)), line.count("|", 0, figure.start)
             year = max(named) if len(named) == 1 else years[column] if column < len(years) else None
-            now = max(self.year, *named) if named and max(named) <= self.year + 1 else self.year
+            # Columns headed by dates use the calendar's name for a year that ends in January.
+            last = self._period_end.year if self._period_end else self.year
+            now = last if last in named and len(named) > 1 else self.year
             return year if year and year < now else None
         start, sentence = [each for each in sentences(line) if each[0] <= figure.start][-1]
         mentioned = [int(found[1] or found[2]) for found in _WHEN.finditer(sentence)]

@@ -40,13 +40,11 @@ def mask(filing: Filing, name: str | None, ticker: str | None) -> Filing:
 
 
 def _spellings(name: str, text: str) -> list[str]:
-    """The name without its legal form, and its first word alone unless that is a common one."""
+    """The name without its legal form, and each word of it that the filing never uses as a common one."""
     core = _LEGAL_FORM.sub("", re.sub(r"(?i)^the |[/\\]\w{2,3}[/\\]?$", "", name.strip()))
     words = re.findall(r"[^\W_]+", core)
-    if not words:
-        return []
-    is_common = len(words[0]) < 3 or re.search(rf" {re.escape(words[0].lower())}[ ,]", text)
-    spellings = [r"[^\w\n|]{0,3}".join(words), *([] if is_common else words[:1])]
-    return [
-        f"(?i:{each})" if len(words) > 1 or not is_common else f"(?=[A-Z])(?i:{each})" for each in spellings
+    rare = [word for word in words if len(word) > 2 and not re.search(rf" {word.lower()}[ ,]", text)]
+    whole = [r"[^\w\n|]{0,3}".join(words)] if words else []
+    return [f"(?![a-z])(?i:{each})" for each in (*whole, *rare)] + [
+        rf"{word.lower()}(?=\.com)" for word in rare
     ]
