@@ -25,6 +25,7 @@ def panel():
     return frame.filter((pl.col("cik") != 1) | (pl.col("fiscal_year") != 2014)).with_columns(
         pl.col("fiscal_year").cast(pl.Int32),
         source=pl.lit("companyfacts"),
+        form=pl.lit("10-K"),
         total_assets=4.0,
         diluted_shares=1.0,
         operating_income=pl.when(pl.col("cik") > 0).then(pl.col("core") + 1),

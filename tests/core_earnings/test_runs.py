@@ -60,6 +60,8 @@ def built(tmp_path_factory):
             *options(sources),
             "--llm",
             "grounded, Sequential,lazy",
+            "--select",
+            "*eval_core_earnings",
             "--home",
             folder / "home",
         )

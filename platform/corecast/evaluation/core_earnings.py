@@ -11,8 +11,18 @@ from corecast.evaluation.regression import clustered_mean, regress
 from corecast.periods import YEAR_DAYS, days
 from corecast.tables import EVAL_CORE_EARNINGS
 from corecast.xbrl.fundamentals import YEAR
+from corecast.xbrl.history import is_standard
 
-NEEDS = [*YEAR, "source", "period_end", "net_income", "operating_income", "total_assets", "diluted_shares"]
+NEEDS = [
+    *YEAR,
+    "source",
+    "form",
+    "period_end",
+    "net_income",
+    "operating_income",
+    "total_assets",
+    "diluted_shares",
+]
 INCOME, OPERATING, XBRL = "net_income", "operating_income", "xbrl"
 SCALES = {"assets": "total_assets", "per_share": "diluted_shares"}
 FIRM_YEARS = 4  # that a company needs for a regression of its own
@@ -86,7 +96,7 @@ def _company_years(
         .join(companies.select("cik", "sic", "panel_from"), on="cik", how="left")
         .sort(YEAR)
         .with_columns(
-            in_panel=(pl.col("fiscal_year") >= pl.col("panel_from")) & (pl.col("source") == "companyfacts"),
+            in_panel=(pl.col("fiscal_year") >= pl.col("panel_from")) & is_standard,
             income_1=_shifted(INCOME, 1),
             income_2=_shifted(INCOME, 2),
         )
