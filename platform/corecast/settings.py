@@ -14,14 +14,15 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from corecast.errors import CorecastError
 from corecast.forecasting.settings import ForecastSettings
+from corecast.llm.settings import LLMSettings
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
 from corecast.userfiles import read_text
 
 FILE = "corecast.toml"
-SOURCES = ("facts", "companies", "filings", "analysts", "plugin", *MARKET_SOURCES)
+SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", *MARKET_SOURCES)
 
 
-class Settings(MarketSettings, ForecastSettings, BaseSettings):
+class Settings(LLMSettings, MarketSettings, ForecastSettings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="CORECAST_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")
@@ -85,7 +86,7 @@ class Settings(MarketSettings, ForecastSettings, BaseSettings):
             raise ValueError("give an address that starts with http:// or https://")
         return value and value.rstrip("/")
 
-    @field_validator(*SOURCES, "taxonomy")
+    @field_validator(*SOURCES, "taxonomy", "llm_prompts")
     @classmethod
     def _absolute(cls, value: Path | None) -> Path | None:
         return value and value.expanduser().resolve()
@@ -147,6 +148,8 @@ def _saved(home: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line.") from None
     paths = {
-        name: home / Path(str(saved[name])).expanduser() for name in (*SOURCES, "taxonomy") if saved.get(name)
+        name: home / Path(str(saved[name])).expanduser()
+        for name in (*SOURCES, "taxonomy", "llm_prompts")
+        if saved.get(name)
     }
     return {name: value for name, value in saved.items() if value != ""} | paths

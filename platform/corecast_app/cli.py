@@ -58,12 +58,21 @@ def run(
     characteristics: Annotated[Path | None, option("Your own monthly stock characteristics.")] = None,
     analysts: Annotated[Path | None, option("A CSV of analysts' dated forecasts of annual EPS.")] = None,
     plugin: Annotated[Path | None, option("A Python file with your own features and estimators.")] = None,
+    labels: Annotated[Path | None, option("A CSV of labelled non-recurring items to score against.")] = None,
+    llm: Annotated[
+        str | None, option("Pay a model to read these companies' 10-Ks: grounded,sequential,lazy.", "METHODS")
+    ] = None,
+    max_cost: Annotated[str | None, option("The most that --llm may spend (2 at first).", "DOLLARS")] = None,
+    batch: Annotated[bool, typer.Option("--batch", help="Use the Batch API, at half the price.")] = False,
+    export_requests: Annotated[Path | None, option("Write --llm's requests as JSONL; send none.")] = None,
+    import_replies: Annotated[Path | None, option("Take --llm's replies from JSONL; send nothing.")] = None,
     home: Home = None,
 ) -> None:
     """From filings to scored forecasts. Repeats only what has changed."""
     from rich.console import Console
 
     from corecast import settings
+    from corecast.core_earnings.order import order_from
     from corecast.warehouse import Warehouse
     from corecast_app import run as command
     from corecast_app.summary import print_summary
@@ -71,7 +80,8 @@ def run(
     chosen = settings.load(**{name: context.params.get(name) for name in settings.Settings.model_fields})
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
-    ciks = command.run(chosen, names or [], select)
+    order = order_from(chosen, llm, bool(names), filings, years, batch, export_requests, import_replies)
+    ciks = command.run(chosen, names or [], select, order)
     print_summary(Console(), Warehouse(chosen.home), ciks or chosen.named)
 
 
@@ -93,6 +103,22 @@ def demo(
     command.run(chosen)
     print_summary(Console(), Warehouse(chosen.home), chosen.named)
     print(f"\nAll of this is simulated. To browse it: corecast ui --home {shlex.quote(str(chosen.home))}")
+
+
+@app.command()
+def show(
+    name: Annotated[str, typer.Argument(metavar="TICKER or CIK")],
+    year: Annotated[int | None, option("The fiscal year; by default the latest.", "YEAR")] = None,
+    method: Annotated[str | None, option("Only xbrl, grounded, sequential or lazy.", "METHOD")] = None,
+    home: Home = None,
+) -> None:
+    """From a company's net income to its core earnings, with the evidence."""
+    from rich.console import Console
+
+    import corecast
+    from corecast_app import show as command
+
+    command.show(Console(highlight=False), corecast.open(home), name, year, method)
 
 
 @app.command()
@@ -121,11 +147,12 @@ def read(
     file: Annotated[Path, typer.Argument(help="A 10-K's document, full submission or XBRL instance.")],
     item: Annotated[str | None, option("Print one Item, such as 7 or 1A.", "ITEM")] = None,
     facts: Annotated[bool, typer.Option("--facts", help="Print the numeric facts as CSV.")] = False,
+    evidence: Annotated[bool, typer.Option("--evidence", help="Print what --llm grounded sends.")] = False,
 ) -> None:
     """Print one filing as clean text. Needs no warehouse."""
     from corecast_app.read import render
 
-    sys.stdout.buffer.write(render(file, item, facts).encode())
+    sys.stdout.buffer.write(render(file, item, facts, evidence).encode())
 
 
 def main() -> None:

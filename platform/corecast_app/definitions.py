@@ -8,6 +8,7 @@ from corecast_assets import core_earnings, evaluation, filings, forecasts, marke
 from corecast_assets.checks import checks_of
 from corecast_resources import project
 from corecast_resources.io_manager import warehouse_io_manager
+from corecast_resources.llm import llm
 
 ASSETS = [
     asset
@@ -27,6 +28,7 @@ defs = dg.Definitions(
         "sources": project.sources,
         "warehouse": project.warehouse,
         "workers": project.workers,
+        "llm": llm,
         "io_manager": warehouse_io_manager,
     },
     # The assets spread their own work over the cores. A process a step would only repeat the imports.

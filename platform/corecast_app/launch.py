@@ -3,6 +3,8 @@
 import logging
 from typing import TYPE_CHECKING
 
+from corecast.core_earnings.order import Order
+from corecast.core_earnings.readings import saved_readings
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
 from corecast.fingerprints import fingerprint
@@ -21,12 +23,12 @@ if TYPE_CHECKING:
 log = logging.getLogger("corecast")
 
 
-def launch(sources: Sources, selection: str | None = None) -> None:
+def launch(sources: Sources, selection: str | None = None, order: Order | None = None) -> None:
     settings = sources.settings
     warehouse = Warehouse(settings.home).create()
 
     def has_work() -> bool:
-        return bool(selection) or not warehouse.has_run(_state(sources, warehouse))
+        return bool(selection or order) or not warehouse.has_run(_state(sources, warehouse))
 
     if sources.online or has_work():
         _execute("refresh_sources", settings, selection)
@@ -34,7 +36,9 @@ def launch(sources: Sources, selection: str | None = None) -> None:
         log.info("Nothing has changed since the last run.")
         return
     warehouse.record_run(None)
-    _execute("build_tables", settings, selection, (first_year(warehouse), fiscal_year_of(settings.today)))
+    _execute(
+        "build_tables", settings, selection, (first_year(warehouse), fiscal_year_of(settings.today)), order
+    )
     if not selection:
         warehouse.record_run(_state(sources, warehouse))
 
@@ -49,9 +53,10 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     paths += (
         [*find_documents(settings.filings), settings.filings / "manifest.csv"] if settings.filings else []
     )
+    paths += saved_readings(settings.home)
     paths += market_files(settings)
     return fingerprint(
-        settings.model_dump(exclude={"workers", "cluster", "schedule", "contact", "home"}),
+        settings.model_dump(exclude={"workers", "cluster", "schedule", "contact", "home", "max_cost"}),
         sources.documents_online,
         settings.today if settings.analysts or settings.prices else fiscal_year_of(settings.today),
         sources.archive if settings.facts else None,
@@ -64,7 +69,11 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
 
 
 def _execute(
-    job: str, settings: Settings, selection: str | None, years: tuple[int, int] | None = None
+    job: str,
+    settings: Settings,
+    selection: str | None,
+    years: tuple[int, int] | None = None,
+    order: Order | None = None,
 ) -> None:
     import dagster as dg  # takes seconds, which a run with no work is spared
     from dagster._core.errors import DagsterAssetCheckFailedError, DagsterExecutionInterruptedError
@@ -85,7 +94,8 @@ def _execute(
     if settings.years:
         config["years"] = "{}-{}".format(*settings.years)
     quiet = {"console": {"config": {"log_level": "CRITICAL"}}}  # the UI still has every event
-    run_config = {"resources": {"settings": {"config": config}}, "loggers": quiet}
+    asked = {"llm": {"config": order.config()}} if order else {}
+    run_config = {"resources": {"settings": {"config": config}} | asked, "loggers": quiet}
     complete = not (selection or settings.years or settings.as_of)
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance:
         try:

@@ -6,21 +6,22 @@ from pathlib import Path
 import polars as pl
 
 from corecast import filings
+from corecast.core_earnings.prompting import evidence_for
 from corecast.errors import CorecastError
 from corecast.periods import fiscal_year
 from corecast.tables import XBRL_FACTS
 
 
-def render(path: Path, item: str | None, facts: bool) -> str:
-    if item and facts:
-        raise CorecastError("Give --item or --facts, not both.")
+def render(path: Path, item: str | None, facts: bool, evidence: bool = False) -> str:
+    if bool(item) + facts + evidence > 1:
+        raise CorecastError("Give only one of --item, --facts and --evidence.")
     filing = filings.read_filing(path)
     if facts:
         return _facts(filing).write_csv(float_scientific=False)
     if not item:
         if not filing.text.strip():
             raise CorecastError(f"{path} has no text. If it is an XBRL instance, add --facts.")
-        return filing.text + "\n"
+        return (evidence_for(filing) if evidence else filing.text) + "\n"
     item = re.sub(r"^ITEM|[\s.()]", "", item.strip().upper())
     if item not in filing.sections:
         reason = filing.missing.get(item, "the filing has no such heading").rstrip(".")

@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
+from corecast.core_earnings.labels import read_labels
+from corecast.core_earnings.order import Order
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
 from corecast.forecasting import direction, levels, plugin
@@ -20,10 +23,14 @@ from corecast_app.launch import launch, select_assets
 log = logging.getLogger("corecast")
 
 
-def run(settings: Settings, names: Sequence[str] = (), selection: str | None = None) -> list[int]:
+def run(
+    settings: Settings, names: Sequence[str] = (), selection: str | None = None, order: Order | None = None
+) -> list[int]:
     """Gives the CIKs of `names`. A mistake in the request stops the run before anything is saved."""
     sources, warehouse = Sources(settings), Warehouse(settings.home)
     _check_request(sources, selection)
+    if order and selection and ["core_readings"] not in [key.path for key in select_assets(selection)]:
+        raise CorecastError("--llm works in the asset core_readings. Add that to --select.")
     ciks = _with_10ks(resolve(names, sources), sources)
     known = [*settings.named, *ciks, *(sources.archive.files if settings.facts and sources.archive else [])]
     if sources.facts_online:
@@ -39,7 +46,7 @@ def run(settings: Settings, names: Sequence[str] = (), selection: str | None = N
         raise CorecastError("With --panel none there is nothing to run on. Name a company, or give a panel.")
     settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
-    launch(Sources(settings), selection)
+    launch(Sources(settings), selection, order and replace(order, companies=ciks))
     return ciks
 
 
@@ -56,6 +63,8 @@ def _check_request(sources: Sources, selection: str | None) -> None:
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
     market_files(settings)
+    if settings.labels:
+        read_labels(settings.labels)
     if settings.filings and not find_documents(settings.filings):
         raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
 

@@ -157,6 +157,16 @@ def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
             f"{name} has a short history: its 10-Ks under CIK {cik} start in fiscal {first}. "
             "Earlier years may be under a predecessor's CIK."
         )
+    unread = warehouse.query(
+        """
+        SELECT DISTINCT coalesce(ticker, 'CIK ' || cik), fiscal_year, method, reason
+        FROM problems LEFT JOIN companies USING (cik) ANTI JOIN core_earnings USING (cik, fiscal_year, method)
+        WHERE asset = 'core_readings' AND cik IN ? ORDER BY ALL
+        """,
+        [list(ciks) or warehouse.query("SELECT cik FROM companies WHERE named")["cik"].to_list()],
+    )
+    for name, year, method, reason in unread.head(MAX_COMPANIES).rows():
+        yield f"{name} has no {method} core earnings for fiscal {year}: {reason.rstrip('.')}."
     about_companies = warehouse.query(
         """
         SELECT coalesce(ticker, 'CIK ' || cik), reason FROM problems JOIN companies USING (cik)

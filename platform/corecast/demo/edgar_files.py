@@ -48,11 +48,12 @@ def annual_report(company: Company, report: Report) -> bytes:
 def write_market(
     market: Sequence[Company], with_documents: Sequence[Company], folder: Path
 ) -> dict[str, Path]:
-    """Gives the `facts`, `companies` and `filings` settings that read it."""
+    """Gives the `facts`, `companies`, `filings` and `labels` settings that read it."""
     paths = {
         "facts": folder / "companyfacts.zip",
         "companies": folder / "companies.csv",
         "filings": folder / "filings",
+        "labels": folder / "labels.csv",
     }
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as members:
@@ -63,6 +64,13 @@ def write_market(
     _write(paths["facts"], archive.getvalue())
     rows = "".join(f"{company.cik},{company.name},{company.ticker},{company.sic}\n" for company in market)
     _write(paths["companies"], f"cik,name,ticker,sic\n{rows}".encode())
+    planted = "".join(
+        f"{company.cik},{year.end},{amount}\n"
+        for company in with_documents
+        for year in company.years[1:]
+        for amount in (year.restructuring, year.goodwill_impairment, -year.gain_on_sale)
+    )
+    _write(paths["labels"], f"cik,period_end,amount\n{planted}".encode())
     for company in with_documents:
         for report in [report for report in reports(company) if report.form == "10-K"][-DOCUMENTS_EACH:]:
             _write(
