@@ -1,10 +1,14 @@
-"""What `corecast ui` does by itself: a daily refresh, and a rebuild when one of the user's files changes."""
+"""What `corecast ui` does by itself: it refreshes daily, and picks up changed files and finished batches."""
 
 import os
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
 from corecast.fingerprints import code_version, fingerprint
+from corecast.llm.batches import Batches
+from corecast.llm.session import Session
+from corecast.llm.store import FOLDER
 from corecast.market.vendors import market_files
 from corecast.periods import fiscal_year_of
 from corecast.refresh import first_touched_year, first_year
@@ -12,6 +16,8 @@ from corecast.settings import Settings, load
 from corecast.sources.archive import file_stamp
 from corecast.warehouse import Warehouse
 from corecast_app.jobs import CODE_TAG, build_tables, covering, refresh_sources
+
+BATCH_LIFE = timedelta(days=31)  # a day to finish, and 30 for which its results are kept
 
 
 @dg.schedule(
@@ -62,3 +68,24 @@ def changed_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.Ski
     if before in (None, now) or not paths or not warehouse.path.exists():
         return dg.SkipReason("No file has changed.")
     return dg.RunRequest(tags=covering(first_year(warehouse), fiscal_year_of(settings.today), complete=True))
+
+
+@dg.sensor(job=build_tables, minimum_interval_seconds=300, default_status=dg.DefaultSensorStatus.RUNNING)
+def finished_batches(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+    """Collect the LLM batches that have finished. It sends no request, so it spends nothing."""
+    settings = load()
+    folder = settings.home / FOLDER
+    if not any(folder.glob("batches/*.json")) or not Batches(Session(settings, settings.home)).collect():
+        return dg.SkipReason("No batch has finished.")
+    recent = dg.RunsFilter(job_name=build_tables.name, created_after=datetime.now(UTC) - BATCH_LIFE)
+    orders = [
+        run.run_config.get("resources", {}).get("llm", {}).get("config", {})
+        for run in context.instance.get_runs(recent)
+    ]
+    # The same orders again, with whatever is still unanswered written to a file instead of being sent.
+    unsent = {"batch": False, "export_requests": str(folder / "unsent.jsonl")}
+    tags = covering(first_year(Warehouse(settings.home)), fiscal_year_of(settings.today), complete=True)
+    return [
+        dg.RunRequest(run_config={"resources": {"llm": {"config": order | unsent}}}, tags=tags)
+        for order in {repr(order): order for order in orders if order.get("batch")}.values()
+    ]

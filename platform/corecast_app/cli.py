@@ -113,7 +113,7 @@ def show(
     method: Annotated[str | None, option("Only xbrl, grounded, sequential or lazy.", "METHOD")] = None,
     home: Home = None,
 ) -> None:
-    """From a company's net income to its core earnings, with the evidence."""
+    """A company's core earnings with their evidence, and its forecast with its drivers."""
     from rich.console import Console
 
     import corecast

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from corecast_app.automation import changed_files, daily_refresh, new_filings
+from corecast_app.automation import changed_files, daily_refresh, finished_batches, new_filings
 from corecast_app.jobs import build_tables, refresh_sources
 from corecast_assets import core_earnings, evaluation, filings, forecasts, market, pooling, sources, xbrl
 from corecast_assets.checks import checks_of
@@ -22,7 +22,7 @@ defs = dg.Definitions(
     asset_checks=[checks_of(asset) for asset in ASSETS],
     jobs=[refresh_sources, build_tables],
     schedules=[daily_refresh],
-    sensors=[new_filings, changed_files],
+    sensors=[new_filings, changed_files, finished_batches],
     resources={
         "settings": project.settings,
         "sources": project.sources,

@@ -11,6 +11,7 @@ from corecast.errors import CorecastError
 from corecast.sources.names import look_up
 from corecast.userfiles import whole_number
 from corecast.warehouse import Warehouse
+from corecast_app.show_forecast import forecast_lines
 from corecast_app.summary import printable
 
 Row = dict[str, Any]
@@ -26,7 +27,9 @@ ABOUT = {
 def show(console: Console, warehouse: Warehouse, name: str, year: int | None, method: str | None) -> None:
     company = find_company(warehouse, name)
     console.print(printable(_title(company)), style="bold")
-    print_bridges(console, warehouse, company, year, method)
+    shown = print_bridges(console, warehouse, company, year, method)
+    for line in forecast_lines(warehouse, company["cik"], shown):
+        console.print(printable(line), style="" if line.startswith(" ") else "bold", soft_wrap=True)
 
 
 def find_company(warehouse: Warehouse, name: str) -> Row:
@@ -45,8 +48,8 @@ def find_company(warehouse: Warehouse, name: str) -> Row:
 
 def print_bridges(
     console: Console, warehouse: Warehouse, company: Row, year: int | None, method: str | None
-) -> None:
-    """Every method's bridge for the year, by default the latest."""
+) -> int:
+    """Every method's bridge for the year, by default the latest. Gives that year."""
     cores = warehouse.query(
         """
         SELECT e.*, r.model, coalesce(d.url, f.url) AS url, d.path FROM core_earnings e
@@ -78,6 +81,7 @@ def print_bridges(
         if method in (None, each) or each is None:
             note = f"Note on fiscal {fiscal_year}, {each or 'XBRL'}: {reason.rstrip('.')}."
             console.print(printable(note), soft_wrap=True)
+    return int(shown)
 
 
 def _title(company: Row) -> str:

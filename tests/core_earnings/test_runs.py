@@ -13,6 +13,8 @@ import corecast
 from core_earnings.kiln import TEXT, answer, claim, item
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
+from corecast_app.automation import finished_batches
+from corecast_app.definitions import defs
 from homes import assert_same, command, options, program
 from llm.scripted import KEY, completion, error, serving
 
@@ -198,3 +200,23 @@ def test_read_prints_the_evidence_that_is_sent(built):
     path = corecast.open(home)["documents"].filter(cik=FIRST.cik, fiscal_year=2024)["path"].item()
     (sent,) = [chat["messages"][1]["content"] for chat in chats if "response_format" in chat]
     assert f"<filing>\n{program('corecast', 'read', home / path, '--evidence')}</filing>" in sent
+
+
+def test_a_sensor_collects_a_finished_batch_and_sends_nothing(home, server, monkeypatch):
+    instance = dg.DagsterInstance.ephemeral()
+    monkeypatch.setattr(dg.DagsterInstance, "ephemeral", lambda: instance)
+    monkeypatch.setattr(instance, "dispose", lambda: None)
+    monkeypatch.setenv("CORECAST_HOME", str(home))
+    server.batch_status = "in_progress"
+    command(
+        "run", SECOND.ticker, "--llm", "grounded,sequential", "--batch", *ONLY_LLM, CORECAST_LLM_BATCH_WAIT=0
+    )
+    context = dg.build_sensor_context(instance=instance)
+    assert isinstance(finished_batches(context), dg.SkipReason)
+    server.batch_status = "completed"
+    (request,) = finished_batches(context)
+    defs.resolve_job_def("build_tables").execute_in_process(
+        request.run_config, tags=request.tags, asset_selection=[dg.AssetKey("core_readings")]
+    )
+    assert corecast.open(home)["core_earnings"].filter(cik=SECOND.cik, method="grounded").height == 1
+    assert len(server.batches) == 1

@@ -37,17 +37,6 @@ def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, 
     return _by_year(rows, "model", **scores), overall
 
 
-def core_earnings(years: pl.DataFrame, core: pl.DataFrame) -> pl.DataFrame:
-    """Each method's core earnings, and reported net income, as guesses of next year's net income."""
-    measures = pl.concat(
-        [
-            core.select(*YEAR, "method", estimate="core_earnings"),
-            core.unique(YEAR).select(*YEAR, method=pl.lit("net_income"), estimate="net_income"),
-        ]
-    ).with_columns(target=pl.lit("net_income"))
-    return _by_year(_scored(years, measures, "method", "estimate"), "method", **_errors())
-
-
 def pooling(years: pl.DataFrame, pooled: pl.DataFrame) -> pl.DataFrame:
     intervals = {}
     for level in (80, 95):
