@@ -1,7 +1,9 @@
 """Find the headings of a 10-K's Items, and tell them from its table of contents."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from corecast.filings.lines import PAGE_NUMBER, is_title, prose_follows
 
@@ -17,8 +19,8 @@ TITLES = {
     "4A": r"(?:information about our )?executive officers",
     "5": r"market (?:for|price)",
     "6": r"selected (?:\w+ ){0,2}financial|\W*(?:removed|reserved)",
-    "7": r"(?:combined )?management\W*s? discussion",
-    "7A": r"qua[ln]\w+ and qua[ln]",
+    "7": r"(?:combined )?(?:management|trustee)\W*s?\W* (?:discussion|narrative)|plan of operation|md&a",
+    "7A": r"qua[ln]\w+ (?:and|&) qua[ln]",
     "8": r"(?:consolidated |audited )?financial statements",
     "9": r"changes in and disagree|disagreements",
     "9A": r"controls and procedures",
@@ -37,10 +39,19 @@ _ORDER = {item: place for place, item in enumerate(TITLES)}
 # Form 10-KSB numbers the same subjects differently. They get the numbers of Form 10-K.
 _SMALL_BUSINESS = {str(n): str(n + 1) for n in range(6, 13)} | {"8A": "9A", "8B": "9B", "13": "15"}
 
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv"
+_WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_SPELLED = {"l": "1"} | {word: str(n) for row in (_ROMAN, _WORDS) for n, word in enumerate(row.split(), 1)}
+_MISTYPED = ("1A", "7", "7A", "8", "9")  # their titles outweigh a number that is a little off
+
 _LABEL = re.compile(
-    r"[\s|]*(?:\d\. )?(?:part\s*[iv]+\W*)?i ?t ?e ?ms?\W{0,3}(?:no\. )?(?P<number>\d{1,2}(?!\d)|[il](?=[.a]))"
-    r"(?:[ .-]?(?P<letter>[a-c])\b|\.? ?\((?P<bracketed>[a-c])\))?(?:\.? ?\(t\))?"
-    r"(?P<others>(?:\.?\s*(?:,|and|&|, and)\s*(?:items? )?\d{1,2}[a-c]?\b)*)[\s|.:–—-]*",
+    r"[\s|]*(?:table of contents\W*)?(?:\d\. )?(?:part\s*(?:[iv]+|\d)\W*)?"
+    r"i ?t ?e ?ms?\W{0,3}(?:(?:no\.?|number) ?)?"
+    rf"(?P<number>\d{{1,2}}(?!\d)|(?<![a-z])(?:{'|'.join(_SPELLED)})(?=[a-c]?\b))(?:\.0\d?\b)?"
+    r"(?:[ .-]?(?P<letter>[a-c])(?:\b|(?=risk|unres|qua))|\.? ?(?:\(| (?=[a-c]\.))(?P<bracketed>[a-c])[).])?"
+    r"(?:\.? ?\(t\))?"
+    r"(?P<others>(?:\.?\s*(?:,|and|&|/|, and)\s*(?:items? )?\d{1,2}(?:[a-c]?\b))*)(?:\([a-c]\))?"
+    r"(?P<mark>[\s|.:,)•·_\u2010-\u2015\u2212-]*[“\"]?)",
     re.I,
 )
 _ENDS_IN_PAGE = re.compile(
@@ -48,6 +59,11 @@ _ENDS_IN_PAGE = re.compile(
 )
 _SENTENCE = re.compile(r"\b(?:see|refer|herein|annual report|this report|this form)\b|[”\"]", re.I)
 _CITATION = re.compile(r"(?:(?!See|Refer|The)[^.:]){0,120} (?:of|in) this (?i:annual report|report|form)")
+_LEADS_IN = re.compile(r"(?:\b(?:[Ss]ee|in|under|to|and|of|also)|Part I+,|[“(])$")
+_GOES_ON = re.compile(
+    r"[^.:]{0,150} (?:describes|discusses|contains|includes|provides|for (?:a|more|further)) "
+)
+_OPENS_TITLE = re.compile(r"\d?[A-Z]|[\[(]")
 _TITLE_LENGTH = 250
 _INDEX_GAP = 1_500  # characters; no index has more between two labels
 _BODY = 150  # characters; with fewer, a label has nothing of its own to say
@@ -63,38 +79,100 @@ class Heading:
     paged: bool = False  # a page number follows the title
 
 
+class _Label(NamedTuple):
+    """A line's label, as printed."""
+
+    line: int
+    body: int
+    number: str
+    letter: str
+    is_bracketed: bool  # "Item 1(a)" may be the first part of Item 1
+    others: list[str]
+    title: str
+    after: str  # the line after the title
+    needs_title: bool  # so unusual that only the Item's own title makes it a heading
+    is_quoted: bool  # punctuated as a sentence would cite it
+
+
 def find_labels(lines: list[str], form: str | None) -> list[Heading]:
     """Every line that starts like an Item's heading."""
-    renumbered = _SMALL_BUSINESS if "KSB" in (form or "") else {}
-    labels = []
-    for index, line in enumerate(lines):
-        if not (label := _LABEL.match(line)):
-            continue
-        title, after = [*filter(None, [line[label.end() :], *lines[index + 1 : index + 3]]), "", ""][:2]
-        title = title.strip()
-        number = label["number"].lstrip("0") if label["number"].isdigit() else "1"
-        item = number + (label["letter"] or label["bracketed"] or "").upper()
-        item = renumbered.get(item, item)
-        if item not in TITLE or (label["bracketed"] and not TITLE[item].match(title)):
-            item = item.rstrip("ABC")
-        if item not in TITLE or not title or _CITATION.match(title):
+    labels = list(_read_labels(lines))
+    renumbered = _SMALL_BUSINESS if _is_small_business(labels, form) else {}
+    headings = []
+    for label in labels:
+        item, title = _item(label, renumbered), label.title
+        if item not in TITLE or not title or (label.body == label.line + 1 and _CITATION.match(title)):
             continue
         titled = bool(TITLE[item].match(title))
-        if titled or title[0].isupper() or title[0] in "[(":
-            others = [other for other in re.findall(r"\d+[A-C]?", label["others"].upper()) if other in TITLE]
+        if titled or (not label.needs_title and _OPENS_TITLE.match(title)):
             is_clean = len(title) < _TITLE_LENGTH and not _SENTENCE.search(title)
-            page = is_clean and (_ENDS_IN_PAGE.search(title) or _ENDS_IN_PAGE.fullmatch(f" {after}"))
-            body = index + 1 + (label.end() == len(line))
-            weight = 0 if page and page["leader"] else 1 + 2 * titled + (is_clean and not page)
-            labels.append(Heading(index, (item, *others), weight, body, titled, bool(page)))
-    return labels
+            page = is_clean and (_ENDS_IN_PAGE.search(title) or _ENDS_IN_PAGE.fullmatch(f" {label.after}"))
+            weight = 1 + 2 * titled + (is_clean and not page)
+            if page and page["leader"]:
+                weight = 0
+            elif _is_in_sentence(lines, label):
+                weight = min(weight, 2)
+            headings.append(
+                Heading(label.line, (item, *label.others), weight, label.body, titled, bool(page))
+            )
+    return headings
 
 
-def find_bare_titles(lines: list[str]) -> list[Heading]:
+def _read_labels(lines: list[str]) -> Iterator[_Label]:
+    for index, line in enumerate(lines):
+        body = index + 1
+        if len(line) == 4 and line.lower() == "item":  # its number is on the next line
+            line, body = " ".join(lines[index : index + 2]), body + 1
+        if found := _LABEL.match(line):
+            rest = line[found.end() :]
+            title, after = [*filter(None, [rest, *lines[body : body + 2]]), "", ""][:2]
+            yield _Label(
+                line=index,
+                body=body + (not rest),
+                number=_SPELLED.get(found["number"].lower(), found["number"].lstrip("0")),
+                letter=(found["letter"] or found["bracketed"] or "").upper(),
+                is_bracketed=bool(found["bracketed"]),
+                others=[item for item in re.findall(r"\d+[A-C]?", found["others"].upper()) if item in TITLE],
+                title=title.strip(),
+                after=after,
+                needs_title=not found["number"].isdigit() or not set(found["mark"]).isdisjoint(',)“"'),
+                is_quoted=not set(found["mark"]).isdisjoint(',“"'),
+            )
+
+
+def _is_small_business(labels: list[_Label], form: str | None) -> bool:
+    """The titles decide: many filers kept their numbers when they changed from one form to the other."""
+    votes = sum(
+        (label.number == number) - (label.number == _SMALL_BUSINESS[number])
+        for label in labels
+        for number in ("6", "7", "8")
+        if TITLE[_SMALL_BUSINESS[number]].match(label.title)
+    )
+    return votes + 2 * ("KSB" in (form or "")) > 1
+
+
+def _item(label: _Label, renumbered: dict[str, str]) -> str:
+    item = renumbered.get(label.number + label.letter, label.number + label.letter)
+    if item not in TITLE or (label.is_bracketed and not TITLE[item].match(label.title)):
+        item = renumbered.get(label.number, label.number)
+    if item not in TITLE or label.others or TITLE[item].match(label.title):
+        return item
+    near = (other for other in _MISTYPED if abs(_ORDER[other] - _ORDER[item]) <= 2)
+    return next((other for other in near if TITLE[other].match(label.title)), item)
+
+
+def _is_in_sentence(lines: list[str], label: _Label) -> bool:
+    """A citation in bold, or a link, often gets a line of its own."""
+    before = lines[label.line - 1][-10:] if label.line else ""
+    is_cut = bool(_LEADS_IN.search(before)) or label.after.startswith((",", ";", "”"))
+    return is_cut or label.is_quoted or bool(_GOES_ON.match(label.title))
+
+
+def find_bare_titles(lines: list[str], start: int = 0, stop: int | None = None) -> list[Heading]:
     """For reports whose headings give each Item's title without the word "Item"."""
     titles = []
-    for index, line in enumerate(lines):
-        title = line.lstrip("0123456789. ")
+    for index, line in enumerate(lines[start:stop], start):
+        title = line.lstrip("0123456789. ").rstrip(".:")
         if is_title(title) and prose_follows(lines, index):
             for item, pattern in TITLE.items():
                 if (words := pattern.match(title)) and (
@@ -108,7 +186,10 @@ def find_bare_titles(lines: list[str]) -> list[Heading]:
 def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = False) -> list[Heading]:
     """The labels that open their Items: outside any index, and the weightiest run in the form's order."""
     ends = [label.line for label in labels[1:]] + [len(lines)]
-    sizes = {label: sum(map(len, lines[label.body : end])) for label, end in zip(labels, ends, strict=False)}
+    sizes = {
+        label: sum(map(len, lines[label.body : end])) + max(len(lines[label.line]) - 2 * _TITLE_LENGTH, 0)
+        for label, end in zip(labels, ends, strict=False)
+    }
     listed = _listed(sizes)
     candidates = [label for label in labels if label.weight and label not in listed]
     best: dict[int, tuple[int, list[Heading]]] = {-1: (0, [])}  # the last Item's place -> the best run to it
@@ -123,6 +204,18 @@ def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = Fa
         if label.titled and not label.paged:  # some filers put an Item out of order
             chosen.setdefault(label.items[0], label)
     return sorted(chosen.values(), key=lambda label: label.line)
+
+
+def add_unlabelled(lines: list[str], headings: list[Heading], labels: list[Heading]) -> list[Heading]:
+    """Item 1, or another that the index lists, may have only its title where its heading belongs."""
+    listed = {"1"} | {label.items[0] for label in labels if label.items[0] in ("1A", "7", "7A")}
+    for item in sorted(listed.difference(*(heading.items for heading in headings))):
+        at = sum(_ORDER[heading.items[0]] < _ORDER[item] for heading in headings)
+        if at < len(headings) and _ORDER[headings[at].items[0]] - _ORDER[item] <= _ORDER["3"]:
+            titles = find_bare_titles(lines, headings[at - 1].body if at else 0, headings[at].line)
+            own = sorted((title for title in titles if item in title.items), key=lambda title: -title.weight)
+            headings = [*headings[:at], *own[:1], *headings[at:]]
+    return headings
 
 
 def _listed(sizes: dict[Heading, int]) -> set[Heading]:

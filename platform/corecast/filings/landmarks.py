@@ -14,6 +14,8 @@ class Kind(Enum):
     CASH_FLOWS = auto()
     STATEMENT = auto()  # any other
     NOTES = auto()
+    FIRST_NOTE = auto()  # opens the notes, unless it is a footnote to a table
+    POLICIES = auto()  # opens the notes only straight after the statements
     OPINION = auto()  # the auditor's report, or management's
     DISCUSSION = auto()
     RISKS = auto()
@@ -25,20 +27,25 @@ class Kind(Enum):
 STATEMENTS = frozenset({Kind.BALANCE_SHEET, Kind.CASH_FLOWS, Kind.STATEMENT})
 _ENDS = frozenset({Kind.SIGNATURES, Kind.END})
 
-_WHOSE = r"(?:(?:consolidated|combined|audited|sector|and) )*"
+_WHOSE = r"(?:(?:consolidated|combined|audited|sector|comparative|carve-out|and) )*"
 _HEADINGS = {
     Kind.BALANCE_SHEET: _WHOSE
     + r"(?:balance sheets?|statements? of (?:\w+ )?(?:financial )?(?:position|condition))",
     Kind.CASH_FLOWS: _WHOSE + r"(?:cash flows? statements?|statements? of (?:\w+ )?cash flows?)",
     Kind.STATEMENT: _WHOSE
     + r"(?:(?:income|earnings) statements?|statements? of (?!financial accounting|management|resp))",
-    Kind.NOTES: rf"notes to (?:the )?{_WHOSE}(?:(?:financial )?statements|consolidated$)"
-    r"|note (?:1|a|one)\b(?![,)])|\(?[1a][.)] .{0,60}(?:accounting policies|basis of presentation)",
+    Kind.NOTES: rf"{_WHOSE}(?:foot)?notes to (?:the )?{_WHOSE}(?:(?:financial )?statements?|consolidated$)",
+    Kind.FIRST_NOTE: r"note (?:1|a|one)\b(?![,)])"
+    r"|\(?[1a][.)] .{0,60}(?:accounting policies|basis of presentation)",
+    Kind.POLICIES: r"(?:summary of )?(?:significant )?accounting policies$",
     Kind.OPINION: r"reports? of (?:.{0,40})?independent"
     r"|independent (?:\w+ ){0,4}\S* ?report|report of management"
     r"|management\S* (?:annual )?(?:report|responsibilit|discussion of financial responsib)"
     r"|(?:statement of )?(?:management\S* )?responsibility for (?:consolidated )?financial",
-    Kind.DISCUSSION: r"management\W*s? discussion|financial review(?: incorporating.*)?$",
+    Kind.DISCUSSION: r"(?:(?:item )?7\W+)?(?:combined )?management\W*s?\W* "
+    r"(?:discussion|narrative|review and analysis|financial (?:review|discussion|analysis))"
+    r"|(?:\d{4} |operating and )?financial (?:review|discussion)(?: incorporating.*| and analysis)?$"
+    r"|discussion and analysis(?:$| of (?:financial|results))",
     Kind.RISKS: r"risk factors$",
     Kind.APPENDIX: r"selected (?:\w+ ){0,2}financial (?:data|information)"
     r"|(?:five|six|ten|eleven|\d+)[- ]year"
@@ -49,7 +56,9 @@ _HEADINGS = {
     Kind.END: r"exhibits? index|index (?:to|of) exhibits",
 }
 _COMPANY = (
-    r"(?:(?!see )[^.]{0,70}\b(?:inc\.?|company|corporation|corp\.|subsidiaries|companies|llc|l\.p\.) )??"
+    r"(?:(?!see )(?:[^.]|(?<=\b\w)\.|(?<=inc)\.|(?<=corp)\.|(?<=\bco)\.){0,70}\b"
+    r"(?:(?:inc|co|corp|bancorp|ltd|l\.?p)\.?|company|corporation|subsidiar(?:y|ies)|companies|llc|plc"
+    r"|trust|partnership) )??"
 )
 _HEADING = re.compile(
     rf"{_COMPANY}(?:" + "|".join(f"(?P<{kind.name}>{words})" for kind, words in _HEADINGS.items()) + ")",
@@ -57,10 +66,14 @@ _HEADING = re.compile(
 )
 _KEYWORD = re.compile(  # a quick test that spares most lines the slow one
     "statement|balance sh|note |report|respons|discussion|review|risk f|selected|[- ]year|gloss|directors"
-    "|policies|presentation|information|highlights|signature|exhibit"
+    "|analysis|policies|presentation|information|highlights|signature|exhibit"
 )
-_PAGED = re.compile(rf"(?<!(?i:note))[ .]{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$")
-_EXCERPT = re.compile(r"condensed|parent|\bdata\b|information|selected|analysis", re.I)
+_PAGED = re.compile(
+    rf"(?<!(?i:note))(?<!(?i:mber|june|arch|uary))[ .]{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$"
+)
+_EXCERPT = re.compile(
+    r"condensed|parent|\bdata\b|information|selected|analysis|review|summary|highlights|management", re.I
+)
 _FAR_WORDS = re.compile(r"(?: {4}| \| )[^\d|]*$")
 _PARENT_ONLY = re.compile(r"parent (?:company|only)|condensed financial", re.I)
 _VERB = re.compile(r" (?:is|are|was|were|should|includes?|contains?|appears?) (?!.*\))")
@@ -88,8 +101,24 @@ def find_landmarks(lines: list[str], ends: list[int]) -> list[Landmark]:
     """`ends` are the lines known to start something else: Item headings and new documents."""
     kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
     real = {index: kind for index, kind in kinds.items() if _is_real(lines, index, kinds)}
+    real = _settle_notes(real)
     real |= dict.fromkeys([*ends, len(lines)], Kind.END)
     return [Landmark(*mark) for mark in sorted(real.items())]
+
+
+def _settle_notes(kinds: dict[int, Kind]) -> dict[int, Kind]:
+    """Keep a lesser sign of the notes, as their heading, only where the notes could begin."""
+    last_heading = max((line for line, kind in kinds.items() if kind is Kind.NOTES), default=-1)
+    settled: dict[int, Kind] = {}
+    previous = None
+    for line, kind in kinds.items():
+        if kind not in (Kind.FIRST_NOTE, Kind.POLICIES):
+            settled[line] = previous = kind
+        elif previous in STATEMENTS or (
+            kind is Kind.FIRST_NOTE and (previous is Kind.NOTES or line > last_heading)
+        ):
+            settled[line] = previous = Kind.NOTES
+    return settled
 
 
 def _kind(line: str) -> Kind | None:
@@ -97,7 +126,7 @@ def _kind(line: str) -> Kind | None:
         return None
     title = _title(line)
     heading = _HEADING.match(title)
-    is_title = title.lstrip("(1.) ")[:1].isupper() or (
+    is_title = title.lstrip("(0123456789.) ")[:1].isupper() or (
         title.islower() and len(title) < 50 and title[-1].isalpha()
     )
     return Kind[heading.lastgroup or ""] if heading and is_title else None
@@ -130,10 +159,10 @@ def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
     below = lines[index + 1 : index + 2]
     if any(is_row(row) and _PAGED.search(row[-20:]) and not has_amount(row) for row in below):
         return False
-    if kind is Kind.NOTES:
+    if kind in (Kind.NOTES, Kind.FIRST_NOTE, Kind.POLICIES):
         is_listed = kinds.get(index - 1) in STATEMENTS or kinds.get(index + 1) is Kind.OPINION
         return not is_listed and "condensed" not in line.lower() and prose_follows(lines, index, 8)
-    is_listed = kinds.get(index + 1) not in (None, kind, Kind.APPENDIX)
+    is_listed = kinds.get(index + 1) not in (None, kind, Kind.APPENDIX, Kind.POLICIES)
     return not is_listed and prose_follows(lines, index, 30 if kind is Kind.DISCUSSION else 8)
 
 

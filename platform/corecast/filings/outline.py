@@ -3,7 +3,7 @@
 import re
 
 from corecast.filings.cross_reference import indexed_items
-from corecast.filings.items import Heading, choose_headings, find_bare_titles, find_labels
+from corecast.filings.items import Heading, add_unlabelled, choose_headings, find_bare_titles, find_labels
 from corecast.filings.pages import Text
 
 MAIN_ITEMS = ("1", "1A", "7", "8")
@@ -19,13 +19,19 @@ def outline(main: Text, form: str | None) -> tuple[dict[str, list[int]], list[in
     headings = choose_headings(lines, labels)
     if _are_few(headings):
         # Some filers leave the word "Item" out of their headings or their index.
-        numbered = find_labels([f"Item {line}" if line[0].isdigit() else line for line in lines], form)
+        numbered = find_labels(
+            [f"Item {line.lstrip()}" if line.lstrip()[:1].isdigit() else line for line in lines], form
+        )
         labels = [label for label in numbered if label.titled or label in labels]
         if indexed := indexed_items(main, labels):
             return indexed, []
-        titles = choose_headings(lines, find_bare_titles(lines), in_order=True)
-        if len(titles) >= max(len(headings), _FEWEST_TITLES):
-            headings = titles
+        for candidates in (labels, find_bare_titles(lines)):
+            titles = choose_headings(lines, candidates, in_order=True)
+            if len(titles) >= max(len(headings), _FEWEST_TITLES) and not _are_few(titles):
+                headings = titles
+                break
+    else:
+        headings = add_unlabelled(lines, headings, labels)
     return _cut(lines, headings), [heading.line for heading in headings]
 
 

@@ -23,6 +23,10 @@ _LABEL = re.compile(r"item\b|(?:note|part)\b(?!.*\|)", re.I)
 _BULLET = re.compile(r"[b-z] |[a-z]{1,4}[.)] ")
 _CONTINUED = re.compile(r"\W*(?:continued|cont'd|cont’d)\W*$", re.I)
 _FIGURES = re.compile(r"\$|\d,\d{3}|\d{4}(?: \|)* \d{4}|\d \| \d+ \| \d")
+_ENDS_IN_DAY = re.compile(
+    r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December) \d\d?,?$",
+    re.I,
+)
 _UNITS = re.compile(r"(?:in|of) (?:thousands|millions|billions|dollars)", re.I)
 
 
@@ -72,6 +76,8 @@ def _shape(line: str) -> _Shape:
     if number := _BARE_NUMBER.fullmatch(line):
         return _Shape("#", number[1].replace(" ", "").replace("–", "-").upper())
     if _FIGURES.search(line):
+        return _Shape("")
+    if _ENDS_IN_DAY.search(line):  # a table's heading, and no page number
         return _Shape("")
     if not _LABEL.match(line) and (number := _NUMBERED.search(line)):
         return _Shape(_NUMBERED.sub("#", line, count=1).lower(), number[1] or number[2])

@@ -18,18 +18,21 @@ from corecast.filings.outline import MAIN_ITEMS, outline
 from corecast.filings.pages import Text
 
 _FAR = (
-    r"incorporated\b.{0,40}\breference|annual report to|exhibit\s+(?:13|99)|reference is made"
+    r"incorporated\b.{0,40}\breference|exhibit\s+(?:13|99)|reference is made"
+    r"|annual report to (?:\w+ ){0,3}(?:\w*holders|\w*owners|members|partners|investors)"
     r"|\bpages?\s+(?:[A-Z]{1,2}-)?\d"
 )
 _POINTS_FAR = re.compile(_FAR, re.I)
 _POINTS = re.compile(
     rf"{_FAR}|\bF-1\b"
     r"|\b(?:see|refer to|set forth|included|appears?|listed|filed"
-    r"|found|contained|presented|submitted|attached)\b"
-    r".{0,200}(?:annual report|item\s+\d|index|section|elsewhere|signature|part IV|hereto)",
+    r"|found|contained|presented|submitted|attached|follows?|begins?|located|is in|are in)\b"
+    r".{0,200}(?:annual report|item\s+\d|index|section|elsewhere|signature|part IV|hereto"
+    r"|appendix|supplement\b|proxy statement)",
     re.I,
 )
 _READ_BESIDE = re.compile(r"\bread\b[^.]{0,200}?(?:in conjunction|together|along) with[^.]*", re.I)
+_CITES_STATEMENTS = re.compile(r"\b(?:statements|notes?)\b[^.]{0,80}?\bpages? F-\d", re.I)
 _STATEMENT = re.compile(
     r"(?:consolidated )?(?:balance sheet|statements? of|(?:income|financial) statement)", re.I
 )
@@ -76,7 +79,12 @@ class _Draft:
                 self.exhibits.append(len(self.lines))
                 self.lines += [f"[{kind}]", *text.lines]
 
-        self.marks = find_landmarks(self.lines, self.headings + self.exhibits)
+        heading = min(self.items.get("7", []), default=len(main.lines))
+        self.marks = [  # a label above Item 7's heading was passed over, as a row of an index
+            mark
+            for mark in find_landmarks(self.lines, self.headings + self.exhibits)
+            if not (mark.kind is Kind.DISCUSSION and mark.line < heading and self._is_label(mark.line))
+        ]
         self.runs = find_statements(self.lines, self.marks)
         signatures = [mark.line for mark in self.marks if mark.kind is Kind.SIGNATURES]
         for item, lines in self.items.items():
@@ -123,6 +131,9 @@ class _Draft:
         heading = set(lines[:1]).intersection(self.headings)  # first, wherever its text was found
         return "\n".join(self.lines[line] for line in [*heading, *sorted(entered.union(lines) - heading)])
 
+    def _is_label(self, line: int) -> bool:
+        return self.lines[line].lstrip("| ").lower().startswith("item")
+
     def _opening(self, item: str) -> str:
         return " ".join(self.lines[line] for line in self.items.get(item, [])[:60])[:_LONGEST_POINTER]
 
@@ -136,6 +147,8 @@ class _Draft:
     def _is_pointer(self, item: str) -> bool:
         """Length alone is no test. Advice to read the Item beside the statements is no pointer either."""
         text = _READ_BESIDE.sub("", self._opening(item))
+        if len(text) > _BRIEF:
+            text = _CITES_STATEMENTS.sub(lambda found: " " * len(found[0]), text)
         if _POINTS_FAR.search(text):
             return self._sums(item) < _SUMS / 2
         return item == "7" and len(text) < _BRIEF and not self._sums(item) and bool(_POINTS.search(text))
