@@ -349,3 +349,62 @@ def test_a_label_without_a_title_may_open_with_a_citation(make):
 def test_a_date_atop_several_pages_is_no_running_header(make):
     pages = [block for n in "1234" for block in ("Year Ended December 31", rows("Sales"), n, "<hr>")]
     assert make.read(make.html(*pages)).text.count("Year Ended December 31") == 4
+
+
+def test_selected_data_may_open_a_short_discussion(make):
+    discussion = ["Financial Review", prose("Rates"), "Selected Financial Data", *BODIES["7"] * 2]
+    blocks = report(bodies={"7": ["Incorporated by reference."]})
+    assert_right(make.read(make.html(*blocks, *discussion)))
+
+
+def test_a_continued_heading_does_not_displace_the_first(make):
+    body = [HEADINGS["7"] + " (Continued)", prose("Tiles")]
+    assert_right(make.read(make.html(*report({"7": f"{HEADINGS['7']}. {prose('Margins')}"}, {"7": body}))))
+
+
+def test_a_discussion_without_sums_may_cite_a_note(make):
+    assert_right(
+        make.read(make.html(*report(bodies={"7": [prose("Margins"), "Reference is made to Note 3."]})))
+    )
+
+
+def test_plain_text_marks_only_some_of_its_pages(make):
+    pages = "".join("Sales rose.\n\n" * 30 + f"{n:40}\n\n" for n in (2, 3, 4))
+    assert set(make.read(f"Cover\n<PAGE>\n{pages}").text.split("\n")) == {"Cover", "Sales rose."}
+
+
+PLAIN = """\
+                                    PART I
+{0}
+     {filler}Bricks are what we make.
+
+{1}
+
+     {filler}Margins rose by $4 million.
+{2}
+
+     {filler}Cash is fine.
+"""
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "ITEM {}.        {}\n-------        --------",
+        "Item {} -- {}",
+        "                ITEM {}\n\n                {}",
+        "ITEM {}.\t{}",
+        "ITEM {}:  {}.",
+        "Item {}.  {}\n_______________",
+        "ITEM  {} .   {}",
+    ],
+)
+def test_headings_in_plain_text(make, layout):
+    titles = {
+        "1": "BUSINESS",
+        "7": "MANAGEMENT'S  DISCUSSION AND\n     ANALYSIS",
+        "8": "FINANCIAL STATEMENTS",
+    }
+    filler = "The second oven ran near its capacity all through the wet spring of the year.\n" * 3
+    sections = make.read(PLAIN.format(*(layout.format(*t) for t in titles.items()), filler=filler)).sections
+    assert [text.split()[-1] for text in sections.values()] == ["make.", "million.", "fine."]

@@ -110,7 +110,7 @@ def find_labels(lines: list[str], form: str | None) -> list[Heading]:
             weight = 1 + 2 * titled + (is_clean and not page)
             if page and page["leader"]:
                 weight = 0
-            elif _is_in_sentence(lines, label):
+            elif _is_in_sentence(lines, label) or "continued" in title[-12:].lower():
                 weight = min(weight, 2)
             headings.append(
                 Heading(label.line, (item, *label.others), weight, label.body, titled, bool(page))

@@ -219,9 +219,8 @@ def _extent(lines: list[str], marks: list[Landmark], enders: set[Kind], taken: C
             break
         if mark.kind is Kind.APPENDIX:
             rest = lines[mark.line : stop]
-            if prose_length(rest) > _APPENDIX_PROSE or any(
-                re.match(r"note \d+\b", line, re.I) for line in rest
-            ):
+            limit = min(_APPENDIX_PROSE, prose_length(lines[marks[0].line : mark.line]))
+            if prose_length(rest) > limit or any(re.match(r"note \d+\b", line, re.I) for line in rest):
                 break
             stop = mark.line
     return stop

@@ -77,7 +77,7 @@ def _shape(line: str) -> _Shape:
         return _Shape("#", number[1].replace(" ", "").replace("–", "-").upper())
     if _FIGURES.search(line):
         return _Shape("")
-    if _ENDS_IN_DAY.search(line):  # a table's heading, and no page number
+    if _ENDS_IN_DAY.search(line[-14:]):  # a table's heading, and no page number
         return _Shape("")
     if not _LABEL.match(line) and (number := _NUMBERED.search(line)):
         return _Shape(_NUMBERED.sub("#", line, count=1).lower(), number[1] or number[2])

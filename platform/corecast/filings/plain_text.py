@@ -9,12 +9,18 @@ _RULE = re.compile(r"[-=_*|\s]+")
 _COLUMNS = re.compile(r"\S {3,}[$(\d-]|\S {6,}\S|\.{4}|(?:\. ){4}")
 _LOOSE = re.compile(r"\$( +)(?=[\d(.])")
 _HEADING = re.compile(r"(?:ITEMS?|Items?|NOTE|Note) +\d+[A-C]?(?:[.:]| +-+)? +[A-Z]|PART [IV]+\b")
+_LONGEST_PAGE = 120  # lines
 _FULL_LINE = 55  # a shorter line was ended by its author, not by the margin
 
 
 def text_pages(source: str) -> list[list[str]]:
-    pages = _PAGE.split(source)
-    return [_lines(page) for page in (pages if len(pages) > 1 else _NUMBERED_PAGE.split(source))]
+    marked = _PAGE.split(source)
+    return [_lines(page) for part in marked for page in _unmarked_pages(part, len(marked) == 1)]
+
+
+def _unmarked_pages(part: str, is_whole: bool) -> list[str]:
+    """Where the filer marked no page ends, or only some, a centred number ends a page."""
+    return _NUMBERED_PAGE.split(part) if is_whole or part.count("\n") > _LONGEST_PAGE else [part]
 
 
 def _lines(page: str) -> list[str]:

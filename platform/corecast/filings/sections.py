@@ -32,7 +32,9 @@ _POINTS = re.compile(
     re.I,
 )
 _READ_BESIDE = re.compile(r"\bread\b[^.]{0,200}?(?:in conjunction|together|along) with[^.]*", re.I)
-_CITES_STATEMENTS = re.compile(r"\b(?:statements|notes?)\b[^.]{0,80}?\bpages? F-\d", re.I)
+_CITES_STATEMENTS = re.compile(
+    r"\b(?:statements|notes?)\b[^.]{0,80}?\bpages? F-\d|reference is made to (?:the )?notes?\b", re.I
+)
 _STATEMENT = re.compile(
     r"(?:consolidated )?(?:balance sheet|statements? of|(?:income|financial) statement)", re.I
 )
