@@ -7,6 +7,7 @@ import dagster as dg
 
 from corecast.fingerprints import code_version, fingerprint
 from corecast.llm.batches import Batches
+from corecast.llm.messages import dig
 from corecast.llm.session import Session
 from corecast.llm.store import FOLDER
 from corecast.market.vendors import market_files
@@ -79,7 +80,7 @@ def finished_batches(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]
         return dg.SkipReason("No batch has finished.")
     recent = dg.RunsFilter(job_name=build_tables.name, created_after=datetime.now(UTC) - BATCH_LIFE)
     orders = [
-        run.run_config.get("resources", {}).get("llm", {}).get("config", {})
+        dig(dict(run.run_config), "resources", "llm", "config") or {}
         for run in context.instance.get_runs(recent)
     ]
     # The same orders again, with whatever is still unanswered written to a file instead of being sent.

@@ -34,6 +34,7 @@ RISKS = columns(
     ["swing_to_assets", "operating_volatility", "net_income_in_swings", "log_assets", "goodwill_to_assets"]
 )
 DRIVERS = 4
+HELD_OUT_ROWS = 12_000  # the latest so many are plenty to calibrate on
 TAIL = 4  # the kernel regression sees changes beyond a quarter of a swing on a log scale
 
 
@@ -59,7 +60,8 @@ def direction(past: pl.DataFrame) -> Learned:
         return Fit(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
 
     score, forest = fit(past)
-    calibrate = logit(_held_out(past, fit)[:, None], past["outcome"].to_numpy())
+    recent = past.tail(HELD_OUT_ROWS)
+    calibrate = logit(_held_out(recent, fit)[:, None], recent["outcome"].to_numpy())
     return Learned(
         lambda rows: {
             "probability": pl.Series(calibrate(score(rows)[:, None])),
@@ -90,14 +92,17 @@ def level(past: pl.DataFrame) -> Learned:
         return Fit(predict, forest)
 
     predict, forest = fit(past)
-    errors = past["outcome"].to_numpy() - _held_out(past, fit)
-    ranks = ranker(matrix(past.select(RISKS)))
-    log_spread = least_squares(ranks(matrix(past.select(RISKS))), np.log(np.abs(errors) + 0.05))
+    recent = past.tail(HELD_OUT_ROWS)
+    errors = recent["outcome"].to_numpy() - _held_out(recent, fit)
+    ranks = ranker(matrix(recent.select(RISKS)))
+    log_spread = least_squares(ranks(matrix(recent.select(RISKS))), np.log(np.abs(errors) + 0.05))
 
     def spread(rows: pl.DataFrame) -> np.ndarray:
         return np.asarray(np.exp(log_spread(ranks(matrix(rows.select(RISKS))))))
 
-    misses = {"forecast": 0} | {name: np.quantile(errors / spread(past), q) for name, q in QUANTILES.items()}
+    misses = {"forecast": 0} | {
+        name: np.quantile(errors / spread(recent), q) for name, q in QUANTILES.items()
+    }
 
     def forecast(rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
         middle, width = predict(rows), spread(rows)
