@@ -21,10 +21,19 @@ NO_PRICES = "empty, as there are no prices: give --prices"
 log = logging.getLogger("corecast")
 
 
-def empty(reason: str, *companions: tables.Table) -> Batches:
+def empty(reason: str, *companions: tables.Table, units: pl.DataFrame | None = None) -> Batches:
     """The output of an asset that has nothing to put in its tables."""
     none = pl.DataFrame()
-    return Batches([Update(none, none, problem(reason), companions=dict.fromkeys(companions, none))])
+    return Batches(
+        [
+            Update(
+                none if units is None else units,
+                none,
+                problem(reason),
+                companions=dict.fromkeys(companions, none),
+            )
+        ]
+    )
 
 
 def read_market_series(prices: Slice) -> pl.DataFrame:

@@ -18,3 +18,11 @@ def ordinal(day: pl.Expr) -> pl.Expr:
 def first_close(known_at: pl.Expr) -> pl.Expr:
     """The first month whose close can act on a filing, which may have come after its own day's close."""
     return known_at.dt.add_business_days(1, roll="backward").dt.month_end()
+
+
+def unbroken(rows: pl.DataFrame) -> pl.DataFrame:
+    """Sorted, with a row for each month from a `cik`'s first to its last, so that a shift is a month."""
+    spans = rows.group_by("cik").agg(first=month.min(), last=month.max())
+    every = pl.date_ranges(pl.col("first").dt.month_start(), "last", "1mo")
+    months = spans.select("cik", month=every).explode("month").with_columns(month.dt.month_end())
+    return months.join(rows, on=["cik", "month"], how="left").sort("cik", "month")

@@ -102,7 +102,7 @@ def read_quotes(path: Path) -> Iterator[pl.DataFrame]:
         if ticker:  # the rows from before it listed are empty
             rows = rows.with_columns(ticker=pl.lit(ticker)).drop_nulls(levels)
         if "ret" in rows:
-            _refuse_percent(rows["ret"], path)
+            refuse_percent(rows["ret"], path)
         if "traded" in rows:  # CRSP negates the middle of bid and ask
             rows = rows.with_columns(pl.col("traded").abs())
         if "permno" in rows and "volume" in rows and _in_hundreds(sheet, rows):
@@ -163,11 +163,11 @@ def _ratio(cell: str) -> float:
     return new / old[0] if old else new
 
 
-def _refuse_percent(returns: pl.Series, path: Path) -> None:
+def refuse_percent(returns: pl.Series, source: Path | str) -> None:
     moves = returns.filter(returns != 0)
     if 2 * (moves.abs() > 0.4).sum() > len(moves) > 2 or (moves < -1).sum() > max(1, len(moves) / 100):
         raise CorecastError(
-            f"The returns in {path} look like percent. Divide them by 100, so that 0.05 is a gain of 5%."
+            f"The returns in {source} look like percent. Divide them by 100, so that 0.05 is a gain of 5%."
         )
 
 

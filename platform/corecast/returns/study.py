@@ -1,0 +1,87 @@
+"""The whole study on any panel of characteristics and returns, with no warehouse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from corecast import tables
+from corecast.errors import CorecastError
+from corecast.market.months import month
+from corecast.market.prices import STOCK_MONTH
+from corecast.market.vendors import refuse_percent
+from corecast.returns import scores, yearly
+from corecast.returns.characteristics import for_next_month, ranked
+from corecast.returns.outcomes import outcomes, with_macro
+from corecast.returns.settings import QUICK, ReturnSettings
+from corecast.returns.task import GRIDS, Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    tables: dict[str, pl.DataFrame]  # under the warehouse's names, such as `return_predictions`
+
+    def summary(self) -> pl.DataFrame:
+        """Each model's accuracy over all years and stocks, best first."""
+        pooled = self.tables["eval_returns"].filter(pl.col("fiscal_year").is_null(), stocks="all")
+        return pooled.drop("fiscal_year", "stocks").sort("horizon", -pl.col("r2"), "model")
+
+
+def study(
+    characteristics: pl.DataFrame,
+    returns: pl.DataFrame,
+    series: pl.DataFrame | None = None,
+    *,
+    stock: str = "cik",
+    models: Sequence[str] | str = QUICK,
+    grid: Grid = GRIDS["quick"],
+    years: Sequence[int] | None = None,
+    cost: float = 10,
+) -> Study:
+    """Refit each 30 June, forecast the next twelve months, and score the forecasts.
+
+    Both frames have the `stock` column and `month`. `characteristics` holds raw values as known at that
+    month's end, and perhaps an `industry`. `returns` holds the month's `ret`, and perhaps `market_value`.
+    `series` is the result of `corecast.market.factors.read_series`.
+    """
+    chosen = ReturnSettings.model_validate({"return_models": models}).return_models
+    series = pl.DataFrame(schema=tables.MARKET_SERIES.schema) if series is None else series
+    given = _checked(characteristics, "characteristics", stock)
+    prices = _checked(returns, "returns", stock, "ret").with_columns(pl.col("ret").fill_nan(None))
+    refuse_percent(prices["ret"], "`returns`")
+    ids = pl.concat([given["cik"], prices["cik"]]).unique().sort()
+    number = pl.col("cik").replace_strict(ids, range(len(ids)), return_dtype=pl.Int64)
+    given = given.with_columns(number, _or_null(given, "industry").rank("dense"), in_panel=True)
+    prices = prices.select(number, "month", "ret", _or_null(prices, "market_value"))
+
+    names = given.drop(*STOCK_MONTH, "industry", "in_panel").columns
+    rows, known = with_macro(for_next_month(ranked(given, names)), series), outcomes(prices, series)
+    parts = (yearly.split(rows, known, year) for year in years or sorted(set(rows["fiscal_year"])))
+    results = [yearly.forecast(chosen, grid, part) for part in parts]
+    found = {table: pl.concat(each[table] for each, _ in results) for table in yearly.OUTPUTS}
+    predictions = found[tables.RETURN_PREDICTIONS]
+    if predictions.is_empty():
+        reasons = [reason for _, problems in results for reason in problems["reason"]]
+        raise CorecastError(
+            f"No year has forecasts: {reasons[-1] if reasons else 'none has characteristics'}."
+        )
+    found |= scores.evaluate(predictions, known, prices, series, found[tables.RETURN_IMPORTANCE], cost)
+    found[tables.RETURN_PREDICTIONS] = predictions.with_columns(cik=ids.gather(predictions["cik"])).rename(
+        {"cik": stock}
+    )
+    return Study({table.name: rows for table, rows in found.items()})
+
+
+def _checked(rows: pl.DataFrame, name: str, stock: str, *columns: str) -> pl.DataFrame:
+    if missing := [column for column in (stock, "month", *columns) if column not in rows]:
+        raise CorecastError(f"`{name}` has no column named {missing[0]}. Add it.")
+    rows = rows.with_columns(month.cast(pl.Date).dt.month_end()).rename({stock: "cik"})
+    for which, when in rows.filter(pl.len().over(STOCK_MONTH) > 1).select(STOCK_MONTH).head(1).rows():
+        raise CorecastError(
+            f"`{name}` has a duplicate date: {which} has two rows for {when:%B %Y}. Keep one."
+        )
+    return rows
+
+
+def _or_null(rows: pl.DataFrame, name: str) -> pl.Expr:
+    return pl.col(name) if name in rows else pl.lit(None, pl.Float64).alias(name)

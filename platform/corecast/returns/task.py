@@ -1,0 +1,95 @@
+"""What a model is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+Shared = TypeVar("Shared")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The values among which the validation period chooses."""
+
+    huber_quantiles: tuple[float, ...] = (0.95, 0.999)  # of the training returns' distance from their mean
+    components: int = 30
+    penalties: int = 10  # from the least that drops every input, down to `least_penalty` of it
+    least_penalty: float = 0.03
+    forest_trees: int = 60
+    forest_depths: tuple[int, ...] = (2, 5)
+    split_shares: tuple[float, ...] = (0.5,)  # of a tree's inputs, offered to each split
+    tree_rows: int = 10_000  # the most that one tree draws
+    tree_inputs: int = 100
+    boosting_trees: int = 200
+    boosting_rates: tuple[float, ...] = (0.1,)
+    seeds: int = 3
+    network_penalties: tuple[float, ...] = (0.003, 0.02)  # L1, on returns scaled to unit variance
+    network_rates: tuple[float, ...] = (0.01,)
+    batch: int = 512
+    epoch_rows: int = 20_000  # the most between two looks at the validation loss
+    epochs: int = 100
+    patience: int = 5
+
+
+GRIDS = {
+    "quick": Grid(),
+    "paper": Grid(
+        huber_quantiles=(0.9, 0.99, 0.999),
+        components=60,
+        penalties=25,
+        least_penalty=0.001,
+        forest_trees=300,
+        forest_depths=(1, 2, 3, 4, 5, 6),
+        split_shares=(0.03, 0.1, 0.5),
+        tree_rows=10**9,
+        tree_inputs=10**9,
+        boosting_trees=1000,
+        boosting_rates=(0.01, 0.1),
+        seeds=10,
+        network_penalties=(0.0003, 0.003, 0.03),
+        network_rates=(0.001, 0.01),
+        epoch_rows=10**9,
+    ),
+}
+
+
+class Sample(NamedTuple):
+    x: np.ndarray  # float32, a row a stock and month
+    y: np.ndarray
+
+    def loss(self, forecasts: np.ndarray) -> np.ndarray:
+        """The mean squared error of each column."""
+        return ((forecasts.T - self.y) ** 2).mean(axis=-1)
+
+
+class Fit(NamedTuple):
+    predict: Callable[[np.ndarray], np.ndarray]
+    loss: float  # on the validation period
+    tuned: str
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    train: Sample
+    valid: Sample
+    names: Sequence[str]  # of the characteristics, which are the first columns of `x`
+    grid: Grid = GRIDS["quick"]
+    _shared: dict[Any, Any] = field(default_factory=dict)
+
+    def shared(self, build: Callable[["Task"], Shared]) -> Shared:
+        """What several models need, such as a Gram matrix, is built once."""
+        if build not in self._shared:
+            self._shared[build] = build(self)
+        return self._shared[build]
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        """Where Huber's loss may turn from squared to linear."""
+        distances = np.abs(self.train.y - self.train.y.mean())
+        return np.quantile(distances, self.grid.huber_quantiles).clip(1e-9)
+
+
+def best(fits: Sequence[Fit]) -> Fit:
+    return min(fits, key=lambda fit: fit.loss)

@@ -1,0 +1,75 @@
+"""The random forest and Huber boosting, in LightGBM. They share one binning of the inputs."""
+
+from itertools import product
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from corecast.returns.task import Fit, Task, best
+
+# One thread and a fixed seed make a fit repeat to the last bit.
+FIXED = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
+BINS = {"max_bin": 31, "bin_construct_sample_cnt": 5000, "feature_pre_filter": False}
+LEAF = 50  # the fewest rows
+PATIENCE = 2  # boosting stops after this many trees without a gain, over the learning rate
+
+
+def random_forest(task: Task) -> Fit:
+    grid = task.grid
+    return best(
+        [
+            _grow(
+                task,
+                f"depth {depth}, {share:.0%} of inputs a split",
+                depth,
+                boosting="rf",
+                objective="l2",
+                num_iterations=grid.forest_trees,
+                feature_fraction_bynode=share,
+            )
+            for depth, share in product(grid.forest_depths, grid.split_shares)
+        ]
+    )
+
+
+def boosting(task: Task) -> Fit:
+    return best(
+        [
+            _grow(
+                task,
+                f"depth {depth}, rate {rate}, Huber threshold {threshold:.3g}",
+                depth,
+                objective="huber",
+                alpha=threshold,
+                learning_rate=rate,
+                num_iterations=task.grid.boosting_trees,
+                early_stopping_round=round(PATIENCE / rate),
+            )
+            for depth, rate, threshold in product((1, 2), task.grid.boosting_rates, task.thresholds)
+        ]
+    )
+
+
+def _binned(task: Task) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:
+    train = lightgbm.Dataset(*task.train, params=FIXED | BINS)
+    return train, train.create_valid(*task.valid, params=FIXED | BINS)
+
+
+def _grow(task: Task, label: str, depth: int, **settings: Any) -> Fit:
+    (train, valid), (rows, inputs) = task.shared(_binned), task.train.x.shape
+    shape = {
+        "max_depth": depth,
+        "num_leaves": 2**depth,
+        "min_data_in_leaf": LEAF,
+        "bagging_freq": 1,
+        "bagging_fraction": min(0.632, task.grid.tree_rows / rows),  # what a bootstrap draw would hold
+        "feature_fraction": min(1, task.grid.tree_inputs / inputs),
+        "metric": "l2",
+    }
+    model = lightgbm.train(FIXED | BINS | shape | settings, train, valid_sets=[valid])
+    return Fit(
+        lambda x: np.asarray(model.predict(x, num_threads=1)),
+        float(model.best_score["valid_0"]["l2"]),
+        f"trees {model.num_trees()}, {label}",
+    )
