@@ -116,7 +116,7 @@ def return_simulations(
     settings: dg.ResourceParam[Settings],
     workers: dg.ResourceParam[Workers],
 ) -> Batches:
-    if len(context.job_def.asset_layer.executable_asset_keys) > 1:
+    if set(context.job_def.asset_layer.executable_asset_keys) != {context.asset_key}:
         log.info("The simulations take minutes, so they run only by themselves: --select return_simulations")
         return Batches([])
     return whole(

@@ -14,7 +14,7 @@ from corecast.returns.task import Fit, Task
 
 WIDTHS = (32, 16, 8, 4, 2)
 PADDING = 64  # inputs are padded to a multiple of this, so that one compilation serves most years
-NORMING_ROWS = 4096
+NORMING_ROWS = 2048
 ADAM = optax.scale_by_adam()
 
 Array = Any  # NumPy's or JAX's
@@ -75,7 +75,12 @@ def _initial(random: np.random.Generator, widths: tuple[int, ...], count: int, p
 
 
 def _dense(layer: dict[str, Array], inputs: Array) -> Array:
-    return inputs @ layer["weights"] + layer["bias"]
+    weights = layer["weights"]
+    if inputs.ndim == 3:
+        return inputs @ weights + layer["bias"]
+    # The first layer's inputs are the same for every network, so one wide product serves them all.
+    together = inputs @ weights.transpose(1, 0, 2).reshape(inputs.shape[1], -1)
+    return together.reshape(len(inputs), len(weights), -1).transpose(1, 0, 2) + layer["bias"]
 
 
 def _moments(units: Array) -> tuple[Array, Array]:

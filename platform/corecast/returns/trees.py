@@ -52,8 +52,10 @@ def boosting(task: Task) -> Fit:
 
 
 def _binned(task: Task) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:
-    train = lightgbm.Dataset(*task.train, params=FIXED | BINS)
-    return train, train.create_valid(*task.valid, params=FIXED | BINS)
+    """Returns are centred, as a forest's tree that finds no split forecasts zero."""
+    level = task.train.y.mean()
+    train = lightgbm.Dataset(task.train.x, task.train.y - level, params=FIXED | BINS)
+    return train, train.create_valid(task.valid.x, task.valid.y - level, params=FIXED | BINS)
 
 
 def _grow(task: Task, label: str, depth: int, **settings: Any) -> Fit:
@@ -68,8 +70,9 @@ def _grow(task: Task, label: str, depth: int, **settings: Any) -> Fit:
         "metric": "l2",
     }
     model = lightgbm.train(FIXED | BINS | shape | settings, train, valid_sets=[valid])
+    level = task.train.y.mean()
     return Fit(
-        lambda x: np.asarray(model.predict(x, num_threads=1)),
+        lambda x: level + np.asarray(model.predict(x, num_threads=1)),
         float(model.best_score["valid_0"]["l2"]),
         f"trees {model.num_trees()}, {label}",
     )

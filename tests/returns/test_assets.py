@@ -1,0 +1,110 @@
+"""The market's assets in real runs, on a small simulated market."""
+
+import shutil
+from datetime import date
+
+import polars as pl
+import pytest
+
+import corecast
+from corecast.demo.edgar_files import write_market, write_prices
+from corecast.demo.market import simulate
+from corecast.market.vendors import market_files
+from corecast.settings import load
+from corecast.sources.catalog import Sources
+from corecast.sources.companies import SIMULATED_CIKS
+from corecast_app.launch import _state
+from homes import assert_same, command, cut, options
+
+pytestmark = pytest.mark.xdist_group("returns")
+QUICKLY = {"CORECAST_RETURN_MODELS": "pls,boosting", "CORECAST_WORKERS": 1}
+OURS = "prices,stock_characteristics,return_predictions"
+NEW = SIMULATED_CIKS[999]
+FORECASTS = ["stock_characteristics", "return_predictions"]
+
+
+@pytest.fixture(scope="module")
+def market(tmp_path_factory):
+    folder, companies = tmp_path_factory.mktemp("market"), simulate(48, 2013, 2019, seed=0)
+    sources = write_market(companies, [], folder) | write_prices(companies, folder)
+    del sources["filings"]
+    everything = "*return_predictions,eval_returns"
+    command("run", "--home", folder / "home", *options(sources), "--select", everything, **QUICKLY)
+    return folder / "home", sources
+
+
+@pytest.fixture
+def copy(market, tmp_path):
+    return shutil.copytree(market[0], tmp_path / "copy")
+
+
+def test_the_planted_drift_is_found(market):
+    tables = corecast.open(market[0])
+    pooled = tables["eval_returns"].filter(pl.col("fiscal_year").is_null(), stocks="all", model="pls")
+    assert pooled.filter(horizon=1)["rank_ic"].item() > 0.03
+    assert tables["return_predictions"].filter(horizon=12).height
+    assert tables["stock_characteristics"]["forecast_ep"].count()
+
+
+def test_prices_and_filings_cut_at_a_day_give_the_same_forecasts(market, tmp_path):
+    day, (home, sources) = date(2019, 8, 15), market
+    splits, prices = (pl.read_csv(sources[name], try_parse_dates=True) for name in ("splits", "prices"))
+    # A vendor's file of that day would not yet have allowed for the later splits.
+    to_come = splits.filter(pl.col("Date") > day).group_by("Ticker").agg(pl.col("Ratio").product())
+    assert to_come.height
+    ratio = pl.col("Ratio").fill_null(1)
+    prices = prices.join(to_come, on="Ticker", how="left").with_columns(
+        pl.col("Close", "Adj Close") * ratio, pl.col("Volume") / ratio
+    )
+    early = {"facts": cut(sources["facts"], day, tmp_path / "facts.zip")}
+    for name, rows in {"prices": prices.drop("Ratio"), "splits": splits}.items():
+        early[name] = tmp_path / f"{name}.csv"
+        rows.filter(pl.col("Date") <= day).write_csv(early[name])
+    command(
+        "run", "--home", tmp_path, *options(sources | early), "--select", "*return_predictions", **QUICKLY
+    )
+    assert corecast.open(tmp_path)["return_predictions"]["known_at"].max() == date(2019, 7, 31)
+    assert_same(home, tmp_path, FORECASTS, pl.col("known_at") <= day)
+
+
+def test_one_year_alone_gives_the_same_rows(market, copy):
+    with corecast.open(copy)._transaction() as database:
+        database.execute("DELETE FROM return_predictions; DELETE FROM ledger WHERE asset LIKE 'return%'")
+    command("run", "--home", copy, "--years", 2019, "--select", OURS, **QUICKLY)
+    assert set(corecast.open(copy)["return_predictions"]["fiscal_year"]) == {2019}
+    assert_same(market[0], copy, FORECASTS, pl.col("fiscal_year") == 2019)
+
+
+def test_an_outsider_gets_forecasts_and_moves_nobody(market, copy):
+    with corecast.open(copy)._transaction() as database:
+        database.execute(f"INSERT INTO companies (cik, ticker, named) VALUES ({NEW}, 'NEW', true)")
+        database.execute(
+            f"INSERT INTO fundamentals SELECT * REPLACE ({NEW} AS cik) FROM fundamentals WHERE cik % 100 = 7"
+        )
+    prices = pl.read_csv(market[1]["prices"])
+    pl.concat([prices, prices.filter(Ticker="SIM3").with_columns(Ticker=pl.lit("NEW"))]).write_csv(
+        copy / "p.csv"
+    )
+    command("run", "--home", copy, "--prices", copy / "p.csv", "--select", OURS, **QUICKLY)
+    assert corecast.open(copy)["return_predictions"].filter(cik=NEW).height
+    assert_same(market[0], copy, FORECASTS, pl.col("cik") != NEW)
+
+
+def test_a_changed_file_is_work_to_do(market):
+    settings = load(market[0])
+    for path in market_files(settings):
+        before = _state(Sources(settings), corecast.open(market[0]))
+        path.touch()
+        assert _state(Sources(settings), corecast.open(market[0])) != before
+
+
+def test_without_prices_the_tables_empty_and_say_why(copy):
+    saved = (copy / "corecast.toml").read_text().splitlines()
+    (copy / "corecast.toml").write_text("\n".join(line for line in saved if not line.startswith("prices")))
+    names = [*OURS.split(","), "eval_returns", "eval_portfolios"]
+    command("run", "--home", copy, "--select", ",".join(names))
+    tables = corecast.open(copy)
+    assert all(tables[name].is_empty() for name in (*names, "return_fits", "decile_returns"))
+    assert set(tables["problems"].filter(pl.col("reason").str.contains("give --prices"))["asset"]) == set(
+        names
+    )

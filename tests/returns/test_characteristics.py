@@ -1,0 +1,75 @@
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import rankdata
+
+from corecast.demo.market import month_end
+from corecast.errors import CorecastError
+from corecast.returns.characteristics import NEEDS, characteristics, ranked, with_own
+from corecast.returns.definitions import TRADING
+
+MONTHS = [month_end(2020, n) for n in range(1, 25)]
+COMPANIES = pl.DataFrame(
+    {"cik": [1, 2], "ticker": ["A", "B"], "sic": 2834, "named": False, "panel_from": 1993}
+)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1), st.integers(-1, 6))
+def test_ranks_match_scipy_whatever_an_outsider_holds(values, outsider):
+    rows = pl.DataFrame({"x": [*values, None, outsider], "in_panel": [True] * (len(values) + 1) + [False]})
+    *found, unknown, placed = ranked(rows.with_row_index("cik").with_columns(month=1), ["x"])["x"]
+    assert found == pytest.approx(2 * rankdata(values) / (len(values) + 1) - 1)
+    assert unknown is None and all(
+        (placed > rank) == (outsider > x) for rank, x in zip(found, values, strict=True)
+    )
+
+
+def test_momentum_and_beta_by_hand():
+    ret, market = np.random.default_rng(0).normal(0, 0.05, (2, 40))
+    last = pl.DataFrame({"ret": ret, "market": market}).select(
+        TRADING[n][1].alias(n) for n in ("mom12m", "mom36m", "beta")
+    )
+    expected = (
+        np.log1p(ret[-12:-1]).sum(),
+        np.log1p(ret[-36:-12]).sum(),
+        np.polyfit(market[-36:], ret[-36:], 1)[0],
+    )
+    assert last.row(-1) == pytest.approx(expected)
+
+
+@pytest.fixture(scope="module")
+def rows():
+    """Company 1 is the cheaper, until its second 10-K. Company 2 files once."""
+    filings = {"cik": [1, 1, 2], "fiscal_year": [2019, 2020, 2019], "equity": [9.0, 1, 5], "net_income": 1.0}
+    filings["known_at"] = [date(2020, 2, 10), date(2021, 3, 10), date(2020, 2, 10)]
+    reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"source": "companyfacts"})
+    trading = dict.fromkeys(["ret", "market_value", "dollar_volume", "volatility", "max_return"], 0.1)
+    prices = pl.DataFrame({"month": MONTHS, **trading}).join(COMPANIES.select("cik"), how="cross")
+    core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
+    forecasts = reports.with_columns(
+        model=pl.lit("corecast"), known_at=pl.col("known_at").dt.offset_by("1mo")
+    )
+    return characteristics(prices, COMPANIES, reports, core, forecasts)
+
+
+def test_a_filing_counts_from_the_next_month_until_it_is_stale(rows):
+    first = rows.filter(cik=1).sort("month")
+    assert first.select("month", "known_at", "fiscal_year").row(0) == (MONTHS[2], MONTHS[1], 2019)
+    assert first.filter(pl.col("bm") < 0)["month"].min() == date(2021, 4, 30)
+    assert first.drop_nulls("forecast_ep")["month"].min() == MONTHS[3]
+    assert first.filter(fiscal_year=2020)["month"].min() == date(2020, 7, 31)
+    assert rows.filter(cik=2)["month"].max() == date(2021, 9, 30)
+
+
+def test_a_users_characteristics_count_from_the_next_month(rows, tmp_path):
+    (path := tmp_path / "own.csv").write_text("Ticker;Date;Mood\na;2020-05-15;1,5\nB;2020-05-15;0,2")
+    found = with_own(rows, path, COMPANIES, None).drop_nulls("own_Mood")
+    assert (found["month"].min(), found["month"].max()) == (date(2020, 6, 30), date(2021, 5, 31))
+    assert found.filter(cik=1)["own_Mood"].min() > 0
+    path.write_text("cik,date,mood\n1,2020-05-15,1\n1,2020-05-15,2")
+    with pytest.raises(CorecastError, match="duplicate date: CIK 1"):
+        with_own(rows, path, COMPANIES, None)
