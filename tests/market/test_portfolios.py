@@ -95,3 +95,11 @@ def test_the_hedge_by_hand():
     assert found == pytest.approx({"0.5": (gain + flat) / 2 - loss, "0.6/0.4": gain - loss})
     assert set(scores["unmatched"]) == {0.25} and scores["p_value"].max() < 0.2
     assert monthly.filter(portfolio="long", rule="0.6/0.4", weighting="equal")["ret"].to_list() == [0.01] * 12
+
+    no_sizes = prices.with_columns(market_value=pl.lit(None, pl.Float64))
+    scores, _ = hedge_portfolios(predictions, no_sizes, NO_SERIES, 0)
+    assert set(scores.select("weighting", "benchmark", "alpha").rows()) == {
+        ("equal", "the panel's mean", None)
+    }
+    for nothing in ((predictions.clear(), prices), (predictions, prices.clear())):
+        assert hedge_portfolios(*nothing, NO_SERIES, 0)[0].is_empty()

@@ -73,3 +73,7 @@ def test_a_users_characteristics_count_from_the_next_month(rows, tmp_path):
     path.write_text("cik,date,mood\n1,2020-05-15,1\n1,2020-05-15,2")
     with pytest.raises(CorecastError, match="duplicate date: CIK 1"):
         with_own(rows, path, COMPANIES, None)
+
+
+def test_no_rows_rank_to_no_rows(rows):
+    assert ranked(rows.clear(), ["bm"]).is_empty()

@@ -131,3 +131,15 @@ def test_no_training_outcome_reaches_into_validation(panel):
 def test_a_bad_panel_is_refused(panel, spoil, message):
     with pytest.raises(CorecastError, match=message):
         study(panel[0], spoil(panel[1]), stock="id", models="pls")
+
+
+def test_without_market_values_or_industries_only_equal_weights_are_reported(panel):
+    found = study(panel[0].drop("industry"), panel[1].drop("market_value"), stock="id", models="pls").tables
+    assert set(found["eval_return_portfolios"]["weighting"]) == {"equal"}
+    assert set(found["eval_returns"]["stocks"]) == {"all"}
+
+
+def test_live_forecasts_have_no_scores_yet(panel):
+    found = study(*panel, stock="id", models="pls", years=[2018]).tables
+    assert set(found["return_predictions"]["month"]) == {date(2018, 7, 31)}
+    assert found["eval_returns"].is_empty() and found["eval_return_portfolios"].is_empty()

@@ -39,17 +39,23 @@ def simulate(world: str, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return np.concatenate([ranks, timed], axis=-1).astype(np.float32), terms, returns
 
 
+def task_of(x: np.ndarray, y: np.ndarray, grid: Grid = GRIDS["quick"]) -> Task:
+    """The first third of the months trains, and the second validates."""
+    train, valid, _ = map(Sample, np.split(np.concatenate(x), 3), np.split(y.ravel(), 3))
+    return Task(train, valid, [f"c{n}" for n in range(CHARACTERISTICS)], grid)
+
+
 def repetition(models: Sequence[str], grid: Grid, draw: tuple[str, int]) -> pl.DataFrame:
-    """Each model's test R² against the training mean. The three periods have 60 months each."""
-    x, terms, y = (np.split(part, 3) for part in simulate(*draw))
-    train, valid = (Sample(np.concatenate(x[n]), y[n].ravel()) for n in (0, 1))
-    task = Task(train, valid, [f"c{n}" for n in range(CHARACTERISTICS)], grid)
+    """Each model's R² in the last third of the months, against the training mean."""
+    inputs, true_terms, returns = simulate(*draw)
+    task = task_of(inputs, returns, grid)
+    x, terms, y = (np.split(part, 3) for part in (inputs, true_terms, returns))
     suite = fit_suite(task, models, np.arange(len(y[1])).repeat(STOCKS), float(np.mean(y[:2])))
     known, unseen = (np.insert(np.concatenate(terms[n]), 0, 1, axis=1) for n in (0, 2))
-    oracle = unseen @ np.linalg.lstsq(known, train.y)[0]
+    oracle = unseen @ np.linalg.lstsq(known, task.train.y)[0]
     forecasts = np.column_stack([np.concatenate([suite.predict(month) for month in x[2]]), oracle])
     test = Sample(x[2], y[2].ravel())
-    r2 = 1 - test.loss(forecasts) / test.loss(np.array(train.y.mean()))
+    r2 = 1 - test.loss(forecasts) / test.loss(np.array(task.train.y.mean()))
     return pl.DataFrame({"world": draw[0], "model": [*suite.names, ORACLE], "r2": r2, "gap": r2[-1] - r2})
 
 
