@@ -1,22 +1,36 @@
-"""The models' forecasts pooled, and how that fared."""
+"""The models' and analysts' forecasts pooled, and how that fared."""
 
 import dagster as dg
 import polars as pl
 
 from corecast import tables
-from corecast.evaluation import scores
+from corecast.evaluation import man_machine, pooling
+from corecast.forecasting import analysts
 from corecast.forecasting.walk_forward import WalkForward
-from corecast.pooling import track_record
+from corecast.pooling import candidates, estimates, panel, returns
+from corecast.problems import gather, problem
 from corecast.settings import Settings
 from corecast.slices import Slice
+from corecast.warehouse import Update
 from corecast.workers import Workers
+from corecast.xbrl.fundamentals import YEAR
 from corecast_assets.declare import table_asset
 from corecast_assets.forecasts import GROUP, LONG, read_company_years, years_asked
-from corecast_assets.incremental import whole
+from corecast_assets.market import read_market_series
 from corecast_resources.io_manager import Batches
 
+HISTORY = ["fundamentals", "xbrl_features", "core_earnings", "earnings_forecasts", "return_predictions"]
+NO_CONTEST = "man against machine is empty: it needs --prices, and years of price targets in --analysts"
 
-@table_asset(tables.POOLED_FORECASTS, GROUP, history=["fundamentals", "xbrl_features", "earnings_forecasts"])
+
+def _read_market(prices: Slice, predictions: Slice) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The prices, and the expected and the realised returns."""
+    quotes, series = prices.read(), read_market_series(prices)
+    yearly = predictions.where("horizon", [returns.HORIZON]).read()
+    return quotes, returns.expected(yearly, series), returns.realised(quotes, series)
+
+
+@table_asset(tables.POOLED_FORECASTS, GROUP, history=HISTORY)
 def pooled_forecasts(
     context: dg.AssetExecutionContext,
     settings: dg.ResourceParam[Settings],
@@ -24,16 +38,44 @@ def pooled_forecasts(
     companies: pl.DataFrame,
     fundamentals: Slice,
     xbrl_features: Slice,
+    core_earnings: pl.DataFrame,
     earnings_forecasts: pl.DataFrame,
+    prices: Slice,
+    return_predictions: Slice,
 ) -> Batches:
-    volatility = xbrl_features.select(LONG).where("feature", [track_record.VOLATILITY]).read()
-    rows = track_record.candidates(
-        read_company_years(fundamentals, companies), earnings_forecasts, volatility
+    rows, problems = candidates.candidates(
+        read_company_years(fundamentals, companies),
+        earnings_forecasts,
+        core_earnings,
+        xbrl_features.select(LONG).where("feature", candidates.FEATURES).read(),
+        analysts.read_forecasts(settings.analysts, companies)[0],
+        *_read_market(prices, return_predictions),
+        settings.today,
     )
-    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS)
-    return Batches(walk.run(years_asked(context, settings), rows, track_record.METHODS, workers))
+    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS, problems=problems)
+    return Batches(walk.run(years_asked(context, settings), rows, panel.methods(settings), workers))
 
 
 @table_asset(tables.EVAL_POOLING, "evaluation", yearly=False)
-def eval_pooling(companies: pl.DataFrame, fundamentals: Slice, pooled_forecasts: pl.DataFrame) -> Batches:
-    return whole(scores.pooling(read_company_years(fundamentals, companies), pooled_forecasts))
+def eval_pooling(
+    settings: dg.ResourceParam[Settings],
+    companies: pl.DataFrame,
+    fundamentals: Slice,
+    pooled_forecasts: pl.DataFrame,
+    prices: Slice,
+    return_predictions: Slice,
+) -> Batches:
+    years = read_company_years(fundamentals, companies)
+    quotes, expected, realised = _read_market(prices, return_predictions)
+    by_year, overall = pooling.scores(pooling.scored(years, pooled_forecasts, realised))
+    said, _ = analysts.read_forecasts(settings.analysts, companies)
+    targets, unpriced = estimates.targets(said.filter(pl.col("date") <= settings.today), quotes)
+    reports = years.filter("in_panel").join(fundamentals.select([*YEAR, "goodwill"]).read(), on=YEAR)
+    played, left_out = man_machine.contest(targets, expected, realised, reports, settings.today)
+    companions = {
+        tables.EVAL_POOLING_OVERALL: overall,
+        tables.TARGET_FORECASTS: played,
+        tables.EVAL_MAN_MACHINE: man_machine.scores(played),
+    }
+    problems = gather(unpriced, left_out, *([] if played.height else [problem(NO_CONTEST)]))
+    return Batches([Update(pl.DataFrame(), by_year, problems, companions=companions)])

@@ -1,4 +1,4 @@
-"""The analysts' benchmark: the share of their forecasts that call for a rise."""
+"""Read `--analysts`, and make its benchmark: the share of their EPS forecasts that call for a rise."""
 
 from datetime import date
 from pathlib import Path
@@ -12,19 +12,25 @@ from corecast.forecasting.outcomes import DIRECTIONS
 from corecast.periods import days
 from corecast.problems import gather, problem
 from corecast.sources.names import look_up
-from corecast.userfiles import Field, day, find_header, number, read_rows, read_text, whole_number
+from corecast.userfiles import Field, day, number, open_sheet, whole_number
 from corecast.xbrl.fundamentals import YEAR
 
 FIELDS = {  # the second names are I/B/E/S's
     "cik": Field(whole_number),
     "ticker": Field(str, ("symbol",)),
     "oftic": Field(str),
-    "analyst": Field(str, ("analys", "analyst_id", "forecaster")),
+    "analyst": Field(str, ("analys", "amaskcd", "analyst_id", "forecaster")),
     "date": Field(day, ("anndats",)),
     "period_end": Field(day, ("fpedats", "target_period_end")),
     "eps": Field(number, ("value", "forecast")),
     "actual": Field(number),
+    "basis": Field(str),
+    "price_target": Field(number, ("target", "target_price")),
+    "price": Field(number),
+    "price_12m": Field(number),
     "fpi": Field(str),
+    "measure": Field(str),
+    "horizon": Field(whole_number),
 }
 SCHEMA = {
     "cik": pl.Int64,
@@ -33,9 +39,12 @@ SCHEMA = {
     "period_end": pl.Date,
     "eps": pl.Float64,
     "actual": pl.Float64,
+    "price_target": pl.Float64,
+    "price": pl.Float64,
+    "price_12m": pl.Float64,
 }
 INPUTS = columns(f"analysts_{target}" for target in DIRECTIONS)
-ANNUAL = (None, "1", "2", "3", "4", "5")  # I/B/E/S's other period codes are quarters and long-term growth
+ANNUAL = ["1", "2", "3", "4", "5"]  # I/B/E/S's other period codes are quarters and long-term growth
 
 # The month after the paper forms its portfolios, which is after both the 10-K and the year's third month.
 opens = pl.max_horizontal("known_at", pl.col("period_end").dt.offset_by("3mo").dt.month_end())
@@ -46,26 +55,49 @@ def read_forecasts(path: Path | None, companies: pl.DataFrame) -> tuple[pl.DataF
     """The forecasts of known companies, and a problem for those left out."""
     if path is None:
         return pl.DataFrame(schema=SCHEMA), gather()
-    header = find_header(read_text(path), FIELDS, "eps")
-    rows = [row for row in read_rows(path, FIELDS, "eps") if row["fpi"] in ANNUAL]
-    present = set(header[2]) if header else set()
-    if not {"date", "period_end"} <= present or not {"cik", "ticker", "oftic"} & present:
-        raise CorecastError(f"{path} needs the columns date, period_end and eps, with cik or ticker.")
-    if {"fpi", "oftic"} & present and "actual" not in present:
-        raise CorecastError(
-            f"{path} looks like I/B/E/S, whose EPS is adjusted and cannot be compared with reported EPS. "
-            "Include its `actual` column."
-        )
-    tickers = [(row["oftic"] if "oftic" in present else row["ticker"]) or "" for row in rows]
-    ciks = look_up(list(set(tickers)), dict(companies.select("ticker", "cik").drop_nulls().rows()))
-    linked = [
-        row | {"cik": row["cik"] or ciks.get(ticker)} for row, ticker in zip(rows, tickers, strict=True)
-    ]
-    found = (
-        pl.DataFrame(linked, SCHEMA).drop_nulls(["date", "period_end"]).join(companies, on="cik", how="semi")
+    rows = open_sheet(path, FIELDS, "date").parse(FIELDS, "date")
+    if "horizon" in rows and not {"period_end", "price_target"} & set(rows.columns):
+        rows = rows.rename({"eps": "price_target"}, strict=False)  # I/B/E/S calls both `value`
+    _check(path, rows)
+    tickers = pl.col("oftic" if "oftic" in rows else "ticker")
+    kinds = dict.fromkeys(FIELDS, pl.String) | SCHEMA | {"horizon": pl.Int64}
+    rows = pl.concat([pl.DataFrame(schema=kinds), rows], how="diagonal_relaxed")
+    names = rows.select(tickers.drop_nulls().unique()).to_series().to_list()
+    ciks = look_up(names, dict(companies.select("ticker", "cik").drop_nulls().rows()))
+    is_yearly_eps = pl.col("fpi").is_in(ANNUAL) & (pl.col("measure").str.to_uppercase() == "EPS")
+    rows = rows.with_columns(
+        cik=pl.coalesce("cik", tickers.replace_strict(ciks, default=None, return_dtype=pl.Int64)),
+        eps=pl.when(is_yearly_eps.fill_null(True), pl.col("period_end").is_not_null()).then("eps"),
+        price_target=pl.when((pl.col("horizon") == 12).fill_null(True)).then("price_target"),
     )
-    reason = f"{len(rows) - found.height} forecasts in {path.name} have no date or no known company"
-    return found, problem(reason) if found.height < len(rows) else gather()
+    faults = {
+        "are of no known company": ~pl.col("cik").is_in(companies["cik"].implode()).fill_null(False),
+        "hold neither a year's EPS nor a 12-month price target": pl.coalesce("eps", "price_target").is_null(),
+    }
+    counts = rows.select(**faults).sum().row(0, named=True)
+    return rows.filter(~pl.any_horizontal(faults.values())).select(*SCHEMA).unique(
+        maintain_order=True
+    ), gather(
+        *(problem(f"{count:,} rows of {path.name} {fault}") for fault, count in counts.items() if count)
+    )
+
+
+def _check(path: Path, rows: pl.DataFrame) -> None:
+    present = set(rows.columns)
+    has_eps = {"period_end", "eps"} <= present
+    if not (has_eps or "price_target" in present) or not {"cik", "ticker", "oftic"} & present:
+        raise CorecastError(
+            f"{path} needs date, cik or ticker, and either period_end and eps or price_target."
+        )
+    bases = set(rows["basis"].drop_nulls().str.to_lowercase()) if "basis" in present else set()
+    if len(bases) > 1:
+        raise CorecastError(f"{path} mixes the bases {', '.join(map(repr, sorted(bases)))}. Keep one.")
+    is_adjusted = bases != {"gaap"} if bases else bool({"fpi", "oftic"} & present)
+    if has_eps and is_adjusted and not ("actual" in present and rows["actual"].count()):
+        raise CorecastError(
+            f"{path} is from I/B/E/S or has a basis other than GAAP, so its EPS is adjusted and cannot be "
+            "compared with reported EPS. Include its `actual` column."
+        )
 
 
 def with_consensus(rows: pl.DataFrame, forecasts: pl.DataFrame, today: date) -> pl.DataFrame:
@@ -77,7 +109,7 @@ def with_consensus(rows: pl.DataFrame, forecasts: pl.DataFrame, today: date) -> 
     years = rows.filter(closes <= today).select(
         *YEAR, "eps_diluted", "eps_drift", "target_period_end", ended="period_end", opens=opens, closes=closes
     )
-    pairs = years.join(forecasts, on="cik")
+    pairs = years.join(forecasts.drop_nulls("eps"), on="cik")
     if forecasts["actual"].is_not_null().any():
         actuals = pairs.filter(days("ended", "period_end").abs() <= 15, pl.col("date") <= pl.col("closes"))
         pairs = pairs.join(actuals.group_by(YEAR).agg(base=pl.median("actual")), on=YEAR).with_columns(

@@ -1,0 +1,178 @@
+"""Cao, Jiang, Wang and Yang's contest: each price target against what a model knew on the same day."""
+
+from datetime import date
+from itertools import permutations
+
+import polars as pl
+
+from corecast.evaluation.scores import SIZES, _rounded
+from corecast.forecasting.learners import DIGITS, trees
+from corecast.periods import training_cutoff
+from corecast.pooling import estimates, predictive
+from corecast.problems import gather, problem
+from corecast.xbrl.fundamentals import YEAR
+
+RIVALS = ("analyst", "model", "pool", "hybrid", "history")
+MIN_OUTCOMES = 100
+EXTREME = 0.9  # the quantile of the rival's errors
+INTANGIBLE = 0.2  # goodwill over assets
+HYBRID_INPUTS = ["analyst", "model", "consensus", "gap", "past_bias", "past_error", "total_assets"]
+HYBRID = {"objective": "l1", "num_iterations": 100, "learning_rate": 0.03, "num_leaves": 4, "max_bin": 31}
+
+day, outcome = pl.col("date"), pl.col("outcome")
+
+
+def contest(
+    targets: pl.DataFrame, expected: pl.DataFrame, returns: pl.DataFrame, years: pl.DataFrame, today: date
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """One row a target with each rival's forecast, and problems. The `years` are the panel's, with goodwill.
+
+    As for the return models, year t's rivals are fitted on 30 June t and forecast until the next.
+    """
+    rows = _paired(targets, expected, returns, years).with_columns(
+        pl.when(pl.col("ends") <= today).then(outcome)
+    )
+    found = [rows.clear().with_columns(pool=0.0, hybrid=0.0, history=0.0)]
+    for (year,), present in rows.sort("fiscal_year", maintain_order=True).group_by(
+        "fiscal_year", maintain_order=True
+    ):
+        past = rows.filter(pl.col("ends") <= training_cutoff(year)).drop_nulls("outcome")
+        if past.height >= MIN_OUTCOMES:
+            pooled = predictive.fit(_as_forecasts(past)).predict(_as_forecasts(present))["estimate"]
+            leaf = max(20, past.height // 20)
+            hybrid = trees(
+                past.select(HYBRID_INPUTS).to_numpy(),
+                past["outcome"].to_numpy(),
+                **HYBRID,
+                min_data_in_leaf=leaf,
+            )
+            found.append(
+                present.with_columns(
+                    pool=pooled.round(DIGITS),
+                    hybrid=pl.Series(hybrid.predict(present.select(HYBRID_INPUTS).to_numpy())),
+                    history=past["outcome"].median(),
+                )
+            )
+    played = pl.concat(found)
+    counts = {
+        "are repeats, are outside the panel, or have no return forecast for their day": targets.height
+        - rows.height,
+        f"came before {MIN_OUTCOMES} outcomes were known, and only train": rows.height - played.height,
+    }
+    return played, gather(*(problem(f"{n:,} price targets {why}") for why, n in counts.items() if n))
+
+
+def scores(played: pl.DataFrame) -> pl.DataFrame:
+    """Each rival against each other, in all and in the kinds of company where people may keep an edge."""
+    third = (3 * (pl.col("total_assets").rank("min") - 1) // pl.len()).over("fiscal_year")
+    segments = [
+        pl.lit("all"),
+        pl.format("year: {}", "fiscal_year"),
+        "size: " + third.replace_strict(dict(enumerate(SIZES)), return_dtype=pl.String),
+        (pl.col("net_income") < 0).replace_strict({True: "earnings: loss", False: "earnings: profit"}),
+        (pl.col("goodwill").fill_null(0) / pl.col("total_assets") > INTANGIBLE).replace_strict(
+            {True: "goodwill: heavy", False: "goodwill: light"}
+        ),
+    ]
+    errors = played.drop_nulls("outcome").with_columns((pl.col(RIVALS) - outcome).abs())
+    rows = pl.concat(errors.with_columns(segment=segment.cast(pl.String)) for segment in segments).drop_nulls(
+        "segment"
+    )
+    return pl.concat(_match(rows, *pair) for pair in permutations(RIVALS, 2))
+
+
+def _match(rows: pl.DataFrame, forecaster: str, rival: str) -> pl.DataFrame:
+    ours, theirs = pl.col(forecaster), pl.col(rival)
+    wins, extreme = ((theirs - ours).sign() + 1) / 2, theirs.quantile(EXTREME, "linear")
+
+    def clustered(by: str) -> pl.DataFrame:
+        sums = (
+            rows.with_columns(gap=wins - wins.mean().over("segment"))
+            .group_by("segment", by)
+            .agg(pl.sum("gap"), n=pl.len())
+        )
+        error = ((pl.col("gap") ** 2).sum() * pl.len() / (pl.len() - 1)).sqrt() / pl.sum("n")
+        return sums.group_by("segment").agg(beat_ratio_se=pl.when(pl.len() > 1).then(error))
+
+    se = (
+        pl.concat(map(clustered, ("cik", "fiscal_year")))
+        .group_by("segment")
+        .agg(pl.max("beat_ratio_se").round(10))
+    )
+    figures = {
+        "beat_ratio": wins.mean(),
+        "mae": ours.mean(),
+        "rival_mae": theirs.mean(),
+        "extremes_avoided": (ours <= extreme).filter(theirs > extreme).mean(),
+        "extremes_made": (ours > extreme).filter(theirs <= extreme).mean(),
+    }
+    found = rows.group_by("segment").agg(n=pl.len(), **_rounded(figures)).join(se, on="segment")
+    return found.with_columns(forecaster=pl.lit(forecaster), rival=pl.lit(rival))
+
+
+def _paired(
+    targets: pl.DataFrame, expected: pl.DataFrame, returns: pl.DataFrame, years: pl.DataFrame
+) -> pl.DataFrame:
+    """Each target with the last return forecast, 10-K and track record from before its day."""
+
+    def before(rows: pl.DataFrame, known: pl.DataFrame, by: str, within: str | None = None) -> pl.DataFrame:
+        return rows.join_asof(
+            known.sort("date", maintain_order=True),
+            on="date",
+            by=by,
+            tolerance=within,
+            allow_exact_matches=False,
+            check_sortedness=False,
+        )
+
+    own = pl.col("price_12m") / pl.col("price") - 1
+    rows = (
+        estimates.with_returns(targets, returns, day)
+        .select(
+            "cik",
+            "date",
+            name=pl.col("analyst").fill_null(""),
+            analyst="forecast",
+            outcome=pl.coalesce(own, outcome),
+            ends=pl.when(own.is_not_null()).then(day.dt.offset_by("1y")).otherwise("ends"),
+        )
+        .sort("date", "cik", "name", "analyst")
+        .unique(["date", "cik", "name"], keep="last", maintain_order=True)
+        .with_columns(consensus=pl.col("analyst").rolling_median_by("date", "90d").over("cik"))
+    )
+    model = expected.filter(model="corecast").select(*YEAR, date="known_at", model="expected_return")
+    reports = years.sort(YEAR).select("cik", "total_assets", "net_income", "goodwill", date="known_at")
+    rows = before(before(rows, model, "cik", "35d"), reports.drop_nulls("date"), "cik")
+    rows = rows.drop_nulls(["model", "total_assets"])
+    miss, count = (pl.col("analyst") - outcome).clip(-1, 1), pl.int_range(1, pl.len() + 1)
+    records = (
+        rows.drop_nulls("outcome")
+        .sort("ends", maintain_order=True)
+        .select(
+            "name",
+            date="ends",
+            past_bias=(miss.cum_sum() / count).over("name"),
+            past_error=(miss.abs().cum_sum() / count).over("name"),
+        )
+    )
+    return before(rows, records, "name").with_columns(gap=pl.col("analyst") - pl.col("consensus"))
+
+
+def _as_forecasts(rows: pl.DataFrame) -> pl.DataFrame:
+    """The pool of a target is that analyst and the model."""
+    return (
+        rows.with_row_index("question")
+        .unpivot(
+            ["analyst", "model"],
+            index=["question", "name", "outcome", "fiscal_year"],
+            variable_name="kind",
+            value_name="forecast",
+        )
+        .with_columns(
+            forecaster=pl.when(kind="model").then("kind").otherwise("analyst " + pl.col("name")),
+            year="fiscal_year",
+            scale=1.0,
+            trust=1.0,
+        )
+        .sort("question", "kind")
+    )

@@ -1,0 +1,34 @@
+"""How far the pooled forecasts missed, and how often their intervals held the outcome."""
+
+import polars as pl
+
+from corecast.evaluation.scores import SPAN, _errors, _rounded, with_outcomes
+from corecast.periods import FIRST_TEST_YEAR
+from corecast.pooling import estimates, intervals
+from corecast.pooling.candidates import RETURN
+from corecast.xbrl.fundamentals import YEAR
+
+
+def scored(years: pl.DataFrame, pooled: pl.DataFrame, returns: pl.DataFrame) -> pl.DataFrame:
+    """The panel's pooled forecasts whose `outcome` is known, with their `scale` and `crps`."""
+    in_panel = pooled.filter(target=RETURN).join(years.filter("in_panel"), on=YEAR, how="semi")
+    realised = estimates.with_returns(in_panel, returns, pl.col("known_at")).with_columns(scale=1.0)
+    rows = pl.concat([with_outcomes(years, pooled), realised.drop_nulls("outcome")], how="diagonal")
+    return intervals.with_crps(rows.sort(*YEAR, "target", "method"))
+
+
+def scores(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """By year, and over the test years."""
+    each = _errors() | intervals.scores(cap=1)  # or a shell company with no assets would decide the mean
+    by_year = rows.group_by("fiscal_year", "target", "method").agg(n=pl.len(), **_rounded(each))
+    plain = rows.filter(method="mean").select(
+        *YEAR, "target", plain=(pl.col("crps") / pl.col("scale")).clip(upper_bound=1)
+    )
+    tested = rows.filter(pl.col("fiscal_year") >= FIRST_TEST_YEAR).join(plain, on=[*YEAR, "target"])
+    gain = pl.when(pl.mean("plain") > 0).then(1 - each["crps"] / pl.mean("plain"))
+    overall = (
+        tested.drop_nulls(["crps", "plain"])
+        .group_by("target", "method")
+        .agg(**SPAN, **_rounded(each | {"gain": gain}))
+    )
+    return by_year, overall

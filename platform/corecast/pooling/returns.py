@@ -1,0 +1,21 @@
+"""Expected and realised 12-month returns, as totals: that is what a price target is about."""
+
+import polars as pl
+
+from corecast.returns.outcomes import outcomes, with_risk_free
+
+HORIZON = 12
+
+
+def realised(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
+    """The `outcome` from each `month` on, and the day that it `ends`."""
+    if prices.is_empty():
+        return prices.select("cik", "month", outcome="ret", ends="month")
+    return outcomes(prices, series.clear()).filter(horizon=HORIZON).select("cik", "month", "outcome", "ends")
+
+
+def expected(predictions: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
+    """The models forecast excess returns, so the risk-free rate of their day is added."""
+    rows = with_risk_free(predictions.filter(horizon=HORIZON).with_columns(month="known_at"), series)
+    total = pl.col("expected_return") + (1 + pl.col("rf")) ** HORIZON - 1
+    return rows.select("cik", "fiscal_year", "known_at", "model", expected_return=total)

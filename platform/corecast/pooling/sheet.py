@@ -1,0 +1,146 @@
+"""Read a table of forecasts from a file or a frame, and settle which of them count."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from corecast.errors import CorecastError
+from corecast.pooling.predictive import trust
+from corecast.userfiles import Field, Sheet, day, number, open_sheet, sheet_of
+
+FIELDS = {
+    "forecaster": Field(str, ("forecaster_id", "analyst", "analyst_id", "study", "model", "firm", "name")),
+    "forecast": Field(number, ("estimate", "effect", "expected_return", "value", "mean")),
+    "se": Field(number, ("standard_error", "std_error", "stderr", "sd")),
+    "low": Field(number, ("lo90", "low90", "lower", "lo", "p5")),
+    "high": Field(number, ("hi90", "high90", "upper", "hi", "p95")),
+    "date": Field(day, ("forecast_date", "survey_date", "as_of")),
+    "period": Field(str, ("target_period", "period_end", "fiscal_quarter", "quarter", "year")),
+    "outcome": Field(number, ("actual", "realised", "realized")),
+    "outcome_date": Field(day, ("actual_date", "outcome_known_at", "known_at")),
+}
+GROUP = {"group": Field(str, ("question", "ticker", "asset", "variable", "company", "series", "cik"))}
+RANGE_90 = 3.2897072539029444  # standard errors
+
+se, line = pl.col("se"), pl.col("line")
+
+
+@dataclass(frozen=True, eq=False)
+class Forecasts:
+    rows: pl.DataFrame  # one a `question` and `forecaster`, in order of question
+    labels: pl.DataFrame  # each `question` with the columns that name it
+    notes: list[str]
+    where: str  # how a message starts, before the row's number
+
+    def refuse(self, faulty: pl.Expr, fault: str | pl.Expr) -> None:
+        refuse(self.rows, self.where, faulty, fault)
+
+
+def refuse(rows: pl.DataFrame, where: str, faulty: pl.Expr, fault: str | pl.Expr) -> None:
+    if (
+        found := rows.with_columns(fault=pl.lit(fault) if isinstance(fault, str) else fault).filter(faulty)
+    ).height:
+        first = found.sort("line").row(0, named=True)
+        who = f" ({first['forecaster'][:40]!r})" if first["forecaster"] else ""
+        raise CorecastError(f"{where} {first['line']}{who}: {first['fault']}.")
+
+
+def open_source(source: Any, fields: Mapping[str, Field]) -> tuple[Sheet, str]:
+    """A path, or whatever polars can make a frame of; and how to point at one of its rows."""
+    if isinstance(source, str | Path):
+        sheet = open_sheet(Path(source), fields, "forecast")
+        if sheet.overlong:
+            raise CorecastError(
+                f"{source}, line {sheet.overlong[0]}: it has more cells than the header. "
+                "If it has decimal commas, put those numbers in quotes or separate the cells with semicolons."
+            )
+        return sheet, f"{source}, line"
+    return sheet_of(pl.DataFrame(source, strict=False), fields, Path("The frame")), "The frame, row"
+
+
+def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecasts:
+    groups = {f"by {n}": Field(str, (name,)) for n, name in enumerate(by)} or GROUP
+    sheet, where = open_source(source, FIELDS | groups)
+    require(sheet, {"forecast": "forecast"} | dict(zip(groups, by, strict=False)))
+    rows = sheet.parse(FIELDS | groups, "forecast").with_columns(sheet.cells["line"])
+    keys = {name: sheet.header[sheet.positions[name]].strip() for name in (*groups, "period") if name in rows}
+    series = [name for name in keys if name != "period"]
+    if "forecaster" not in rows:
+        rows = rows.with_columns(forecaster=pl.format("row {}", line))
+    absent = {name: pl.Date if field.parse is day else pl.Float64 for name, field in FIELDS.items()}
+    rows = rows.with_columns(
+        pl.lit(None, kind).alias(name) for name, kind in absent.items() if name not in rows
+    )
+    _check(rows, where, sheet, keys)
+    has_many = pl.col("outcome").drop_nulls().n_unique().over(series or pl.lit(0)) > 1
+    if "period" not in keys and rows["date"].count() and rows.select(has_many.any()).item():
+        rows, keys = rows.with_columns(period="date"), keys | {"period": "date"}  # each date is a question
+    question = pl.struct(*keys) if keys else pl.lit(0)
+    rows = rows.with_columns(
+        se=se.fill_null((pl.col("high") - pl.col("low")) / RANGE_90),
+        question=line.min().over(question).cast(pl.Int64),
+        series=line.min().over(series) if series and "period" in keys else 0,
+    )
+    rows, notes = _latest(rows, where)
+    labels = rows.unique("question", maintain_order=True).select(
+        "question",
+        *(pl.col(name).alias("group" if label == "question" else label) for name, label in keys.items()),
+    )
+    age = (pl.max("date").over("question") - pl.col("date")).dt.total_days().fill_null(0)
+    return Forecasts(rows.with_columns(trust=trust(age, half_life)).drop(series), labels, notes, where)
+
+
+def require(sheet: Sheet, headings: Mapping[str, str]) -> None:
+    """Some rows, and these fields, each with the heading to ask for."""
+    for name in (heading for name, heading in headings.items() if name not in sheet.positions):
+        raise CorecastError(f"{sheet.path} has no column named {name!r}. Add it, or correct the header.")
+    if sheet.cells.is_empty():
+        raise CorecastError(f"{sheet.path} has no forecasts. Add a row for each, below the header.")
+
+
+def _check(rows: pl.DataFrame, where: str, sheet: Sheet, keys: Mapping[str, str]) -> None:
+    refuse(rows, where, pl.col("forecast").is_null(), "the forecast is not a finite number. Correct that row")
+    for name in ("forecaster", *keys, *(["date"] if rows["date"].count() else [])):
+        refuse(rows, where, pl.col(name).is_null(), f"the {keys.get(name, name)} is empty. Fill it in")
+    refuse(rows, where, se <= 0, "the standard error is not above zero. No forecast is certain: correct it")
+    refuse(rows, where, pl.col("low") >= pl.col("high"), "the range's low is not below its high. Correct it")
+    early = "the outcome was known before the forecast was made. Correct the dates, or remove that row"
+    refuse(rows, where, pl.col("outcome_date") < pl.col("date"), early)
+    check_percent_signs(sheet, rows, where, [name for name in FIELDS if FIELDS[name].parse is number])
+
+
+def check_percent_signs(sheet: Sheet, rows: pl.DataFrame, where: str, names: Sequence[str]) -> None:
+    """Beside 8%, a bare 5 could be 5% or 500%."""
+    figures = [name for name in names if name in sheet.positions]
+    signs = sheet.cells.select(sheet.text(name).str.contains("%").alias(name) for name in figures)
+    for name in figures if signs.select(pl.any_horizontal(pl.all().any())).item() else ():
+        fault = f"the {name} has no % sign, but other cells have. Add it, or write a decimal such as 0.05"
+        refuse(rows, where, (pl.col(name).abs() >= 1) & ~pl.lit(signs[name]), fault)
+
+
+def _latest(rows: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[str]]:
+    """Each forecaster's last word on each question."""
+    entry = ["question", "forecaster", "date"]
+    distinct = rows.unique([*entry, "forecast", "se", "outcome"], keep="first", maintain_order=True)
+    first = line.min().over(entry)
+    twice = "this forecaster has another forecast in row {}. Remove one, or tell them apart by date or group"
+    refuse(distinct, where, line != first, pl.format(twice, first))
+    outcome = pl.col("outcome").drop_nulls().first().over("question")
+    other = "its outcome differs from an earlier one of its group. Correct it, or add a period or more groups"
+    refuse(distinct, where, pl.col("outcome") != outcome, other)
+    latest = (
+        distinct.with_columns(outcome=outcome, outcome_date=pl.max("outcome_date").over("question"))
+        .filter(pl.col("date").eq_missing(pl.max("date").over("question", "forecaster")))
+        .sort("question", "line")
+    )
+    notes = []
+    if repeats := rows.join(distinct, on="line", how="anti")["line"].sort().to_list():
+        notes.append(
+            f"Repeated rows count once: {', '.join(map(str, repeats[:10]))}{' …' * (len(repeats) > 10)}."
+        )
+    if replaced := distinct.height - latest.height:
+        notes.append(f"Forecasts replaced by a later one of the same forecaster: {replaced:,}.")
+    return latest, notes
