@@ -33,33 +33,26 @@ def contest(
         pl.when(pl.col("ends") <= today).then(outcome)
     )
     found = [rows.clear().with_columns(pool=0.0, hybrid=0.0, history=0.0)]
-    for (year,), present in rows.sort("fiscal_year", maintain_order=True).group_by(
-        "fiscal_year", maintain_order=True
-    ):
-        past = rows.filter(pl.col("ends") <= training_cutoff(year)).drop_nulls("outcome")
-        if past.height >= MIN_OUTCOMES:
-            pooled = predictive.fit(_as_forecasts(past)).predict(_as_forecasts(present))["estimate"]
-            leaf = max(20, past.height // 20)
-            hybrid = trees(
-                past.select(HYBRID_INPUTS).to_numpy(),
-                past["outcome"].to_numpy(),
-                **HYBRID,
-                min_data_in_leaf=leaf,
-            )
-            found.append(
-                present.with_columns(
-                    pool=pooled.round(DIGITS),
-                    hybrid=pl.Series(hybrid.predict(present.select(HYBRID_INPUTS).to_numpy())),
-                    history=past["outcome"].median(),
-                )
-            )
-    played = pl.concat(found)
+    for present in rows.partition_by("fiscal_year"):
+        past = rows.filter(pl.col("ends") <= training_cutoff(present["fiscal_year"][0])).drop_nulls("outcome")
+        found.append(present.with_columns(**_learned(past, present) if past.height >= MIN_OUTCOMES else {}))
+    played = pl.concat(found, how="diagonal")
     counts = {
-        "are repeats, are outside the panel, or have no return forecast for their day": targets.height
-        - rows.height,
-        f"came before {MIN_OUTCOMES} outcomes were known, and only train": rows.height - played.height,
+        "repeat, are outside the panel or have no return forecast": targets.height - rows.height,
+        f"have no pool or hybrid, as under {MIN_OUTCOMES} outcomes were known": played["pool"].null_count(),
     }
     return played, gather(*(problem(f"{n:,} price targets {why}") for why, n in counts.items() if n))
+
+
+def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+    pooled = predictive.fit(_as_forecasts(past)).predict(_as_forecasts(present))
+    inputs, leaf = past.select(HYBRID_INPUTS).to_numpy(), max(20, past.height // 20)
+    hybrid = trees(inputs, past["outcome"].to_numpy(), **HYBRID, min_data_in_leaf=leaf)
+    return {
+        "pool": pooled["estimate"].round(DIGITS),
+        "hybrid": pl.Series(hybrid.predict(present.select(HYBRID_INPUTS).to_numpy())),
+        "history": pl.lit(past["outcome"].median()),
+    }
 
 
 def scores(played: pl.DataFrame) -> pl.DataFrame:
@@ -78,7 +71,7 @@ def scores(played: pl.DataFrame) -> pl.DataFrame:
     rows = pl.concat(errors.with_columns(segment=segment.cast(pl.String)) for segment in segments).drop_nulls(
         "segment"
     )
-    return pl.concat(_match(rows, *pair) for pair in permutations(RIVALS, 2))
+    return pl.concat(_match(rows.drop_nulls(pair), *pair) for pair in permutations(RIVALS, 2))
 
 
 def _match(rows: pl.DataFrame, forecaster: str, rival: str) -> pl.DataFrame:

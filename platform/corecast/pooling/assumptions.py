@@ -75,9 +75,8 @@ def pool_assumptions(source: Any) -> Assumptions:
     means = _pooled(rows, where, pl.col("forecast"), pl.col("se") if "se" in rows else None)
     logs = _pooled(rows, where, pl.col("volatility").log(), relative)
     correlation, notes = _correlation(np.array(matrices), assets)
-    return Assumptions(
-        assets, *means.select("mean", "sd").to_numpy().T, np.exp(logs["mean"].to_numpy()), correlation, notes
-    )
+    mean, sd = means.select("mean", "sd").to_numpy().T
+    return Assumptions(assets, mean, sd, np.exp(logs["mean"].to_numpy()), correlation, notes)
 
 
 def _read(source: Any) -> tuple[pl.DataFrame, list[str], str]:

@@ -1,6 +1,5 @@
 """Walk through a table of dated forecasts, pooling each question with what was known before it."""
 
-from datetime import date
 from typing import NamedTuple
 
 import polars as pl
@@ -11,6 +10,7 @@ from corecast.pooling.rubin import Pooling, Priors
 
 MIN_OUTCOMES = 12
 LATEST = 3000  # questions to learn from
+REFITS = {3650: "1y", 730: "1q", 90: "1mo", 0: "1d"}  # how often, from so many days of history on
 SLOW, FAST = 12, 2  # the half-lives of a series' recent errors, in dates with outcomes
 
 asked, known = pl.col("asked"), pl.col("outcome_date")
@@ -23,14 +23,15 @@ class Walk(NamedTuple):
 
 
 def walk(rows: pl.DataFrame, engine: Engine, priors: Priors, pooling: Pooling) -> Walk:
-    """The record is fitted anew each year, or more often in a short history, and for the open questions."""
-    rows = _with_scales(rows)
+    """The record is fitted anew each year, or more often in a short history."""
+    rows = _with_scales(_without_copies(rows.with_columns(asked=pl.max("date").over("question"))))
     adjusted, predictions, pool = [], [], None
     for (start,), present in rows.sort("start", "question", "line").group_by("start", maintain_order=True):
         past = rows.filter(known < start, pl.col("outcome").is_not_null())
         past = past.filter(pl.struct("outcome_date", "question").rank("dense", descending=True) <= LATEST)
         if past["question"].n_unique() < MIN_OUTCOMES:
             continue
+        past = past.with_columns(year=asked.dt.truncate(present["every"][0]))  # what may go wrong together
         for method in reversed(METHODS):
             pool = fit(past, method, engine, priors, pooling)
             predictions.append(pool.predict(present).with_columns(method=pl.lit(method)))
@@ -57,9 +58,10 @@ def score(predictions: pl.DataFrame) -> pl.DataFrame:
 def _with_scales(rows: pl.DataFrame) -> pl.DataFrame:
     """A question's `scale` is its series' recent error, as known on its day; at first, that of all series."""
     stated = pl.col("se").log().mean().over("question")
-    rows = rows.with_columns(asked=pl.max("date").over("question")).with_columns(
+    elapsed = (asked - asked.min()).dt.total_days()
+    rows = rows.with_columns(
         outcome_date=known.fill_null(asked),
-        year=asked.dt.year(),
+        every=pl.coalesce(pl.when(elapsed >= days).then(pl.lit(every)) for days, every in REFITS.items()),
         kind=pl.lit(""),
         trust=pl.col("trust") * (2 * (stated - pl.col("se").log())).exp().fill_null(1),
         stated=stated,
@@ -89,17 +91,16 @@ def _with_scales(rows: pl.DataFrame) -> pl.DataFrame:
         return found.filter(pl.col("scale") > 0).select("question", "scale", "fast")
 
     scales = pl.concat([recent(questions, 3), recent(questions.with_columns(series=0), 1)])
-    first, last = rows.select(first=asked.min(), last=asked.max()).row(0)
-    start = pl.when(pl.col("outcome").is_null() & (asked == last)).then(asked)
-    return rows.join(
-        scales.unique("question", keep="first"), on="question", maintain_order="left"
-    ).with_columns(
+    rows = rows.join(scales.unique("question", keep="first"), on="question", maintain_order="left")
+    return rows.with_columns(
         risk_recent=(pl.col("fast") / pl.col("scale") + 0.1).log(),
         risk_stated=pl.col("stated") - pl.col("scale").log(),
-        start=start.otherwise(asked.dt.truncate(_every(first, last))),
+        start=asked.dt.truncate(pl.col("every")),
     )
 
 
-def _every(first: date, last: date) -> str:
-    days = (last - first).days
-    return "1y" if days > 3650 else "1q" if days > 730 else "1mo" if days > 90 else "1d"
+def _without_copies(rows: pl.DataFrame) -> pl.DataFrame:
+    """Forecasters who have said exactly the same from their first forecast on are one forecaster."""
+    said = (pl.struct("question", "forecast", "se").hash() // 2**24).cum_sum().over("forecaster")
+    dated = rows.sort("asked", "question", "line").with_columns(said=said)
+    return dated.unique(["question", "said"], keep="first").sort("question", "line")

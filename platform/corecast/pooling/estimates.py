@@ -34,8 +34,9 @@ def eps(years: pl.DataFrame, estimates: pl.DataFrame) -> tuple[pl.DataFrame, pl.
     pairs = (
         years.rename({"period_end": "ended"}).join(estimates.drop_nulls("eps"), on="cik").filter(day <= made)
     )
-    reported = latest(pairs.filter(days("ended", "period_end").abs() <= 15), YEAR, "eps")
-    bases = reported.group_by(YEAR).agg(base=pl.median("actual"), guessed=pl.median("eps"))
+    reported = pairs.filter(days("ended", "period_end").abs() <= 15)
+    guesses = latest(reported, YEAR, "eps").group_by(YEAR).agg(guessed=pl.median("eps"))
+    bases = reported.group_by(YEAR).agg(base=pl.median("actual")).join(guesses, on=YEAR, how="left")
     rows = latest(pairs.filter(days("target_period_end", "period_end").abs() <= 15), YEAR, "eps")
     value, base, core = pl.col("eps"), pl.col("base"), pl.col("core_eps")
     is_own = pl.lit(estimates["actual"].count() > 0)

@@ -56,7 +56,7 @@ def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fitted:
     for target in DIGITS:
         # What an LLM read never trains, or reading one company would move the others.
         record = _offers(past, target, settings, read=False, outcome=pl.col(f"next_{target}"))
-        record = record.drop_nulls(["outcome", "scale"])
+        record = _since_all_began(record.drop_nulls(["outcome", "scale"]))
         priors = Priors(relative_spread=settings.pool_prior_spread)
         pools[target] = too_few(record.unique("question")) or predictive.fit(
             record, method, settings.pool_engine, priors
@@ -64,9 +64,18 @@ def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fitted:
 
     def predict(rows: pl.DataFrame) -> pl.DataFrame:
         pooled = pl.concat(_predict(pool, _offers(rows, t, settings), t) for t, pool in pools.items())
+        if method != "corecast":  # its rivals lack an interval for the same reasons
+            pooled = pooled.drop("reason")
         return rows.drop("offers").with_row_index("question").join(pooled, on="question")
 
     return Fitted(predict)
+
+
+def _since_all_began(record: pl.DataFrame) -> pl.DataFrame:
+    """The years before a model joined were another pool's, so they are left out once they can be spared."""
+    began = record.filter(pl.col("kind") != "analyst").group_by("kind").agg(pl.min("year"))["year"].max()
+    recent = record.filter(pl.col("year") >= (began or 0))
+    return record if too_few(recent.unique("question")) else recent
 
 
 def _predict(pool: predictive.Pool | str, offers: pl.DataFrame, target: str) -> pl.DataFrame:

@@ -18,7 +18,7 @@ import polars.selectors as cs
 from corecast.forecasting.learners import Transform, least_squares, winsoriser
 from corecast.pooling import consensus
 from corecast.pooling.intervals import ENDS
-from corecast.pooling.record import OUTLIER, Record, codes, learn, roster
+from corecast.pooling.record import Record, codes, learn, roster
 from corecast.pooling.rubin import Pooling, Priors
 
 METHODS = ("corecast", "mean", "median", "inverse_variance", "best_forecaster")
@@ -27,6 +27,7 @@ PRIORS = Priors(
 )  # The record has explained the usual disagreement, so little spread is left.
 YEAR_SD = 0.15  # the prior for how much whole years differ, in the log of their errors' size
 ROWS_PER_RISK = 15
+REACH = 3  # A forecast counts as no further from the median than this many typical errors.
 Engine = Literal["exact", "pymc"]
 
 forecast = pl.col("forecast")
@@ -52,7 +53,7 @@ class Pool:
         typical, traits = self.typical(_questions(rows))[codes(rows["question"])], self.record.traits(rows)
         return rows.with_columns(
             forecast=_tamed(typical) - traits["bias"] * typical,
-            se=pl.Series(typical) / (rows["trust"] * traits["weight"]).sqrt(),
+            se=pl.Series(typical * self.record.usual_se) / (rows["trust"] * traits["weight"]).sqrt(),
         )
 
     def centres(self, rows: pl.DataFrame) -> np.ndarray:
@@ -117,7 +118,7 @@ def _sampled(errors: pl.DataFrame) -> Record:
 
 
 def _tamed(typical: np.ndarray) -> pl.Expr:
-    middle, reach = forecast.median().over("question"), pl.Series(OUTLIER * typical)
+    middle, reach = forecast.median().over("question"), pl.Series(REACH * typical)
     return forecast.clip(middle - reach, middle + reach)
 
 

@@ -21,6 +21,10 @@ class Record:
     forecasters: pl.DataFrame  # forecaster, kind, n and the traits, in typical errors
     diagnostics: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def usual_se(self) -> float:
+        return float(np.average(self.forecasters["se"], weights=self.forecasters["n"]))
+
     def traits(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Of each row's forecaster. A newcomer is like the middle one of their kind."""
         kinds = self.forecasters.group_by("kind").agg(pl.col(*TRAITS).median().name.suffix("_kind"))

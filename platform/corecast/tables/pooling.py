@@ -53,7 +53,7 @@ EVAL_POOLING_OVERALL = Table(
 )
 TARGET_FORECASTS = Table(
     "target_forecasts",
-    "One row a price target on a panel company, with its rivals of the same day. Written with `eval_pooling`.",
+    "One row a price target on a panel company, with its same-day rivals. Written with `eval_pooling`.",
     CIK
     | {
         "date": day("The day of the target"),

@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+import corecast
+from corecast import CorecastError
+from corecast.pooling.assumptions import pool_assumptions
+from homes import command
+
+PLAIN = "forecaster,forecast,se\nA,0.08,0.05\nB,0.05,0.02\nC,-0.01,0.03\n"
+MARKETS = (
+    "firm,asset,forecast,volatility,X,Y\nA,X,7%,16%,1,\nA,Y,4%,4%,0.3,1\nB,X,5%,25%,1,0.1\nB,Y,4%,9%,0.1,1\n"
+)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "forecasts.csv").write_text(text)
+        return tmp_path / "forecasts.csv"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "forecaster,forecast,se\nA,8%,5%\nB,5 %,2%\nC,-1%,0.03\n",
+        "Analyst;Estimate;Standard error\nA;0,08;0,05\nB;0,05;0,02\nC;-0,01;0,03\n",
+        'forecaster,forecast,se\nA,"0,08","0,05"\nB,"0,05","0,02"\nC,"-0,01","0,03"\n',
+        PLAIN + "B,0.05,0.02\n",
+        "forecaster,forecast,se,low,high\nA,0.08,,-0.0022427,0.1622427\nB,0.05,0.02,,\nC,-0.01,0.03,,\n",
+        "forecaster,forecast,se,date\nA,0.08,0.05,2024-05-01\nA,0.5,0.01,2024-01-01\nB,0.05,0.02,2024-05-01\n"
+        "C,-0.01,0.0212132,2024-02-01\n",  # 90 days old, so at half its weight
+    ],
+)
+def test_other_ways_to_write_the_same_forecasts(saved, text):
+    expected = corecast.pool(saved(PLAIN)).summary().row(0)
+    assert corecast.pool(saved(text)).summary().row(0) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("D,0.02,0", "not above zero"),
+        ("D,0.02,-1", "not above zero"),
+        ("D,0.02,", "no standard error"),
+        ("D,,0.02", "forecast is empty"),
+        ("D,inf,0.02", "not a finite number"),
+        ("D,high,0.02", "not a number"),
+        ("D,0,02,0,05", "decimal commas"),
+        ("D,2%,5", "no % sign"),
+        ("B,0.06,0.02", "another forecast in row 3"),
+    ],
+)
+def test_a_faulty_row_is_named(saved, row, message):
+    with pytest.raises(CorecastError, match=f"line 5.*{message}"):
+        corecast.pool(saved(PLAIN + row))
+
+
+def test_one_forecaster_is_their_own_answer(saved):
+    found = json.loads(command("pool", saved("forecaster,forecast,se\nA,0.08,0.05"), "--json"))
+    assert [found["mean"], found["lo95"], found["hi95"]] == pytest.approx([0.08, -0.018, 0.178], abs=1e-4)
+    assert found["spread"] is None
+
+
+def test_the_command_imports_no_heavy_library(saved):
+    script = "import sys, corecast_app.cli as c; c.app(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script, "pool", saved(PLAIN)], text=True).split()
+    assert "consensus" in printed and not {"pymc", "dagster", "duckdb", "altair"} & set(printed)
+
+
+@pytest.mark.parametrize("options", [[], ["--compare"]])
+def test_names_stay_text(saved, tmp_path, options):
+    file = saved(PLAIN + "[/b]<script>x</script>,0.02,0.1")
+    assert "[/b]<script>" in command("pool", file, "--plot", tmp_path / "plot.html", *options)
+    page = (tmp_path / "plot.html").read_text()
+    assert "&lt;script&gt;" in page and "<script" not in page
+
+
+def test_volatilities_pool_as_logs():
+    pooled = corecast.pool({"forecast": [0.1, 0.4], "se": [0.05, 0.2]}, volatility=True)
+    assert pooled.mean == pytest.approx(0.2) and pooled.lo95 > 0
+
+
+def test_assumptions_give_one_covariance_from_either_layout(saved):
+    found = pool_assumptions(saved(MARKETS))
+    assert found.mean == pytest.approx([0.06, 0.04])
+    assert found.covariance == pytest.approx(np.array([[0.04, 0.0024], [0.0024, 0.0036]]))
+    covariances = (
+        "firm,asset,forecast,X,Y\nA,X,.07,.0256,\nA,Y,.04,.00192,.0016\nB,X,.05,.0625,\nB,Y,.04,.00225,.0081"
+    )
+    printed = json.loads(command("pool", saved(covariances), "--covariance", "--json"))
+    assert np.array(printed["covariance"]) == pytest.approx(found.covariance)
+
+
+def test_firms_that_each_see_a_part_still_give_a_valid_matrix():
+    rows = [
+        {"firm": firm, "asset": asset, "forecast": 0.05, "volatility": 0.1, asset: 1, other: correlation}
+        for firm, pair, correlation in (("A", "XY", 0.9), ("B", "YZ", 0.9), ("C", "XZ", -0.9))
+        for asset, other in (pair, pair[::-1])
+    ]
+    found = pool_assumptions(pl.DataFrame(rows))
+    assert np.linalg.eigvalsh(found.covariance).min() > 0 and "repair" in found.notes[0]
+    assert found.correlation.diagonal() == pytest.approx(1)
+
+
+def test_a_lopsided_matrix_is_named(saved):
+    with pytest.raises(CorecastError, match=r"line 4.*not symmetric"):
+        pool_assumptions(saved(MARKETS.replace("9%,0.1", "9%,0.6")))

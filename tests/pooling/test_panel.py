@@ -1,0 +1,205 @@
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from corecast import CorecastError, tables
+from corecast.evaluation import man_machine, pooling
+from corecast.forecasting import analysts
+from corecast.forecasting.sample import split
+from corecast.pooling import candidates, estimates, panel, returns
+from corecast.pooling.settings import PoolSettings
+
+YEAR, COUNT = ["cik", "fiscal_year"], 150
+COMPANIES = pl.DataFrame({"cik": range(COUNT), "ticker": [f"T{n}" for n in range(COUNT)]})
+PRICES, SERIES = (table.conform(pl.DataFrame()) for table in (tables.PRICES, tables.MARKET_SERIES))
+NO_RETURNS = returns.realised(PRICES, SERIES)
+NO_MODELS = returns.expected(tables.RETURN_PREDICTIONS.conform(pl.DataFrame()), SERIES)
+NOBODY = analysts.read_forecasts(None, COMPANIES)[0]
+year, cik = pl.col("fiscal_year"), pl.col("cik")
+
+
+def invent():
+    """Companies with 10 shares. `corecast` sees most of next year's change, and `wild` sees only noise."""
+    random, size = np.random.default_rng(0), COUNT * 8
+    seen, unseen, noise = (pl.Series(random.normal(0, sd, size)) for sd in (4, 2, 20))
+    years = COMPANIES.join(pl.DataFrame({"fiscal_year": range(2012, 2020)}), how="cross").with_columns(
+        net_income=pl.Series(random.normal(30, 2, size)),
+        known_at=pl.date(year + 1, 2, 1) + pl.duration(days=cik % 25),
+        period_end=pl.date(year, 12, 31),
+        target_period_end=pl.date(year + 1, 12, 31),
+        outcome_known_at=pl.date(year + 2, 2, 26),
+        outcome_year=year + 1,
+        total_assets=400.0,
+        diluted_shares=10.0,
+        net_income_prior=30.0,
+        rebase=1.0,
+        sic=2000,
+        in_panel=cik > 0,
+        wanted=True,
+        next_eps_up=True,
+        next_eps_up_vs_drift=True,
+    )
+    income = pl.col("net_income")
+    years = years.with_columns(next_net_income=income + seen + unseen, eps_diluted=income / 10)
+    models = {"corecast": income + seen, "core_earnings": income, "wild": income + noise}
+    forecasts = pl.concat(
+        years.select(*YEAR, model=pl.lit(m), net_income=value) for m, value in models.items()
+    )
+    core = years.select(*YEAR, "known_at", method=pl.lit("xbrl"), core_earnings=income, core_eps=income / 10)
+    return (
+        years.with_columns(next_eps=pl.col("next_net_income") / 10),
+        forecasts.with_columns(eps=income / 10, net_income_q10=income - 3, net_income_q90=income + 3),
+        core,
+    )
+
+
+YEARS, FORECASTS, CORE = invent()
+
+
+def gathered(years=YEARS, core=CORE, said=NOBODY):
+    features = tables.XBRL_FEATURES.conform(pl.DataFrame()).cast({"fiscal_year": pl.Int64})
+    models = NO_MODELS.cast({"fiscal_year": pl.Int64})
+    return candidates.candidates(years, FORECASTS, core, features, said, PRICES, models, NO_RETURNS, date.max)
+
+
+def pooled(method="corecast", year=2018, **inputs):
+    model = panel.methods(PoolSettings())[method]
+    _, past, present = split(model.view(gathered(**inputs)[0]), year)
+    found = model.fit(past).predict(present).with_columns(method=pl.lit(method), accession=None)
+    return tables.POOLED_FORECASTS.conform(found).sort("cik", "target")
+
+
+def seers(days=-5, **changes):
+    """An analyst who knows next year's EPS almost exactly, this many days after the 10-K."""
+    noise = np.random.default_rng(1).normal(0, 0.05, YEARS.height)
+    rows = YEARS.select(
+        "cik",
+        analyst=pl.lit("seer"),
+        date=pl.col("known_at") + timedelta(days),
+        period_end="target_period_end",
+        eps=pl.col("next_eps") + noise,
+    )
+    return pl.concat([NOBODY, rows], how="diagonal").with_columns(**changes)
+
+
+def errors(rows):
+    return pooling.scores(pooling.scored(YEARS.cast({"fiscal_year": pl.Int32}), rows, NO_RETURNS))
+
+
+def test_the_pool_follows_the_better_model_and_its_intervals_hold():
+    rows = pl.concat(pooled(method, year) for method in ("corecast", "mean") for year in (2017, 2018, 2019))
+    ours = errors(rows)[1].filter(target="eps", method="corecast").row(0, named=True)
+    assert ours["n"] == 3 * (COUNT - 1) and ours["gain"] > 0.5
+    assert [ours["coverage80"], ours["coverage95"]] == pytest.approx([0.8, 0.95], abs=0.05)
+
+
+def test_rows_known_by_a_day_are_the_same_without_what_came_later():
+    day = date(2019, 2, 12)
+    then = YEARS.filter(pl.col("known_at") <= day).with_columns(
+        pl.when(pl.col("outcome_known_at") <= day).then(pl.col("^(next|outcome)_.*$"))
+    )
+    cut = pooled(years=then, said=seers().filter(pl.col("date") <= day))
+    assert 50 < cut.height < 2 * COUNT
+    assert_frame_equal(cut, pooled(said=seers()).filter(pl.col("known_at") <= day), check_exact=True)
+
+
+def test_naming_or_reading_a_company_moves_nobody_else():
+    read = CORE.filter(cik=7).with_columns(pl.col("core_earnings", "core_eps") * 2, method=pl.lit("grounded"))
+    plain, named = pooled(years=YEARS.filter(cik > 0)), pooled(core=pl.concat([CORE, read]))
+    assert_frame_equal(plain.filter(cik != 7), named.filter(cik != 7, cik > 0), check_exact=True)
+    assert named.filter(cik=0)["lo80"].count() == 2
+    assert named.filter(cik=7)["estimate"][0] > plain.filter(cik=7)["estimate"][0]
+
+
+def test_analysts_count_from_the_day_that_they_speak():
+    def error(rows):
+        return errors(rows)[0].filter(target="eps")["mae"].item()
+
+    without = pooled()
+    assert error(pooled(said=seers())) < 0.6 * error(without)
+    assert_frame_equal(pooled(said=seers(30)), without, check_exact=True)
+    updated = pooled("corecast_updated", said=seers(30))
+    assert error(updated) < 0.6 * error(without) and set(updated["known_at"]) == {date(2019, 4, 30)}
+
+
+def test_eps_in_other_shares_is_left_out_unless_its_own_actual_converts_it():
+    def offered(said):
+        rows, problems = gathered(said=said)
+        offers = rows.filter(cik=3, fiscal_year=2018)["offers"][0].struct.unnest()
+        return offers.filter(kind="analyst")["forecast"].to_list(), " ".join(problems["reason"].unique())
+
+    forecasts, reasons = offered(seers(eps=pl.col("eps") / 4))
+    assert not forecasts and "other shares" in reasons
+    forecasts, reasons = offered(seers(eps=0.55, actual=0.5))
+    assert forecasts == pytest.approx([1.1 * CORE.filter(cik=3, fiscal_year=2018)["core_eps"].item()])
+    assert "its own basis" in reasons
+
+
+def test_price_targets_in_either_spelling(tmp_path):
+    closes = pl.DataFrame(
+        {"cik": [1, 1], "month": [date(2020, 1, 31), date(2020, 2, 29)], "close": [50.0, 99.0]}
+    )
+    for text in (
+        "ticker,date,analyst_id,target,price\nT1,2020-02-10,a,60,50\nT1,2020-02-11,b,600,50",
+        "OFTIC,ANNDATS,AMASKCD,HORIZON,VALUE\nT1,20200210,a,12,60\nT1,20200210,c,6,70\nT1,20200211,b,12,600",
+    ):
+        (tmp_path / "targets.csv").write_text(text)
+        rows, problems = estimates.targets(
+            analysts.read_forecasts(tmp_path / "targets.csv", COMPANIES)[0], closes
+        )
+        assert (
+            rows["forecast"].to_list() == pytest.approx([0.2]) and "other shares" in problems["reason"].item()
+        )
+
+
+def test_a_file_of_two_bases_is_refused(tmp_path):
+    text = (
+        "ticker,date,period_end,eps,basis\nT1,2020-02-10,2020-12-31,1,GAAP\nT1,2020-02-10,2020-12-31,2,street"
+    )
+    (tmp_path / "eps.csv").write_text(text)
+    with pytest.raises(CorecastError, match="mixes the bases"):
+        analysts.read_forecasts(tmp_path / "eps.csv", COMPANIES)
+
+
+def test_man_and_machine_together_beat_each_and_see_no_future():
+    random = np.random.default_rng(2)
+    man, machine, luck = (pl.Series(random.normal(0, sd, YEARS.height)) for sd in (0.15, 0.15, 0.03))
+    day = pl.date(year + 1, 9, 10)
+    targets = YEARS.select(
+        "cik",
+        date=day,
+        analyst=pl.lit("a"),
+        forecast=0.1 + man,
+        price=1.0,
+        price_12m=1 + man + machine + luck,
+    )
+    expected = YEARS.select(
+        "cik",
+        fiscal_year=year + 1,
+        known_at=pl.date(year + 1, 8, 31),
+        model=pl.lit("corecast"),
+        expected_return=machine,
+    )
+    later = expected.with_columns(known_at=pl.date(year, 9, 30), expected_return=man + machine + luck)
+
+    def play(today):
+        known = targets.filter(pl.col("date") <= today)
+        return man_machine.contest(
+            known, pl.concat([expected, later]), NO_RETURNS, YEARS.with_columns(goodwill=0.0), today
+        )[0]
+
+    played = play(date.max)
+    beats = (
+        man_machine.scores(played)
+        .filter(segment="all")
+        .rows_by_key(["forecaster", "rival"], named=True, unique=True)
+    )
+    assert 0.52 < beats["model", "analyst"]["beat_ratio"] < 0.65
+    for joint in ("pool", "hybrid"):
+        assert beats[joint, "model"]["mae"] < 0.9 * beats[joint, "model"]["rival_mae"]
+        assert beats[joint, "analyst"]["beat_ratio"] > 0.6
+    then = play(date(2017, 12, 31)).select(man_machine.RIVALS)
+    assert_frame_equal(then, played.head(then.height).select(man_machine.RIVALS), check_exact=True)
