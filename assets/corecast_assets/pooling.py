@@ -1,5 +1,7 @@
 """The models' and analysts' forecasts pooled, and how that fared."""
 
+from dataclasses import replace
+
 import dagster as dg
 import polars as pl
 
@@ -30,6 +32,12 @@ def _read_market(prices: Slice, predictions: Slice) -> tuple[pl.DataFrame, pl.Da
     return quotes, returns.expected(yearly, series), returns.realised(quotes, series)
 
 
+def _with_problems(update: Update, problems: pl.DataFrame) -> Update:
+    """Those of the update's year, and of no year."""
+    own = problems.filter(pl.col("fiscal_year").is_in(update.units["fiscal_year"].to_list()).fill_null(True))
+    return replace(update, problems=gather(update.problems, own))
+
+
 @table_asset(tables.POOLED_FORECASTS, GROUP, history=HISTORY)
 def pooled_forecasts(
     context: dg.AssetExecutionContext,
@@ -52,8 +60,9 @@ def pooled_forecasts(
         *_read_market(prices, return_predictions),
         settings.today,
     )
-    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS, problems=problems)
-    return Batches(walk.run(years_asked(context, settings), rows, panel.methods(settings), workers))
+    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS)
+    updates = walk.run(years_asked(context, settings), rows, panel.methods(settings), workers)
+    return Batches(_with_problems(update, problems) for update in updates)
 
 
 @table_asset(tables.EVAL_POOLING, "evaluation", yearly=False)

@@ -54,6 +54,7 @@ def test_other_ways_to_write_the_same_forecasts(saved, text):
         ("D,high,0.02", "not a number"),
         ("D,0,02,0,05", "decimal commas"),
         ("D,2%,5", "no % sign"),
+        ("Total,0.12,0.1", "sum up the other rows"),
         ("B,0.06,0.02", "another forecast in row 3"),
     ],
 )
@@ -69,7 +70,9 @@ def test_one_forecaster_is_their_own_answer(saved):
 
 
 def test_the_command_imports_no_heavy_library(saved):
-    script = "import sys, corecast_app.cli as c; c.app(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    script = (
+        "import sys, corecast_app.cli as c; c.app(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    )
     printed = subprocess.check_output([sys.executable, "-c", script, "pool", saved(PLAIN)], text=True).split()
     assert "consensus" in printed and not {"pymc", "dagster", "duckdb", "altair"} & set(printed)
 

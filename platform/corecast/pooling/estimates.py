@@ -43,12 +43,14 @@ def eps(years: pl.DataFrame, estimates: pl.DataFrame) -> tuple[pl.DataFrame, pl.
     was_off = _apart(
         pl.col("guessed"), pl.min_horizontal("eps_diluted", core), pl.max_horizontal("eps_diluted", core)
     )
-    is_off = _apart(value.median().over(YEAR), pl.col("lowest"), pl.col("highest"))
+    # One miss can be a surprise. Another basis shows in the last forecasts and in the new ones.
+    new = value.median().over(YEAR), pl.col("lowest"), pl.col("highest")
+    is_off = pl.when(pl.col("guessed").is_null()).then(_apart(*new)).otherwise(was_off & _apart(*new, 1.3))
     rows = rows.join(bases, on=YEAR, how="left").with_columns(
         forecast=pl.when(is_own).then(core * value / base).otherwise(value),
         reason=pl.when(is_own & ~((base > 0) & (core > 0)).fill_null(False))
         .then(pl.lit("analysts' adjusted EPS is left out: it needs their actual, and core EPS, above zero"))
-        .when(~is_own & (was_off | is_off))
+        .when(~is_own & is_off)
         .then(pl.lit("analysts' EPS is left out, as it seems to be in other shares: add an `actual` column"))
         .when(~is_own & (pl.col("rebase") != 1) & (day < pl.col("filed")))
         .then(pl.lit("analysts' EPS from before the 10-K is left out, as the shares split during the year")),
@@ -101,7 +103,7 @@ def with_returns(rows: pl.DataFrame, returns: pl.DataFrame, start: pl.Expr) -> p
     )
 
 
-def _apart(value: pl.Expr, low: pl.Expr, high: pl.Expr) -> pl.Expr:
+def _apart(value: pl.Expr, low: pl.Expr, high: pl.Expr, factor: float = SAME_BASIS) -> pl.Expr:
     """Cents say nothing about the share basis."""
-    is_outside = ~value.is_between(low / SAME_BASIS, high * SAME_BASIS)
+    is_outside = ~value.is_between(low / factor, high * factor)
     return ((low >= 0.25) & (value > 0) & is_outside).fill_null(False)

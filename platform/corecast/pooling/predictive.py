@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from corecast.forecasting.learners import Transform, least_squares, winsoriser
+from corecast.forecasting.learners import winsoriser
 from corecast.pooling import consensus
 from corecast.pooling.intervals import ENDS
 from corecast.pooling.record import Record, codes, learn, roster
@@ -27,6 +27,7 @@ PRIORS = Priors(
 )  # The record has explained the usual disagreement, so little spread is left.
 YEAR_SD = 0.15  # the prior for how much whole years differ, in the log of their errors' size
 ROWS_PER_RISK = 15
+RIDGE = 4  # A risk's slope has a prior of about 0.5, so that risks which move together cannot run wild.
 REACH = 3  # A forecast counts as no further from the median than this many typical errors.
 Engine = Literal["exact", "pymc"]
 
@@ -145,14 +146,16 @@ def _size_of(past: pl.DataFrame, misses: np.ndarray) -> Callable[[pl.DataFrame],
         columns = questions.select(apart, cs.starts_with("risk_").cast(pl.Float64)).to_numpy()
         return columns[:, : max(1, past.height // ROWS_PER_RISK)]
 
-    bounded: Transform = winsoriser(risks(past))
+    bounded, logs = winsoriser(risks(past)), np.log(sizes + floor)
     centre = bounded(risks(past)).mean(axis=0)
+    inputs = bounded(risks(past)) - centre
+    slopes = np.linalg.solve(inputs.T @ inputs + RIDGE * np.eye(len(centre)), inputs.T @ logs)
 
-    def inputs(questions: pl.DataFrame) -> np.ndarray:
-        return (bounded(risks(questions)) - centre).round(9)  # a constant risk is exactly 0
+    def size(questions: pl.DataFrame) -> np.ndarray:
+        lift = ((bounded(risks(questions)) - centre) * slopes).sum(axis=1)
+        return np.asarray(np.exp(logs.mean() + lift) * _scale(questions))
 
-    line = least_squares(inputs(past), np.log(sizes + floor))
-    return lambda questions: np.exp(line(inputs(questions))) * _scale(questions)
+    return size
 
 
 def _allowance(standard: np.ndarray, year: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """The PyMC engine: Rubin's model, as a check of the quadrature, and a track record with no closed form."""
 
 import logging
+import warnings
 from typing import Any
 
 import arviz as az
@@ -16,6 +17,7 @@ from corecast.pooling.rubin import Pooling, Priors
 CHAINS = 2
 LATEST = 600  # the questions that a record is sampled from
 log = logging.getLogger("corecast")
+warnings.filterwarnings("ignore", "PyTensor could not link to a BLAS")  # these models multiply no matrices
 
 
 def sample_consensus(
