@@ -59,10 +59,10 @@ def invent():
 YEARS, FORECASTS, CORE = invent()
 
 
-def gathered(years=YEARS, core=CORE, said=NOBODY):
+def gathered(years=YEARS, core=CORE, said=NOBODY, models=NO_MODELS, realised=NO_RETURNS):
     features = tables.XBRL_FEATURES.conform(pl.DataFrame()).cast({"fiscal_year": pl.Int64})
-    models = NO_MODELS.cast({"fiscal_year": pl.Int64})
-    return candidates.candidates(years, FORECASTS, core, features, said, PRICES, models, NO_RETURNS, date.max)
+    models = models.cast({"fiscal_year": pl.Int64})
+    return candidates.candidates(years, FORECASTS, core, features, said, PRICES, models, realised, date.max)
 
 
 def pooled(method="corecast", year=2018, **inputs):
@@ -123,6 +123,21 @@ def test_analysts_count_from_the_day_that_they_speak():
     assert_frame_equal(pooled(said=seers(30)), without, check_exact=True)
     updated = pooled("corecast_updated", said=seers(30))
     assert error(updated) < 0.6 * error(without) and set(updated["known_at"]) == {date(2019, 4, 30)}
+
+
+def test_returns_are_pooled_from_what_was_known_and_learn_only_from_those_that_ended():
+    signal, luck = (pl.Series(np.random.default_rng(n).normal(0, 0.1, YEARS.height)) for n in (3, 4))
+    known = YEARS.select(*YEAR, known_at=pl.date(year + 1, 1, 31), model=pl.lit("m"), expected_return=signal)
+    models = pl.concat([known, known.with_columns(known_at=pl.date(year + 1, 2, 28), expected_return=9.0)])
+    ends = pl.when(cik < 50).then(pl.date(year + 2, 7, 31)).otherwise(pl.date(year + 2, 2, 26))
+    realised = YEARS.select("cik", month=pl.date(year + 1, 3, 31), outcome=signal + luck, ends=ends)
+    whole, then = (
+        pooled(models=models, realised=each).filter(target="return_12m")
+        for each in (realised, realised.filter(pl.col("ends") <= date(2018, 6, 30)))
+    )
+    assert_frame_equal(whole, then, check_exact=True)
+    assert (whole["estimate"] - known.filter(fiscal_year=2018)["expected_return"]).abs().max() < 0.03
+    assert (whole["hi80"] - whole["lo80"]).median() == pytest.approx(0.256, rel=0.2)
 
 
 def test_eps_in_other_shares_is_left_out_unless_its_own_actual_converts_it():
