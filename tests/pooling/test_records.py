@@ -69,6 +69,14 @@ def test_a_short_record_is_shrunk_to_everybody_s():
     assert record.roster(errors)["se"].to_list() == pytest.approx([(9 / 11) ** 0.5, (18 / 19) ** 0.5])
 
 
+def test_a_few_outcomes_give_standard_errors():
+    days = [date(2020, 1, 1)] * 2 + [date(2021, 1, 1)] * 2
+    rows = {"forecaster": list("abab"), "date": days, "forecast": [1, 3, 5, 6], "outcome": [0, 0, None, None]}
+    found = corecast.pool(pl.DataFrame(rows).with_columns(period="date"))
+    assert found.forecasters["se"].to_list() == pytest.approx([(51 / 11) ** 0.5, (59 / 11) ** 0.5])
+    assert "only train: 1" in " ".join(found.notes)
+
+
 def test_pymc_recovers_bias_skill_tails_and_herding():
     from corecast.pooling.sampling import sample_record
 

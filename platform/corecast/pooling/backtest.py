@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from corecast.pooling import intervals
 from corecast.pooling.predictive import METHODS, Engine, Pool, fit
+from corecast.pooling.record import roster
 from corecast.pooling.rubin import Pooling, Priors
 
 MIN_OUTCOMES = 12
@@ -45,6 +47,23 @@ def walk(rows: pl.DataFrame, engine: Engine, priors: Priors, pooling: Pooling) -
         pl.concat(predictions).join(questions, on="question", maintain_order="left"),
         pool,
     )
+
+
+def with_past_errors(early: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Before there is enough to fit, a missing standard error is the forecaster's shrunken past error."""
+    day = pl.max("date").over("question")
+    errors = rows.with_columns(
+        known.fill_null(day), error=pl.col("forecast") - pl.col("outcome"), kind=pl.lit("")
+    )
+    errors, found = errors.drop_nulls("error"), [early.clear()]
+    for (start, series), present in early.group_by(day, "series"):
+        past = errors.filter(known < start, series=series)
+        if usual := float(np.sqrt(past.select((pl.col("error") ** 2).mean()).item() or 0)):
+            record = roster(past.with_columns(pl.col("error") / usual))
+            own = pl.col("forecaster").replace_strict(record["forecaster"], record["se"], default=1.0)
+            present = present.with_columns(pl.col("se").fill_null(own * usual))
+        found.append(present)
+    return pl.concat(found).sort("question", "line")
 
 
 def score(predictions: pl.DataFrame) -> pl.DataFrame:

@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 import polars.selectors as cs
+from scipy.special import stdtrit
 
 from corecast.forecasting.learners import winsoriser
 from corecast.pooling import consensus
@@ -26,6 +27,7 @@ PRIORS = Priors(
     relative_spread=0.1
 )  # The record has explained the usual disagreement, so little spread is left.
 YEAR_SD = 0.15  # the prior for how much whole years differ, in the log of their errors' size
+FULL_RECORD, TAILS = 100, 8  # With fewer errors, their shape leans on Student's with so many degrees.
 ROWS_PER_RISK = 15
 RIDGE = 4  # A risk's slope has a prior of about 0.5, so that risks which move together cannot run wild.
 REACH = 3  # A forecast counts as no further from the median than this many typical errors.
@@ -107,7 +109,10 @@ def fit(
         return replace(pool, size=_scale, shape=np.sign(levels - 0.5) * sizes)
     size = _size_of(questions, misses)
     standard = misses / size(questions)
-    shape, middle = np.quantile(standard, levels, method="weibull"), np.median(standard)
+    earned = min(1, len(standard) / FULL_RECORD)
+    student = stdtrit(TAILS, levels) * np.abs(standard).mean()
+    shape = earned * np.quantile(standard, levels, method="weibull") + (1 - earned) * student
+    middle = earned * np.median(standard)
     shape = (shape - middle) * _allowance(standard, codes(questions["year"]))
     return replace(pool, size=size, shape=shape + middle * (method == "corecast"))
 

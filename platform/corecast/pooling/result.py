@@ -142,18 +142,7 @@ def pool(
     rows = table.rows
     walk = _walk(table, engine, priors._replace(relative_spread=predictive.PRIORS.relative_spread), pooling)
     stated = rows.join(walk.adjusted, on="question", how="anti", maintain_order="left")
-    if walk.latest and (bare := stated.filter(pl.col("se").is_null().any().over("question"))).height:
-        table.notes.append(
-            f"{bare['question'].n_unique():,} groups came before any track record, and only train."
-        )
-        stated = stated.join(bare, on="question", how="anti", maintain_order="left")
-    sheet.refuse(
-        stated,
-        table.where,
-        pl.col("se").is_null(),
-        "there is no standard error. Give se, or a 90% range as low and high, or the dates and outcomes of "
-        f"more than {backtest.MIN_OUTCOMES} earlier groups",
-    )
+    stated = _with_standard_errors(stated, table, has_record=bool(walk.latest))
     stated = stated.with_columns(se=pl.col("se") / pl.col("trust").sqrt())
     predicted = [consensus.unproven(stated, priors, pooling, noise)] if stated.height else []
     if walk.latest:
@@ -235,8 +224,26 @@ def _walk(table: sheet.Forecasts, engine: Engine, priors: Priors, pooling: Pooli
         )
     walk = backtest.walk(rows, engine, priors, "partial" if pooling == "none" else pooling)
     if not walk.latest:
-        table.notes.append(f"No track record was learned: it needs {backtest.MIN_OUTCOMES} earlier outcomes.")
+        table.notes.append(f"Weights and a backtest need over {backtest.MIN_OUTCOMES} earlier outcomes.")
     return walk
+
+
+def _with_standard_errors(early: pl.DataFrame, table: sheet.Forecasts, has_record: bool) -> pl.DataFrame:
+    """The rows that no fitted record covers, less the groups that can only train one."""
+    lacks = pl.col("se").is_null()
+    if table.rows["outcome"].count() and early["se"].has_nulls():
+        early = backtest.with_past_errors(early, table.rows)
+        trains = lacks.any().over("question") & pl.col("outcome").is_not_null()
+        if (count := early.filter(trains)["question"].n_unique()) and (
+            has_record or early.filter(~trains).height
+        ):
+            table.notes.append(
+                f"Groups with no standard errors and no earlier outcome only train: {count:,}."
+            )
+            early = early.filter(~trains)
+    fault = "there is no standard error. Give se, a 90% range as low and high, or earlier outcomes with dates"
+    sheet.refuse(early, table.where, lacks, fault)
+    return early
 
 
 def _sampled(groups: pl.DataFrame, rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFrame:

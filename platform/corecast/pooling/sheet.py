@@ -107,6 +107,8 @@ def _check(rows: pl.DataFrame, where: str, sheet: Sheet, keys: Mapping[str, str]
         refuse(rows, where, pl.col(name).is_null(), f"the {keys.get(name, name)} is empty. Fill it in")
     refuse(rows, where, se <= 0, "the standard error is not above zero. No forecast is certain: correct it")
     refuse(rows, where, pl.col("low") >= pl.col("high"), "the range's low is not below its high. Correct it")
+    is_extreme = (pl.max_horizontal(pl.col("forecast", "outcome", "se").abs()) > 1e30) | (se < 1e-30)
+    refuse(rows, where, is_extreme, "a figure is too large or too small to compute with. Correct it")
     is_footer = pl.col("forecaster").str.contains(r"(?i)^((grand )?total|sum|average):?$")
     refuse(rows, where, is_footer, "it seems to sum up the other rows. Remove it, or rename that forecaster")
     early = "the outcome was known before the forecast was made. Correct the dates, or remove that row"
