@@ -1,15 +1,16 @@
 """Core earnings and out-of-sample forecasts from SEC 10-K filings."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from corecast.errors import CorecastError
 
 if TYPE_CHECKING:
     from corecast.filings import Filing
+    from corecast.pooling.result import Pooled
     from corecast.warehouse import Warehouse
 
-__all__ = ["CorecastError", "open", "read_filing"]
+__all__ = ["CorecastError", "open", "pool", "read_filing"]
 
 
 # The imports wait until a call needs them, so that `import corecast` and `corecast --help` are instant.
@@ -19,6 +20,13 @@ def open(home: str | Path | None = None) -> "Warehouse":
     from corecast.warehouse import Warehouse
 
     return Warehouse(find_home(home))
+
+
+def pool(forecasts: Any, **options: Any) -> "Pooled":
+    """Pool a frame or file of `forecaster`, `forecast` and `se`: see `corecast.pooling.result.pool`."""
+    from corecast.pooling import result
+
+    return result.pool(forecasts, **options)
 
 
 def read_filing(path: str | Path) -> "Filing":

@@ -52,6 +52,7 @@ class Sheet:
     positions: Mapping[str, int]  # of the fields that the header names
     titles: Sequence[Sequence[str]] = ()  # the rows above the header
     separator: str = ","
+    overlong: Sequence[int] = ()  # the lines with more filled cells than the header has places
 
     def text(self, name: str) -> pl.Expr:
         return pl.col(str(self.positions[name])).cast(pl.String)
@@ -204,6 +205,10 @@ def _open_parquet(path: Path, fields: Mapping[str, Field]) -> Sheet:
         table = pl.read_parquet(path, glob=False)
     except (OSError, pl.exceptions.PolarsError) as error:
         raise CorecastError(f"Cannot read {path} as Parquet: {error}. Check the file.") from None
+    return sheet_of(table, fields, path)
+
+
+def sheet_of(table: pl.DataFrame, fields: Mapping[str, Field], path: Path) -> Sheet:
     cells = table.rename({name: str(place) for place, name in enumerate(table.columns)})
     return Sheet(path, cells.with_row_index("line", 1), table.columns, places(table.columns, fields))
 
@@ -218,8 +223,9 @@ def _open_text(path: Path, fields: Mapping[str, Field], required: str) -> Sheet 
     cell = pl.col("cells").list
     filled = cell.join("").str.contains(r"\S") & ~cell.first().str.contains(r"^#(\s|$)")
     columns = {str(place): cell.get(place, null_on_oob=True) for place in range(len(header))}
-    cells = rows.slice(header_row + 1).filter(filled).select("line", **columns)
-    return Sheet(path, cells, header, positions, titles, separator)
+    body = rows.slice(header_row + 1).filter(filled)
+    overlong = body.filter(cell.slice(len(header)).list.join("").str.contains(r"\S"))["line"].to_list()
+    return Sheet(path, body.select("line", **columns), header, positions, titles, separator, overlong)
 
 
 def _split(path: Path, text: str, separator: str) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from corecast.errors import CorecastError
+from corecast_app.pool import pool
 
 app = typer.Typer(
     help="Core earnings and out-of-sample forecasts from SEC 10-K filings.",
@@ -57,7 +58,7 @@ def run(
     factors: Annotated[Path | None, option("A monthly file of Kenneth French's, or a folder.")] = None,
     macro: Annotated[Path | None, option("Welch and Goyal's monthly predictors, as CSV.")] = None,
     characteristics: Annotated[Path | None, option("Your own monthly stock characteristics.")] = None,
-    analysts: Annotated[Path | None, option("A CSV of analysts' dated forecasts of annual EPS.")] = None,
+    analysts: Annotated[Path | None, option("Analysts' dated EPS forecasts or price targets.")] = None,
     plugin: Annotated[Path | None, option("A Python file with your own features and estimators.")] = None,
     labels: Annotated[Path | None, option("A CSV of labelled non-recurring items to score against.")] = None,
     llm: Annotated[
@@ -154,6 +155,9 @@ def read(
     from corecast_app.read import render
 
     sys.stdout.buffer.write(render(file, item, facts, evidence).encode())
+
+
+app.command()(pool)
 
 
 def main() -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 import polars as pl
-from rich import box
 from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from corecast.forms import ORIGINAL_10K
 from corecast.periods import FIRST_TEST_YEAR
 from corecast.warehouse import Warehouse
+from corecast_app.terminal import printable
+from corecast_app.terminal import table as _table
 
 SHOWN = (
     "corecast",
@@ -35,20 +35,6 @@ def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -
     console.print()
     for notice in _notices(warehouse, ciks):
         console.print(printable(notice), soft_wrap=True)
-
-
-def printable(text: str) -> Text:
-    """Words from a filing stay words: neither Rich's markup nor the terminal's escape codes."""
-    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in text))
-
-
-def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position, header in enumerate(headers):
-        table.add_column(header, justify="left" if position < labels else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(printable, row))
-    return table
 
 
 def _format(value: float | None, spec: str) -> str:

@@ -149,7 +149,8 @@ def test_analysts_count_once_in_their_month_and_on_their_own_basis(simulated, ro
     estimates, problems = analysts.read_forecasts(tmp_path / "analysts.csv", simulated.companies)
     bare = rows.drop(analysts.INPUTS)
     found = forecast(DIRECTION["analysts"], analysts.with_consensus(bare, estimates, date.max), 2020)
-    assert dict(found.select("target", "probability").rows()) == chances and problems.is_empty()
+    assert dict(found.select("target", "probability").rows()) == chances
+    assert problems.height == ("FPI" in table)  # its quarterly row is left out
     assert set(found["known_at"]) == {date(2021, 4, 30)}
     assert analysts.covered(analysts.with_consensus(bare, estimates, date(2021, 4, 29))).is_empty()
 

@@ -19,7 +19,7 @@ class ForecastSettings(BaseModel):
         description="`rolling` trains those two on two years and tunes them on the third, as the paper does",
     )
     plugin: Path | None = Field(None, description="A Python file with your own features and estimators")
-    analysts: Path | None = Field(None, description="A CSV of analysts' dated forecasts of annual EPS")
+    analysts: Path | None = Field(None, description="Analysts' dated EPS forecasts or price targets")
 
     @property
     def chosen_models(self) -> set[str] | None:
