@@ -27,7 +27,7 @@ FORECASTS = ["stock_characteristics", "return_predictions"]
 def market(tmp_path_factory):
     folder, companies = tmp_path_factory.mktemp("market"), simulate(48, 2013, 2019, seed=0)
     sources = write_market(companies, [], folder) | write_prices(companies, folder)
-    del sources["filings"]
+    del sources["filings"], sources["labels"]
     everything = "*return_predictions,eval_returns"
     command("run", "--home", folder / "home", *options(sources), "--select", everything, **QUICKLY)
     return folder / "home", sources
