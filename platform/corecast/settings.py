@@ -16,13 +16,15 @@ from corecast.errors import CorecastError
 from corecast.forecasting.settings import ForecastSettings
 from corecast.llm.settings import LLMSettings
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
+from corecast.pooling.settings import PoolSettings
+from corecast.returns.settings import ReturnSettings
 from corecast.userfiles import read_text
 
 FILE = "corecast.toml"
 SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", *MARKET_SOURCES)
 
 
-class Settings(LLMSettings, MarketSettings, ForecastSettings, BaseSettings):
+class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, ForecastSettings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="CORECAST_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")

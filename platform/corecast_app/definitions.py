@@ -3,8 +3,18 @@
 import dagster as dg
 
 from corecast_app.automation import changed_files, daily_refresh, finished_batches, new_filings
-from corecast_app.jobs import build_tables, refresh_sources
-from corecast_assets import core_earnings, evaluation, filings, forecasts, market, pooling, sources, xbrl
+from corecast_app.jobs import build_tables, refresh_sources, simulate
+from corecast_assets import (
+    core_earnings,
+    evaluation,
+    filings,
+    forecasts,
+    market,
+    pooling,
+    returns,
+    sources,
+    xbrl,
+)
 from corecast_assets.checks import checks_of
 from corecast_resources import project
 from corecast_resources.io_manager import warehouse_io_manager
@@ -12,7 +22,7 @@ from corecast_resources.llm import llm
 
 ASSETS = [
     asset
-    for module in (sources, filings, xbrl, core_earnings, forecasts, market, pooling, evaluation)
+    for module in (sources, filings, xbrl, core_earnings, forecasts, market, returns, pooling, evaluation)
     for asset in vars(module).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]
@@ -20,7 +30,7 @@ ASSETS = [
 defs = dg.Definitions(
     assets=ASSETS,
     asset_checks=[checks_of(asset) for asset in ASSETS],
-    jobs=[refresh_sources, build_tables],
+    jobs=[refresh_sources, build_tables, simulate],
     schedules=[daily_refresh],
     sensors=[new_filings, changed_files, finished_batches],
     resources={

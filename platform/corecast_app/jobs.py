@@ -1,11 +1,12 @@
-"""The two jobs that the command line, the UI and the schedule all launch."""
+"""The jobs that the command line, the UI and the schedule all launch."""
 
 import dagster as dg
 
 from corecast.fingerprints import code_version
-from corecast_assets import sources
+from corecast_assets import returns, sources
 
 SOURCES = dg.AssetSelection.groups(sources.GROUP)
+SIMULATIONS = dg.AssetSelection.groups(returns.SIMULATIONS)
 CODE_TAG = "corecast/code"
 RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
 
@@ -14,8 +15,11 @@ refresh_sources = dg.define_asset_job(
 )
 build_tables = dg.define_asset_job(
     "build_tables",
-    dg.AssetSelection.all() - SOURCES,
+    dg.AssetSelection.all() - SOURCES - SIMULATIONS,
     description="From the sources to scored forecasts.",
+)
+simulate = dg.define_asset_job(
+    "simulate", SIMULATIONS, description="Try the return models on simulated worlds."
 )
 
 

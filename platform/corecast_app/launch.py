@@ -39,6 +39,8 @@ def launch(sources: Sources, selection: str | None = None, order: Order | None =
     _execute(
         "build_tables", settings, selection, (first_year(warehouse), fiscal_year_of(settings.today)), order
     )
+    if selection == "return_simulations":
+        _execute("simulate", settings, selection)
     if not selection:
         warehouse.record_run(_state(sources, warehouse))
 

@@ -28,7 +28,12 @@ MAX_COMPANIES = 25
 
 def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -> None:
     label = "SIMULATED DATA. " if warehouse.is_simulated() else ""
-    for title, table in (_direction(warehouse), _levels(warehouse), _forecasts(warehouse, ciks)):
+    for title, table in (
+        _direction(warehouse),
+        _levels(warehouse),
+        _returns(warehouse),
+        _forecasts(warehouse, ciks),
+    ):
         if table.row_count:
             console.print(f"\n{label}{title}", style="bold")
             console.print(table)
@@ -91,6 +96,20 @@ def _levels(warehouse: Warehouse) -> tuple[str, Table]:
     ]
     headers = ["model", "years", "error /\nassets", "gain on\nrandom walk", "80% range\nholds"]
     return "Next year's net income, out of sample", _table(headers, rows)
+
+
+def _returns(warehouse: Warehouse) -> tuple[str, Table]:
+    scores = warehouse.query(
+        """
+        SELECT model, r2, rank_ic, net_sharpe FROM eval_returns
+        LEFT JOIN (FROM eval_return_portfolios WHERE portfolio = 'long_short' AND weighting = 'equal')
+             USING (model)
+        WHERE fiscal_year IS NULL AND horizon = 1 AND eval_returns.stocks = 'all' ORDER BY r2 DESC, model
+        """
+    )
+    rows = [(model, *map(_format, values, (".2%", ".3f", ".2f"))) for model, *values in scores.rows()]
+    headers = ["model", "R² vs zero", "rank IC", "decile 10 - 1, net Sharpe"]
+    return "Next month's stock return, out of sample", _table(headers, rows)
 
 
 def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Table]:

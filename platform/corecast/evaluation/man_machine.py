@@ -5,7 +5,7 @@ from itertools import permutations
 
 import polars as pl
 
-from corecast.evaluation.scores import SIZES, _rounded
+from corecast.evaluation.scores import SIZES, rounded
 from corecast.forecasting.learners import DIGITS, trees
 from corecast.periods import training_cutoff
 from corecast.pooling import estimates, predictive
@@ -99,7 +99,7 @@ def _match(rows: pl.DataFrame, forecaster: str, rival: str) -> pl.DataFrame:
         "extremes_avoided": (ours <= extreme).filter(theirs > extreme).mean(),
         "extremes_made": (ours > extreme).filter(theirs <= extreme).mean(),
     }
-    found = rows.group_by("segment").agg(n=pl.len(), **_rounded(figures)).join(se, on="segment")
+    found = rows.group_by("segment").agg(n=pl.len(), **rounded(figures)).join(se, on="segment")
     return found.with_columns(forecaster=pl.lit(forecaster), rival=pl.lit(rival))
 
 

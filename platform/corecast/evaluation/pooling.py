@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from corecast.evaluation.scores import SPAN, _errors, _rounded, with_outcomes
+from corecast.evaluation.scores import SPAN, error_scores, rounded, with_outcomes
 from corecast.periods import FIRST_TEST_YEAR
 from corecast.pooling import estimates, intervals
 from corecast.pooling.candidates import RETURN
@@ -19,8 +19,8 @@ def scored(years: pl.DataFrame, pooled: pl.DataFrame, returns: pl.DataFrame) -> 
 
 def scores(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """By year, and over the test years."""
-    each = _errors() | intervals.scores(cap=1)  # or a shell company with no assets would decide the mean
-    by_year = rows.group_by("fiscal_year", "target", "method").agg(n=pl.len(), **_rounded(each))
+    each = error_scores() | intervals.scores(cap=1)  # or a shell company with no assets would decide the mean
+    by_year = rows.group_by("fiscal_year", "target", "method").agg(n=pl.len(), **rounded(each))
     plain = rows.filter(method="mean").select(
         *YEAR, "target", plain=(pl.col("crps") / pl.col("scale")).clip(upper_bound=1)
     )
@@ -29,6 +29,6 @@ def scores(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     overall = (
         tested.drop_nulls(["crps", "plain"])
         .group_by("target", "method")
-        .agg(**SPAN, **_rounded(each | {"gain": gain}))
+        .agg(**SPAN, **rounded(each | {"gain": gain}))
     )
     return by_year, overall

@@ -29,21 +29,12 @@ def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, 
     walk = long.filter(model="random_walk").select(*YEAR, "target", walk="estimate")
     rows = with_outcomes(years, long.drop_nulls("estimate").join(walk, on=[*YEAR, "target"], how="left"))
     walk_error = _error("walk").mean()
-    scores = _errors() | {
+    scores = error_scores() | {
         "gain": pl.when(walk_error > 0).then(1 - _error("estimate").mean() / walk_error),
         "coverage80": outcome.is_between("low", "high").mean(),
     }
-    overall = by_segment(rows).group_by("target", "model", "segment").agg(**SPAN, **_rounded(scores))
+    overall = by_segment(rows).group_by("target", "model", "segment").agg(**SPAN, **rounded(scores))
     return _by_year(rows, "model", **scores), overall
-
-
-def pooling(years: pl.DataFrame, pooled: pl.DataFrame) -> pl.DataFrame:
-    intervals = {}
-    for level in (80, 95):
-        low, high = pl.col(f"lo{level}"), pl.col(f"hi{level}")
-        intervals[f"coverage{level}"] = outcome.is_between(low, high).mean()
-        intervals[f"width{level}"] = ((high - low) / pl.col("scale")).median()
-    return _by_year(_scored(years, pooled, "method", "estimate"), "method", **_errors(), **intervals)
 
 
 def with_outcomes(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
@@ -78,18 +69,14 @@ def _error(estimate: str) -> pl.Expr:
     return ((pl.col(estimate) - outcome).abs() / pl.col("scale")).clip(upper_bound=1)
 
 
-def _errors() -> dict[str, pl.Expr]:
+def error_scores() -> dict[str, pl.Expr]:
     return {"mae": _error("estimate").mean(), "median_error": _error("estimate").median()}
 
 
-def _scored(years: pl.DataFrame, forecasts: pl.DataFrame, rival: str, value: str) -> pl.DataFrame:
-    return with_outcomes(years, forecasts.drop_nulls(value))
-
-
-def _rounded(scores: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
+def rounded(scores: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
     """Rounding hides the order in which threads added the rows up, so that a rerun changes no digit."""
     return {name: score.round(10) for name, score in scores.items()}
 
 
 def _by_year(scored: pl.DataFrame, rival: str, **scores: pl.Expr) -> pl.DataFrame:
-    return scored.group_by("fiscal_year", "target", rival).agg(n=pl.len(), **_rounded(scores))
+    return scored.group_by("fiscal_year", "target", rival).agg(n=pl.len(), **rounded(scores))

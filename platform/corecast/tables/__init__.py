@@ -7,6 +7,7 @@ from corecast.tables.xbrl import *
 from corecast.tables.core_earnings import *
 from corecast.tables.forecasts import *
 from corecast.tables.market import *
+from corecast.tables.returns import *
 from corecast.tables.pooling import *
 from corecast.tables.bookkeeping import *
 
