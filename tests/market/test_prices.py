@@ -57,6 +57,11 @@ def monthly(column, values, ticker="BRK-B"):
             "cik,date,ratio\n1,20200310,2",
         ),
         ("BRK-B.csv", "Date,Close,Stock Splits\n2020-01-31,50,0\n2020-02-28,55,0\n2020-03-31,66,2", None),
+        ("BRK-B.csv", "Date,Close,Adj Close\n2020-01-01,50,5\n2020-02-01,55,5.5\n2020-03-01,66,6.6", SPLITS),
+        ("BRK-B.csv", "date,close\n2020-01-31,100\n2020-02-28,110\n2020-03-31,66", SPLITS),
+        ("BRK-B.csv", "date,raw_close\n2020-01-31,100\n2020-02-28,110\n2020-03-31,66", SPLITS),
+        ("BRK-B.csv", "date,close,split\n2020-01-31,100,1\n2020-02-28,110,1\n2020-03-31,66,2", None),
+        ("BRK-B.csv", "date,raw_close,split\n2020-01-31,100,\n2020-02-28,110,\n2020-03-31,66,2", None),
         (
             "many.csv",
             "Price,Close,Close\nTicker,X,BRK-B\nDate,,\n2020-01-31,,50\n2020-02-28,1,55\n2020-03-31,2,66",

@@ -11,7 +11,7 @@ from corecast.errors import CorecastError
 from corecast.market import series, vendors
 from corecast.market.links import linked, owners
 from corecast.market.months import first_close, month, ordinal
-from corecast.market.splits import as_traded
+from corecast.market.splits import as_traded, for_returns
 from corecast.problems import gather, problem, problems_of
 
 STOCK_MONTH = ["cik", "month"]
@@ -40,7 +40,7 @@ def monthly_prices(
         if quotes.is_empty():
             continue
         is_lone = not {"ret", "adj_close", "dividend"} & set(quotes.columns)
-        quotes, faults = series.with_returns(quotes)
+        quotes, faults = series.with_returns(for_returns(series.in_order(quotes), listed))
         quotes, their_splits, withheld = as_traded(quotes, listed)
         rows = linked(series.by_month(quotes), owned)
         shared = rows.filter("shared").select("cik", "security").unique()
@@ -82,6 +82,11 @@ def in_panel(companies: pl.DataFrame) -> pl.Expr:
     """Whether a row's `cik` is in the panel in its `fiscal_year`."""
     joins = pl.col("cik").replace_strict(companies["cik"], companies["panel_from"], default=None)
     return (pl.col("fiscal_year") >= joins).fill_null(False)
+
+
+def of_panel(prices: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
+    """Another company's newer prices would make the whole panel seem to have left the market."""
+    return prices.join(companies.drop_nulls("panel_from"), on="cik", how="semi")
 
 
 def own_reports(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:

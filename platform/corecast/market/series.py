@@ -18,9 +18,13 @@ def before(column: pl.Expr) -> pl.Expr:
     return column.shift().over("security")
 
 
+def in_order(quotes: pl.DataFrame) -> pl.DataFrame:
+    """Sorted, with one row a day, and each bar dated by its close."""
+    return _dated_at_close(_once_each(quotes))
+
+
 def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Sorted quotes with a `ret` each, and those that were dropped or doubted, with a `reason`."""
-    quotes = _dated_at_close(_once_each(quotes))
+    """Quotes `in_order` with a `ret` each, and those that were dropped or doubted, with a `reason`."""
     prices = [name for name in ("adj_close", "close", "traded") if name in quotes]
     quotes = quotes.with_columns(pl.when(pl.col(name) > 0).then(name) for name in prices)
     is_given = "ret" in quotes
@@ -29,8 +33,7 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     quotes = quotes.filter(~unusable.fill_null(False))
     if not is_given:
         level = pl.col(prices[0])
-        split = pl.col("split").replace(0, 1).fill_null(1) if "split" in quotes else 1
-        quotes = quotes.with_columns(ret=level * (split if prices[0] == "traded" else 1) / before(level) - 1)
+        quotes = quotes.with_columns(ret=level / before(level) - 1)
 
     move = ret.log1p()
     is_tick = (move.abs() > pl.lit(BAD_TICK).log()) & ((move + move.shift(-1).over("security")).abs() < 0.3)
@@ -93,11 +96,18 @@ def _once_each(quotes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _dated_at_close(quotes: pl.DataFrame) -> pl.DataFrame:
-    """Yahoo dates a weekly bar by its Monday, though the close is Friday's."""
+    """Yahoo dates a weekly or monthly bar by its first day, though the close is its last day's."""
     is_monday = day.dt.weekday() == 1
     is_weekly = ((is_monday.mean() > 0.9) & (day.diff().median() == timedelta(days=7))).over("security")
+    is_early = day.dt.day() <= 4  # the first trading day
+    is_monthly = ((is_early.mean() > 0.8) & (day.diff().median() >= timedelta(days=28))).over("security")
+    is_alone = pl.len().over("security", ordinal(day)) == 1
     moved = quotes.with_columns(
-        pl.when(is_weekly & is_monday).then(day + timedelta(days=4)).otherwise(day).alias("date")
+        date=pl.when(is_weekly & is_monday)
+        .then(day + timedelta(days=4))
+        .when(is_monthly & is_early & is_alone)
+        .then(day.dt.month_end())
+        .otherwise(day)
     )
     return moved.sort("security", "date", maintain_order=True)
 

@@ -5,7 +5,33 @@ import polars as pl
 from corecast.market.series import before, day, ret
 
 JUMP = 1.2  # a close that parts from the return by this factor has split
+CLEAR = 1.4  # a smaller split looks like an ordinary move of the price
 close, split = pl.col("close"), pl.col("split")
+to_come = pl.col("to_come").fill_null(1)
+
+
+def for_returns(quotes: pl.DataFrame, listed: pl.DataFrame | None) -> pl.DataFrame:
+    """Where a lone price is as traded, adjust it as a vendor would, so that no split passes for a return."""
+    splits = _known(quotes, listed)
+    if splits is None or {"ret", "adj_close"} & set(quotes.columns):
+        return quotes
+    if "close" not in quotes:
+        return (
+            _with_to_come(quotes, splits).with_columns(adj_close=pl.col("traded") / to_come).drop("to_come")
+        )
+    month = day.dt.month_end().alias("month")
+    falls = quotes.select("security", month, fall=(before(close) / close).log())
+    is_seen = (pl.col("fall") / split.log()).is_between(0.6, 1.4)
+    unadjusted = (
+        splits.filter(split.log().abs() > pl.lit(CLEAR).log())
+        .with_columns(month)
+        .join(falls.drop_nulls(), on=["security", "month"])
+        .group_by("security", "date")
+        .agg(seen=is_seen.any())
+        .filter(pl.mean("seen").over("security") > 0.5)
+    )
+    rows = _with_to_come(quotes, splits.join(unadjusted, on="security", how="semi"))
+    return rows.with_columns(close / to_come, pl.col("^volume$") * to_come).drop("to_come")
 
 
 def as_traded(
@@ -20,11 +46,7 @@ def as_traded(
     # The factor by which the close fell short of the return: about 1, or a split that it does not hide.
     quotes = quotes.with_columns(jump=(1 + ret) * before(close) / close)
     is_jump = pl.col("jump").log().abs() > pl.lit(JUMP).log()
-    if "split" in quotes:
-        splits = quotes.filter(split > 0, split != 1).select("security", "date", "split")
-    elif listed is not None:
-        splits = listed.join(quotes, on="security", how="semi")
-    else:
+    if (splits := _known(quotes, listed)) is None:
         jumps = quotes.filter(is_jump, pl.col("jump") > 0)
         splits = jumps.select("security", "date", split="jump")
         # A spin-off makes an adjusted close jump too, so one jump in one stock proves nothing.
@@ -37,17 +59,27 @@ def as_traded(
         return _withhold(quotes, splits, splits.clear(), "")
     ends = quotes.group_by("security").agg(end=day.max())
     unclear = splits.join(ends, on="security").filter(day.dt.month_end() > pl.col("end").dt.month_end())
-    to_come = splits.sort("date").with_columns(to_come=split.cum_prod(reverse=True).over("security"))
-    undone = quotes.join_asof(
-        to_come.select("security", "date", "to_come"),
+    reason = "it split after its last price, which may or may not allow for that, so give newer prices"
+    return _withhold(_with_to_come(quotes, splits), splits, unclear, reason)
+
+
+def _known(quotes: pl.DataFrame, listed: pl.DataFrame | None) -> pl.DataFrame | None:
+    if "split" in quotes:
+        return quotes.filter(split > 0, split != 1).select("security", "date", "split")
+    return None if listed is None else listed.join(quotes, on="security", how="semi")
+
+
+def _with_to_come(quotes: pl.DataFrame, splits: pl.DataFrame) -> pl.DataFrame:
+    """Add the product of the splits after each quote."""
+    later = splits.sort("date").with_columns(to_come=split.cum_prod(reverse=True).over("security"))
+    return quotes.join_asof(
+        later.select("security", "date", "to_come"),
         on="date",
         by="security",
         strategy="forward",
         allow_exact_matches=False,
         check_sortedness=False,
     )
-    reason = "it split after its last price, which may or may not allow for that, so give newer prices"
-    return _withhold(undone, splits, unclear, reason)
 
 
 def _with_dividends(quotes: pl.DataFrame) -> pl.Expr:
@@ -73,11 +105,11 @@ def _withhold(
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     if "volume" in quotes and "dollar_volume" not in quotes:  # on one share basis, whichever that is
         quotes = quotes.with_columns(dollar_volume=close * pl.col("volume"))
-    to_come = pl.col("to_come").fill_null(1) if "to_come" in quotes else 1
+    traded = close * to_come if "to_come" in quotes else close
     is_clear = ~pl.col("security").is_in(unclear["security"].implode())
     notes = quotes.filter(~is_clear).group_by("security").agg(day.max())
     return (
-        quotes.with_columns(close=pl.when(is_clear).then(close * to_come)),
+        quotes.with_columns(close=pl.when(is_clear).then(traded)),
         splits,
         notes.with_columns(reason=pl.format("{} has no market value: {}", "security", pl.lit(reason))),
     )
