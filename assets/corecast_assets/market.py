@@ -8,7 +8,7 @@ import polars as pl
 from corecast import tables
 from corecast.market.factors import read_series
 from corecast.market.hedge import hedge_portfolios
-from corecast.market.prices import NEEDS, in_panel, monthly_prices
+from corecast.market.prices import NEEDS, in_panel, monthly_prices, of_panel
 from corecast.problems import problem
 from corecast.settings import Settings
 from corecast.slices import Slice
@@ -67,7 +67,7 @@ def eval_portfolios(
     predictions = direction_predictions.read().join(from_facts, on=from_facts.columns, how="semi")
     scores, monthly = hedge_portfolios(
         predictions.filter(in_panel(companies)),
-        quotes.join(companies.drop_nulls("panel_from"), on="cik", how="semi"),
+        of_panel(quotes, companies),
         read_market_series(prices),
         settings.trading_cost,
     )

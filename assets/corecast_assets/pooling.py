@@ -9,6 +9,7 @@ from corecast import tables
 from corecast.evaluation import man_machine, pooling
 from corecast.forecasting import analysts
 from corecast.forecasting.walk_forward import WalkForward
+from corecast.market.prices import of_panel
 from corecast.pooling import candidates, estimates, panel, returns
 from corecast.problems import gather, problem
 from corecast.settings import Settings
@@ -25,11 +26,13 @@ HISTORY = ["fundamentals", "xbrl_features", "core_earnings", "earnings_forecasts
 NO_CONTEST = "man against machine is empty: it needs --prices, and years of price targets in --analysts"
 
 
-def _read_market(prices: Slice, predictions: Slice) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """The prices, and the expected and the realised returns."""
+def _read_market(
+    prices: Slice, predictions: Slice, companies: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The prices, the expected returns, and the panel's realised ones."""
     quotes, series = prices.read(), read_market_series(prices)
     yearly = predictions.where("horizon", [returns.HORIZON]).read()
-    return quotes, returns.expected(yearly, series), returns.realised(quotes, series)
+    return quotes, returns.expected(yearly, series), returns.realised(of_panel(quotes, companies), series)
 
 
 def _with_problems(update: Update, problems: pl.DataFrame) -> Update:
@@ -57,7 +60,7 @@ def pooled_forecasts(
         core_earnings,
         xbrl_features.select(LONG).where("feature", candidates.FEATURES).read(),
         analysts.read_forecasts(settings.analysts, companies)[0],
-        *_read_market(prices, return_predictions),
+        *_read_market(prices, return_predictions, companies),
         settings.today,
     )
     walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS)
@@ -75,7 +78,7 @@ def eval_pooling(
     return_predictions: Slice,
 ) -> Batches:
     years = read_company_years(fundamentals, companies)
-    quotes, expected, realised = _read_market(prices, return_predictions)
+    quotes, expected, realised = _read_market(prices, return_predictions, companies)
     by_year, overall = pooling.scores(pooling.scored(years, pooled_forecasts, realised))
     said, _ = analysts.read_forecasts(settings.analysts, companies)
     targets, unpriced = estimates.targets(said.filter(pl.col("date") <= settings.today), quotes)

@@ -10,7 +10,7 @@ import polars as pl
 
 from corecast import tables
 from corecast.fingerprints import fingerprint
-from corecast.market.prices import in_panel
+from corecast.market.prices import in_panel, of_panel
 from corecast.returns import characteristics, scores, simulation, yearly
 from corecast.returns.outcomes import outcomes, with_macro
 from corecast.returns.task import GRIDS
@@ -82,7 +82,7 @@ def return_predictions(
     rows, series = stock_characteristics, read_market_series(prices)
     if settings.characteristics:
         rows = characteristics.with_own(rows, settings.characteristics, companies, settings.links)
-    rows, known = with_macro(rows, series), outcomes(quotes, series)
+    rows, known = with_macro(rows, series), outcomes(of_panel(quotes, companies), series)
     chosen = settings.return_models, GRIDS[settings.return_grid]
 
     def jobs() -> Iterator[Callable[[], Update]]:
@@ -102,7 +102,7 @@ def eval_returns(
     if predictions.is_empty():
         reason = "empty, as the panel has no return forecasts yet" if settings.prices else NO_PRICES
         return empty(reason, *scores.OUTPUTS[1:])
-    quotes, series = prices.read(), read_market_series(prices)
+    quotes, series = of_panel(prices.read(), companies), read_market_series(prices)
     falls = prices.warehouse[tables.RETURN_IMPORTANCE.name]
     found = scores.evaluate(
         predictions, outcomes(quotes, series), quotes, series, falls, settings.trading_cost

@@ -5,12 +5,16 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 from scipy.stats import rankdata
 
 from corecast.demo.market import month_end
 from corecast.errors import CorecastError
+from corecast.market.prices import of_panel
 from corecast.returns.characteristics import NEEDS, characteristics, ranked, with_own
 from corecast.returns.definitions import TRADING
+from corecast.returns.outcomes import outcomes
+from corecast.tables import MARKET_SERIES
 
 MONTHS = [month_end(2020, n) for n in range(1, 25)]
 COMPANIES = pl.DataFrame(
@@ -63,6 +67,26 @@ def test_a_filing_counts_from_the_next_month_until_it_is_stale(rows):
     assert first.drop_nulls("forecast_ep")["month"].min() == MONTHS[3]
     assert first.filter(fiscal_year=2020)["month"].min() == date(2020, 7, 31)
     assert rows.filter(cik=2)["month"].max() == date(2021, 9, 30)
+
+
+def test_naming_a_company_before_it_joins_the_panel_moves_no_rank():
+    filings = {"cik": [1, 2], "fiscal_year": 2019, "known_at": date(2020, 2, 10), "net_income": [1.0, 2]}
+    reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"source": "companyfacts"})
+    trading = dict.fromkeys(["ret", "market_value", "dollar_volume", "volatility", "max_return"], 0.1)
+    prices = pl.DataFrame({"month": MONTHS, **trading}).join(COMPANIES.select("cik"), how="cross")
+    core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
+    forecasts = reports.with_columns(model=pl.lit("corecast"))
+    companies = COMPANIES.with_columns(panel_from=pl.Series([1993, 2020]))
+    unnamed = characteristics(prices, companies, reports, core, forecasts.filter(cik=1))
+    named = characteristics(prices, companies.with_columns(named=True), reports, core, forecasts)
+    assert_frame_equal(named.filter("in_panel"), unnamed.filter("in_panel"))
+
+
+def test_an_outsiders_newer_prices_finish_no_outcome_of_the_panel():
+    prices = pl.concat(pl.DataFrame({"cik": cik, "month": MONTHS[: 12 * cik], "ret": 0.1}) for cik in (1, 2))
+    companies = COMPANIES.with_columns(panel_from=pl.Series([1993, None]))
+    found = outcomes(of_panel(prices, companies), pl.DataFrame(schema=MARKET_SERIES.schema))
+    assert found.filter(horizon=12)["month"].to_list() == MONTHS[:1]
 
 
 def test_a_users_characteristics_count_from_the_next_month(rows, tmp_path):

@@ -38,8 +38,10 @@ def characteristics(
     """A row for each stock that has a price and a current 10-K as a month begins."""
     reports = own_reports(fundamentals.select(NEEDS), companies)
     core = core_earnings.filter(method="xbrl").select(*YEAR, "core_earnings")
+    # Before a company joins the panel, it has forecasts only if it is named. Those must move no ranks.
+    never_joins = pl.col("cik").is_in(companies.filter(pl.col("panel_from").is_null())["cik"].implode())
     outlook = (
-        forecasts.filter(model="corecast")
+        forecasts.filter(in_panel(companies) | never_joins, model="corecast")
         .select(*YEAR, "known_at", forecast="net_income")
         .join(reports.select(*YEAR, "net_income"), on=YEAR)
         .select(*YEAR, "known_at", "forecast", forecast_gain=pl.col("forecast") - pl.col("net_income"))
