@@ -124,6 +124,7 @@ def test_no_training_outcome_reaches_into_validation(panel):
     [
         (lambda rows: rows.with_columns(pl.col("ret") * 100), "look like percent"),
         (lambda rows: pl.concat([rows, rows.head(1)]), "duplicate date: S0"),
+        (lambda rows: rows.with_columns(pl.col("month").dt.strftime("%Y%m").cast(int)), "not a date"),
         (lambda rows: rows.drop("ret"), "no column named ret"),
         (lambda rows: rows.head(STOCKS * 20), "too little to train on"),
     ],
@@ -131,6 +132,11 @@ def test_no_training_outcome_reaches_into_validation(panel):
 def test_a_bad_panel_is_refused(panel, spoil, message):
     with pytest.raises(CorecastError, match=message):
         study(panel[0], spoil(panel[1]), stock="id", models="pls")
+
+
+def test_a_column_of_text_is_refused_by_name(panel):
+    with pytest.raises(CorecastError, match="characteristic name does not hold numbers"):
+        study(panel[0].with_columns(name="id"), panel[1], stock="id")
 
 
 def test_without_market_values_or_industries_only_equal_weights_are_reported(panel):

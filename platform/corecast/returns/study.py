@@ -55,6 +55,8 @@ def study(
     prices = prices.select(number, "month", "ret", _or_null(prices, "market_value"))
 
     names = given.drop(*STOCK_MONTH, "industry", "in_panel").columns
+    for name in (n for n in names if not (given[n].dtype.is_numeric() or given[n].dtype == pl.Boolean)):
+        raise CorecastError(f"The characteristic {name} does not hold numbers. Drop that column.")
     rows, known = with_macro(for_next_month(ranked(given, names)), series), outcomes(prices, series)
     parts = (yearly.split(rows, known, year) for year in years or sorted(set(rows["fiscal_year"])))
     results = [yearly.forecast(chosen, grid, part) for part in parts]
@@ -75,7 +77,9 @@ def study(
 def _checked(rows: pl.DataFrame, name: str, stock: str, *columns: str) -> pl.DataFrame:
     if missing := [column for column in (stock, "month", *columns) if column not in rows]:
         raise CorecastError(f"`{name}` has no column named {missing[0]}. Add it.")
-    rows = rows.with_columns(month.cast(pl.Date).dt.month_end()).rename({stock: "cik"})
+    if rows["month"].dtype.is_numeric() or rows["month"].cast(pl.Date, strict=False).has_nulls():
+        raise CorecastError(f"`{name}` has a month that is not a date. Give dates, such as 2020-01-31.")
+    rows = rows.select(pl.exclude("cik", stock), cik=stock).with_columns(month.cast(pl.Date).dt.month_end())
     for which, when in rows.filter(pl.len().over(STOCK_MONTH) > 1).select(STOCK_MONTH).head(1).rows():
         raise CorecastError(
             f"`{name}` has a duplicate date: {which} has two rows for {when:%B %Y}. Keep one."
