@@ -63,6 +63,48 @@ def test_a_faulty_row_is_named(saved, row, message):
         corecast.pool(saved(PLAIN + row))
 
 
+@pytest.mark.parametrize(
+    ("columns", "by"),
+    [
+        ("ticker,variable", ()),
+        ("year,quarter", ()),
+        ("stock,fiscal_year", ()),
+        ("ticker,year", "ticker,year"),
+    ],
+)
+def test_every_column_that_says_what_is_forecast_counts(saved, columns, by):
+    rows = "1,1,A,1,1,2024-01-01\n1,2,A,2,1,2024-01-02\n2,1,A,3,1,2024-01-03"
+    found = corecast.pool(saved(f"{columns},forecaster,forecast,se,date\n{rows}"), by=by).summary()
+    assert found.columns[:2] == columns.split(",") and found["mean"].to_list() == pytest.approx([1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("country,forecaster,forecast,se\nUS,A,1,1\nUK,B,2,1", "Not used: 'country'"),
+        ("forecaster,forecast,se\nA,8%,0.5\nB,5%,0.4", "se in row 2 has no % sign, so it is read as 50%"),
+        ("forecast,se,date,actual\n1,1,2020-01-01,1\n1,1,2021-01-01,2", "Each date is pooled by itself"),
+    ],
+)
+def test_a_doubtful_reading_is_noted(saved, text, note):
+    assert note in corecast.pool(saved(text)).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("forecast,low,high\n0.06,0.02,0.1\n8,0.05,0.1", "outside its own range"),
+        (
+            "forecast,se,date,actual,actual_date\n1,1,2020-01-01,2,2021-01-01\n2,1,2021-06-01,,",
+            "known before",
+        ),
+    ],
+)
+def test_a_row_that_cannot_be_meant_is_named(saved, text, message):
+    with pytest.raises(CorecastError, match=f"line 3.*{message}"):
+        corecast.pool(saved(text))
+
+
 def test_one_forecaster_is_their_own_answer(saved):
     found = json.loads(command("pool", saved("forecaster,forecast,se\nA,0.08,0.05"), "--json"))
     assert [found["mean"], found["lo95"], found["hi95"]] == pytest.approx([0.08, -0.018, 0.178], abs=1e-4)
@@ -88,6 +130,8 @@ def test_names_stay_text(saved, tmp_path, options):
 def test_volatilities_pool_as_logs():
     pooled = corecast.pool({"forecast": [0.1, 0.4], "se": [0.05, 0.2]}, volatility=True)
     assert pooled.mean == pytest.approx(0.2) and pooled.lo95 > 0
+    sure = corecast.pool({"forecast": [0.1], "se": [0.05]}, volatility=True, prior_mean=(0.3, 0.001))
+    assert sure.mean == pytest.approx(0.3, abs=0.001)
 
 
 def test_assumptions_give_one_covariance_from_either_layout(saved):

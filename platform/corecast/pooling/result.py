@@ -135,6 +135,10 @@ def pool(
     the outcome's standard deviation about its expected value. With `volatility`, logs are pooled.
     """
     _check(pooling, engine, prior_mean, prior_spread, half_life, noise)
+    if volatility and prior_mean:
+        if prior_mean[0] <= 0:
+            raise CorecastError("The prior mean of a volatility must be above zero, such as 0.2,0.05.")
+        prior_mean = math.log(prior_mean[0]), prior_mean[1] / prior_mean[0]
     priors = Priors(prior_mean, prior_spread)
     table = sheet.read(forecasts, by.split(",") if isinstance(by, str) else by, half_life)
     if volatility:
@@ -224,7 +228,7 @@ def _walk(table: sheet.Forecasts, engine: Engine, priors: Priors, pooling: Pooli
         )
     walk = backtest.walk(rows, engine, priors, "partial" if pooling == "none" else pooling)
     if not walk.latest:
-        table.notes.append(f"Weights and a backtest need over {backtest.MIN_OUTCOMES} earlier outcomes.")
+        table.notes.append(f"Weights and a backtest need {backtest.MIN_OUTCOMES} earlier outcomes.")
     return walk
 
 

@@ -18,11 +18,13 @@ FIELDS = {
     "low": Field(number, ("lo90", "low90", "lower", "lo", "p5")),
     "high": Field(number, ("hi90", "high90", "upper", "hi", "p95")),
     "date": Field(day, ("forecast_date", "survey_date", "as_of")),
-    "period": Field(str, ("target_period", "period_end", "fiscal_quarter", "quarter", "year")),
     "outcome": Field(number, ("actual", "realised", "realized")),
     "outcome_date": Field(day, ("actual_date", "outcome_known_at", "known_at")),
 }
-GROUP = {"group": Field(str, ("question", "ticker", "asset", "variable", "company", "series", "cik"))}
+# Every one of these that a file has helps to say what is forecast.
+GROUPS = ("group", "question", "ticker", "symbol", "stock", "asset", "variable", "company", "series", "cik")
+PERIODS = ("period", "target_period", "period_end", "fiscal_year", "year", "fiscal_quarter", "quarter")
+FIGURES = [name for name, field in FIELDS.items() if field.parse is number]
 RANGE_90 = 3.2897072539029444  # standard errors
 
 se, line = pl.col("se"), pl.col("line")
@@ -62,12 +64,16 @@ def open_source(source: Any, fields: Mapping[str, Field]) -> tuple[Sheet, str]:
 
 
 def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecasts:
-    groups = {f"by {n}": Field(str, (name,)) for n, name in enumerate(by)} or GROUP
-    sheet, where = open_source(source, FIELDS | groups)
+    groups = {f"by {n}": Field(str, (name,)) for n, name in enumerate(by or GROUPS)}
+    periods = {f"period {n}": Field(str, (name,)) for n, name in enumerate(PERIODS)}
+    fields = FIELDS | groups | periods
+    sheet, where = open_source(source, fields)
     require(sheet, {"forecast": "forecast"} | dict(zip(groups, by, strict=False)))
-    rows = sheet.parse(FIELDS | groups, "forecast").with_columns(sheet.cells["line"])
-    keys = {name: sheet.header[sheet.positions[name]].strip() for name in (*groups, "period") if name in rows}
-    series = [name for name in keys if name != "period"]
+    rows = sheet.parse(fields, "forecast").with_columns(sheet.cells["line"])
+    # A column counts once, and as a period even if `by` names it.
+    owners = {sheet.positions[name]: name for name in (*groups, *periods) if name in rows}
+    keys = {name: sheet.header[place].strip() for place, name in owners.items()}
+    series = [name for name in keys if name in groups]
     if "forecaster" not in rows:
         rows = rows.with_columns(forecaster=pl.format("row {}", line))
     absent = {name: pl.Date if field.parse is day else pl.Float64 for name, field in FIELDS.items()}
@@ -76,13 +82,17 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
     )
     _check(rows, where, sheet, keys)
     has_many = pl.col("outcome").drop_nulls().n_unique().over(series or pl.lit(0)) > 1
-    if "period" not in keys and rows["date"].count() and rows.select(has_many.any()).item():
-        rows, keys = rows.with_columns(period="date"), keys | {"period": "date"}  # each date is a question
+    doubts = _doubts(rows, sheet)
+    if len(keys) == len(series) and rows["date"].count() and rows.select(has_many.any()).item():
+        rows, keys = rows.with_columns(period="date"), keys | {"period": "date"}
+        doubts.append(
+            "Each date is pooled by itself. To pool forecasts of several days, add a column period."
+        )
     question = pl.struct(*keys) if keys else pl.lit(0)
     rows = rows.with_columns(
         se=se.fill_null((pl.col("high") - pl.col("low")) / RANGE_90),
         question=line.min().over(question).cast(pl.Int64),
-        series=line.min().over(series) if series and "period" in keys else 0,
+        series=line.min().over(series) if 0 < len(series) < len(keys) else 0,
     )
     rows, notes = _latest(rows, where)
     labels = rows.unique("question", maintain_order=True).select(
@@ -90,7 +100,8 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
         *(pl.col(name).alias("group" if label == "question" else label) for name, label in keys.items()),
     )
     age = (pl.max("date").over("question") - pl.col("date")).dt.total_days().fill_null(0)
-    return Forecasts(rows.with_columns(trust=trust(age, half_life)).drop(series), labels, notes, where)
+    rows = rows.with_columns(trust=trust(age, half_life)).drop(*groups, *periods, strict=False)
+    return Forecasts(rows, labels, [*doubts, *notes], where)
 
 
 def require(sheet: Sheet, headings: Mapping[str, str]) -> None:
@@ -107,13 +118,31 @@ def _check(rows: pl.DataFrame, where: str, sheet: Sheet, keys: Mapping[str, str]
         refuse(rows, where, pl.col(name).is_null(), f"the {keys.get(name, name)} is empty. Fill it in")
     refuse(rows, where, se <= 0, "the standard error is not above zero. No forecast is certain: correct it")
     refuse(rows, where, pl.col("low") >= pl.col("high"), "the range's low is not below its high. Correct it")
+    is_outside = (pl.col("forecast") < pl.col("low")) | (pl.col("forecast") > pl.col("high"))
+    refuse(rows, where, is_outside, "the forecast is outside its own range. Write all three in one unit")
     is_extreme = (pl.max_horizontal(pl.col("forecast", "outcome", "se").abs()) > 1e30) | (se < 1e-30)
     refuse(rows, where, is_extreme, "a figure is too large or too small to compute with. Correct it")
     is_footer = pl.col("forecaster").str.contains(r"(?i)^((grand )?total|sum|average):?$")
     refuse(rows, where, is_footer, "it seems to sum up the other rows. Remove it, or rename that forecaster")
-    early = "the outcome was known before the forecast was made. Correct the dates, or remove that row"
-    refuse(rows, where, pl.col("outcome_date") < pl.col("date"), early)
-    check_percent_signs(sheet, rows, where, [name for name in FIELDS if FIELDS[name].parse is number])
+    check_percent_signs(sheet, rows, where, FIGURES)
+
+
+def _doubts(rows: pl.DataFrame, sheet: Sheet) -> list[str]:
+    """What was read in one way, and may have been meant in another."""
+    notes, used = [], set(sheet.positions.values())
+    if unused := [
+        repr(heading.strip()[:40])
+        for place, heading in enumerate(sheet.header)
+        if heading.strip() and place not in used and sheet.cells[str(place)].n_unique() > 1
+    ]:
+        notes.append(f"Not used: {', '.join(unused)}. If one says what is forecast, add it to --by.")
+    signs = sheet.cells.select(
+        sheet.text(n).str.contains("%").alias(n) for n in FIGURES if n in sheet.positions
+    )
+    for sign in signs if any(sign.any() for sign in signs) else ():
+        for place, value in rows.filter(~sign, pl.col(sign.name) != 0).select(line, sign.name).head(1).rows():
+            notes.append(f"The {sign.name} in row {place} has no % sign, so it is read as {100 * value:g}%.")
+    return notes
 
 
 def check_percent_signs(sheet: Sheet, rows: pl.DataFrame, where: str, names: Sequence[str]) -> None:
@@ -127,6 +156,13 @@ def check_percent_signs(sheet: Sheet, rows: pl.DataFrame, where: str, names: Seq
 
 def _latest(rows: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[str]]:
     """Each forecaster's last word on each question."""
+    early = "the outcome was known before the forecast was made. Correct the dates, or remove that row"
+    refuse(
+        rows,
+        where,
+        pl.col("outcome_date").fill_null(pl.max("outcome_date").over("question")) < pl.col("date"),
+        early,
+    )
     entry = ["question", "forecaster", "date"]
     distinct = rows.unique([*entry, "forecast", "se", "outcome"], keep="first", maintain_order=True)
     first = line.min().over(entry)
