@@ -218,3 +218,11 @@ def test_man_and_machine_together_beat_each_and_see_no_future():
         assert beats[joint, "analyst"]["beat_ratio"] > 0.6
     then = play(date(2017, 12, 31)).select(man_machine.RIVALS)
     assert_frame_equal(then, played.head(then.height).select(man_machine.RIVALS), check_exact=True)
+
+
+@pytest.mark.parametrize(("factor", "doubted"), [(1, False), (0.25, True)])
+def test_the_benchmark_of_direction_names_eps_in_other_shares(factor, doubted):
+    said = seers(days=75, eps=pl.col("eps") * factor)
+    rows = analysts.with_consensus(YEARS.with_columns(eps_drift=0.0), said, date.max).filter(fiscal_year=2018)
+    found = analysts.consensus(rows.clear()).predict(analysts.covered(rows))
+    assert found.height > COUNT and found["reason"].is_not_null().mean() == doubted

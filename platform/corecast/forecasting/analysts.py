@@ -10,6 +10,7 @@ from corecast.forecasting.inputs import FEATURE, columns
 from corecast.forecasting.models import Fitted
 from corecast.forecasting.outcomes import DIRECTIONS
 from corecast.periods import days
+from corecast.pooling.estimates import apart
 from corecast.problems import gather, problem
 from corecast.sources.names import look_up
 from corecast.userfiles import Field, day, number, open_sheet, whole_number
@@ -43,7 +44,9 @@ SCHEMA = {
     "price": pl.Float64,
     "price_12m": pl.Float64,
 }
-INPUTS = columns(f"analysts_{target}" for target in DIRECTIONS)
+SHARES = columns(f"analysts_{target}" for target in DIRECTIONS)
+DOUBTED = FEATURE + "analysts_doubted"
+INPUTS = [*SHARES, DOUBTED]
 ANNUAL = ["1", "2", "3", "4", "5"]  # I/B/E/S's other period codes are quarters and long-term growth
 
 # The month after the paper forms its portfolios, which is after both the 10-K and the year's third month.
@@ -115,16 +118,28 @@ def with_consensus(rows: pl.DataFrame, forecasts: pl.DataFrame, today: date) -> 
         pairs = pairs.join(actuals.group_by(YEAR).agg(base=pl.median("actual")), on=YEAR).with_columns(
             eps_diluted="base", eps_drift=pl.lit(None, pl.Float64)
         )
-    change = pl.col("eps") - pl.col("eps_diluted")
+    eps, reported = pl.col("eps"), pl.col("eps_diluted")
+    change = eps - reported
+    # One miss can be a surprise. Another share basis shows in last year's forecasts and in the new ones.
+    guesses = (
+        pairs.filter(days("ended", "period_end").abs() <= 15, pl.col("date") <= pl.col("closes"))
+        .group_by(YEAR)
+        .agg(was_off=apart(eps.median(), reported.first(), reported.first()))
+    )
+    is_off = apart(eps.median(), reported.first(), reported.first()) & pl.first("was_off").fill_null(True)
     shares = (
         pairs.filter(
             days("target_period_end", "period_end").abs() <= 15, pl.col("date").is_between("opens", "closes")
         )
         .filter(pl.col("analyst").is_null() | (pl.col("date") == pl.col("date").max().over(*YEAR, "analyst")))
+        .join(guesses, on=YEAR, how="left")
         .group_by(YEAR)
         .agg(
-            (rise > 0).mean().alias(name)
-            for name, rise in zip(INPUTS, (change, change - pl.col("eps_drift")), strict=True)
+            *(
+                (rise > 0).mean().alias(name)
+                for name, rise in zip(SHARES, (change, change - pl.col("eps_drift")), strict=True)
+            ),
+            (is_off & (forecasts["actual"].count() == 0)).alias(DOUBTED),
         )
     )
     return rows.join(shares, on=YEAR, how="left")
@@ -138,6 +153,8 @@ def consensus(past: pl.DataFrame) -> Fitted:
     """It learns nothing. Its rows are known only once the analysts' month is over."""
 
     def predict(rows: pl.DataFrame) -> pl.DataFrame:
+        doubt = "analysts' EPS is far from reported EPS: if it is in other shares, add an `actual` column"
+        rows = rows.with_columns(reason=pl.when(DOUBTED).then(pl.lit(doubt)))
         return pl.concat(
             rows.with_columns(
                 target=pl.lit(target), probability=f"{FEATURE}analysts_{target}", known_at=closes

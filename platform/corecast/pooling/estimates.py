@@ -40,12 +40,12 @@ def eps(years: pl.DataFrame, estimates: pl.DataFrame) -> tuple[pl.DataFrame, pl.
     rows = latest(pairs.filter(days("target_period_end", "period_end").abs() <= 15), YEAR, "eps")
     value, base, core = pl.col("eps"), pl.col("base"), pl.col("core_eps")
     is_own = pl.lit(estimates["actual"].count() > 0)
-    was_off = _apart(
+    was_off = apart(
         pl.col("guessed"), pl.min_horizontal("eps_diluted", core), pl.max_horizontal("eps_diluted", core)
     )
     # One miss can be a surprise. Another basis shows in the last forecasts and in the new ones.
     new = value.median().over(YEAR), pl.col("lowest"), pl.col("highest")
-    is_off = pl.when(pl.col("guessed").is_null()).then(_apart(*new)).otherwise(was_off & _apart(*new, 1.3))
+    is_off = pl.when(pl.col("guessed").is_null()).then(apart(*new)).otherwise(was_off & apart(*new, 1.3))
     rows = rows.join(bases, on=YEAR, how="left").with_columns(
         forecast=pl.when(is_own).then(core * value / base).otherwise(value),
         reason=pl.when(is_own & ~((base > 0) & (core > 0)).fill_null(False))
@@ -79,7 +79,7 @@ def targets(estimates: pl.DataFrame, prices: pl.DataFrame) -> tuple[pl.DataFrame
     ratio = pl.col("ratio")
     usual = ratio.fill_null(1).rolling_median_by("date", "180d").over("cik")
     is_off = ~ratio.is_between(1 / PLAUSIBLE_TARGET, PLAUSIBLE_TARGET) | (
-        pl.col("price").is_null() & _apart(usual, pl.lit(1.0), pl.lit(1.0))
+        pl.col("price").is_null() & apart(usual, pl.lit(1.0), pl.lit(1.0))
     )
     rows = rows.with_columns(
         forecast=ratio - 1,
@@ -103,7 +103,7 @@ def with_returns(rows: pl.DataFrame, returns: pl.DataFrame, start: pl.Expr) -> p
     )
 
 
-def _apart(value: pl.Expr, low: pl.Expr, high: pl.Expr, factor: float = SAME_BASIS) -> pl.Expr:
+def apart(value: pl.Expr, low: pl.Expr, high: pl.Expr, factor: float = SAME_BASIS) -> pl.Expr:
     """Cents say nothing about the share basis."""
     is_outside = ~value.is_between(low / factor, high * factor)
     return ((low >= 0.25) & (value > 0) & is_outside).fill_null(False)
