@@ -72,3 +72,14 @@ def test_requests_go_out_and_replies_come_back_as_files(ask, server, tmp_path, c
     assert "line 1" in caplog.text and "line 3" in caplog.text
     replies.write_text(server.results(requests.read_text()))
     assert ask("a/b", route=Route(import_from=replies)) == ["reply to b"] and not server.paths
+
+
+def test_a_batch_that_may_have_started_keeps_its_share_of_the_cap(ask, server):
+    server.lose_batch_reply = True
+    ask(*"abcdef", route=BATCH, max_cost=0.013)
+    assert len(server.batches) == 1
+
+
+def test_a_batch_reply_that_counts_no_tokens_is_charged_its_worst_case(ask, server):
+    server.answer = completion("uncounted", tokens=(0, 0))
+    assert ask(*"abcdef", route=BATCH, max_cost=0.013).count("uncounted") == 3

@@ -184,3 +184,18 @@ def test_only_models_that_take_a_temperature_get_one(ask, server):
         (None, "low"),
         (0, None),
     ]
+
+
+def test_a_dropped_connection_counts_against_the_cap(ask, server, monkeypatch):
+    def drop(body):
+        raise ConnectionResetError
+
+    monkeypatch.setattr(server, "handle_error", lambda *_: None)
+    server.answer = drop
+    assert "--max-cost" in ask("one", max_cost=0.01)[0] and len(server.chats) == 1
+
+
+def test_a_reply_that_echoes_the_key_is_saved_without_it(ask, server, tmp_path):
+    server.answer = 200, completion("fine")[1] | {"headers": {"Authorization": f"Bearer {KEY}"}}
+    assert ask("one") == ["fine"]
+    assert KEY not in next(tmp_path.glob("llm/replies/*/*.json")).read_text()

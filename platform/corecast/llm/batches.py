@@ -57,7 +57,7 @@ class Batches:
         keys, self._drafted = self._drafted, []
         if not keys:
             return True
-        client = self._server.client
+        client, file = self._server.client, ""
 
         def upload() -> str:
             self._draft.seek(0)
@@ -78,6 +78,9 @@ class Batches:
             log.info("Batch %s holds %d requests.", self._server.quote(batch.id), len(keys))
         except (NoReply, CorecastError) as error:
             self._session.fatal = error if isinstance(error, CorecastError) else self._session.fatal
+            if file:  # The batch may have started all the same, so its share of the cap stays taken.
+                for key in keys:
+                    del self._held[key]
             self._close(keys, f"the batch could not be started: {error}")
             return False
         finally:
@@ -106,7 +109,7 @@ class Batches:
         if batch:
             for file in filter(None, (batch.output_file_id, batch.error_file_id)):
                 results = self._server.call(partial(self._download, file))
-                self._failures |= keep_results(self._session, results, record["max_output"])
+                self._failures |= keep_results(self._session, results, record["max_output"], self._held)
             said = dig(batch.to_dict(), "errors", "data", 0, "message") or "it has no result for this request"
             failure = f"the batch ended as {batch.status}: {self._server.quote(said)}; run again to resend it"
         self._close(record["keys"], failure)

@@ -103,7 +103,7 @@ def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], bat
 
 
 def _import(session: Session, path: Path) -> None:
-    failures = keep_results(session, read_text(path), session.settings.llm_max_output)
+    failures = keep_results(session, read_text(path), session.settings.llm_max_output, {})
     for where, reason in list(failures.items())[:10]:
         log.warning("%s, %s: %s.", path, where, reason)
     log.info("%s gave %d new replies, and %d lines with none.", path, session.budget.calls, len(failures))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Final
 
 from corecast.llm.messages import Request, dig
@@ -16,8 +16,11 @@ def request_line(request: Request) -> bytes:
     return json.dumps(line).encode() + b"\n"
 
 
-def keep_results(session: Session, text: str, max_output: int) -> dict[str, str]:
-    """Save each reply. Gives why the other lines have none, by their key or else by their number."""
+def keep_results(session: Session, text: str, max_output: int, held: Mapping[str, float]) -> dict[str, str]:
+    """Save each reply. Gives why the other lines have none, by their key or else by their number.
+
+    `held` has the worst case of each request that this run sent.
+    """
     failures = {}
     for number, line in _lines(text):
         try:
@@ -31,7 +34,7 @@ def keep_results(session: Session, text: str, max_output: int) -> dict[str, str]
             said = dig(result, "error", "message") or dig(body, "error", "message") or "it holds no reply"
             failures[key] = f"the batch request failed: {session.server.quote(said)}"
         elif not (saved := session.replies.get(key)) or (saved.is_cut_off and saved.response != body):
-            session.keep(key, body, max_output, batch=True)
+            session.keep(key, body, max_output, batch=True, most=held.get(key, 0.0))
     return failures
 
 

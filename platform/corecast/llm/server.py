@@ -1,5 +1,6 @@
 """OpenAI or a compatible server: the client, and what each of its errors means for a run."""
 
+import json
 import os
 import re
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from corecast.errors import CorecastError
-from corecast.llm.messages import NoReply, dig
+from corecast.llm.messages import Json, NoReply, dig
 
 if TYPE_CHECKING:
     import openai
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 ATTEMPTS, TIMEOUT_ATTEMPTS = 6, 2  # A call that timed out may have been billed.
 LONGEST_PAUSE = 120  # seconds
+SHORTEST_KEY = 20  # characters
 TOO_LONG = re.compile(r"context[ _](?:length|size|window)|request too large", re.I)
 
 
@@ -76,6 +78,13 @@ class Server:
         except openai.APIError as error:
             verdict = self._verdict(error)
         raise verdict  # outside the handler, so that no traceback carries the server's own words
+
+    def without_key(self, response: Json) -> Json:
+        """A proxy may echo the request's headers. A short key is a dummy, and may be a word."""
+        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if len(key) < SHORTEST_KEY:
+            return response
+        return dict(json.loads(json.dumps(response).replace(json.dumps(key)[1:-1], "[key]")))
 
     def quote(self, words: object) -> str:
         secrets = [os.environ.get("OPENAI_API_KEY", "").strip(), urlsplit(self._url).password]

@@ -87,6 +87,7 @@ class Session:
 
     def keep(self, key: str, response: Json, max_output: int, batch: bool, most: float = 0.0) -> None:
         """Save a reply and charge for it. One that does not count its tokens is charged `most`."""
+        response = self.server.without_key(response)
         reply = Reply(response, max_output)
         dollars = self.model.cost(reply.usage, batch) if reply.usage.input else most
         self.replies.put(key, replace(reply, dollars=dollars))
@@ -94,6 +95,7 @@ class Session:
         self.budget.charge(dollars, reply.usage)
 
     def _attempt(self, request: Request) -> None:
+        import httpx2
         import openai
 
         client, most = self.server.client, self.model.cost(request.worst_usage)
@@ -110,8 +112,9 @@ class Session:
                 self.budget.charge(most, Usage())
                 raise NoReply(f"{self.server.host} sent no chat completion: {self.server.quote(raw.text)}")
             self.keep(request.key, response, request.max_output, batch=False, most=most)
-        except openai.APITimeoutError:
-            self.budget.charge(most, Usage())  # The server may have finished, and billed, without us.
+        except openai.APIConnectionError as error:  # A time-out is one.
+            if not isinstance(error.__cause__, httpx2.ConnectError):
+                self.budget.charge(most, Usage())  # The server may have finished, and billed, without us.
             raise
         finally:
             self.budget.release(most)
