@@ -1,5 +1,6 @@
 import re
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,11 @@ def test_or_refused_while_grounded_still_fits():
     with pytest.raises(NoReply, match="has room for"):
         asked("lazy", LONG, context=4000, overflow="refuse")
     assert "12,480" in asked("grounded", LONG, context=4000, overflow="refuse").conversation.turns[0]
+
+
+def test_a_filing_that_only_points_to_its_statements_is_noted():
+    assert asked("grounded").note is None
+    assert "Item 8 is missing" in asked("grounded", replace(filing(), missing={"8": "it only points"})).note
 
 
 def test_users_prompts_replace_ours_one_by_one(tmp_path):

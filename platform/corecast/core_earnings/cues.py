@@ -131,9 +131,10 @@ LISTS_ITEMS = _any("non-gaap", "adjusted", "reconcil", r"other,? \(?(?:income|ex
 INCOME_TITLE = _any("income", "earnings", "operations", "loss")
 EQUITY = _any(r"(?:share|stock)\w+", "equity", "changes in")
 INCOME_LINES = _any("revenue", "sales", "expenses", "interest income")
-NET_INCOME = _any("net (?:income|loss|earnings)")
-PER_SHARE = _any(r"per (?:\w+ ){0,3}(?:share|unit)[^|]*(?:\||:)", "dilut")
-OPERATING, INVESTING = _any("operat"), _any(r"invest(?:ing|ment) activities")
+NET_INCOME = _any(r"net \(?(?:income|loss|earnings)")
+PER_SHARE = _any(r"per (?:\w+ ){0,4}(?:share|unit)[^|]*(?:\||:)", "dilut")
+OPERATING, INVESTING = _any("operat"), _any(r"invest(?:ing|ment) activities", "(?:investing|financing)$")
+OPERATING_HEADING = re.compile(r"(?:cash flows? (?:\w+ ){1,2})?operating activities:?", re.I)
 STATUTORY = _any(
     r"statutory[^|]*\|", r"(?:expected|computed)[^|]*tax[^|]*\|", r"federal (?:income )?tax rate"
 )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from corecast.core_earnings import cues
-from corecast.core_earnings.layout import Layout, column_years, declared_scale, is_row, sentences
+from corecast.core_earnings.layout import Layout, column_years, declared_scale, ends_table, is_row, sentences
 from corecast.core_earnings.printed import Figure, figures
 from corecast.filings.landmarks import Kind, find_landmarks
 from corecast.filings.lines import is_prose, is_title
@@ -93,8 +93,7 @@ def _essentials(layout: Layout) -> Iterator[Passage]:
     lines = layout.lines
 
     def whole(indexes: range, score: float) -> Iterator[Passage]:
-        table = takewhile(lambda index: not is_prose(lines[index]) or index < indexes[0] + 3, indexes)
-        return (Passage(score, (index, 0, lines[index])) for index in table)
+        return (Passage(score, (index, 0, lines[index])) for index in _table(lines, indexes))
 
     marks = find_landmarks(lines, [])
     spans = [
@@ -105,15 +104,24 @@ def _essentials(layout: Layout) -> Iterator[Passage]:
     notes = next((mark.line for mark in marks if mark.kind is Kind.NOTES), len(lines))
     spans.sort(key=lambda span: abs(span[1].start - notes))
     incomes = [span for kind, span in spans if kind is Kind.STATEMENT and _is_income(lines, span)]
-    per_share = [span for span in incomes if any(map(cues.PER_SHARE.search, lines[span.start : span.stop]))]
-    for span in (per_share or incomes or list(_untitled_income(lines)))[:1]:
+    # A note may open with a statement's name too, but has no row for net income.
+    incomes.sort(key=lambda span: [not _has(cue, lines, span) for cue in (cues.NET_INCOME, cues.PER_SHARE)])
+    for span in (incomes or _untitled_income(lines))[:1]:
         yield from whole(span, ESSENTIAL + 3)
-    cash_flows = [span for kind, span in spans if kind is Kind.CASH_FLOWS]
+    cash_flows = [span for kind, span in spans if kind is Kind.CASH_FLOWS] or [
+        range(start, min(start + LONGEST_STATEMENT, len(lines)))
+        for start, line in enumerate(lines)
+        if cues.OPERATING_HEADING.fullmatch(line) and any(map(is_row, lines[start + 1 : start + 3]))
+    ]
     for span in cash_flows[:2]:
         end = next((index for index in span if cues.INVESTING.search(lines[index])), span.stop)
         if any(map(cues.OPERATING.search, lines[span.start : end])):
             yield from whole(range(span.start, end), ESSENTIAL + 2)
-    statutory = [index for index, line in enumerate(lines) if is_row(line) and cues.STATUTORY.search(line)]
+    statutory = [
+        index
+        for index, line in enumerate(lines)
+        if is_row(line) and cues.STATUTORY.search(_unwrapped(lines, index))
+    ]
     for start in [index for index in statutory if index - 1 not in statutory][-2:]:
         rows = range(start, min(start + LONGEST_RECONCILIATION, len(lines)))
         end = next((index for index in rows[2:] if cues.TAX_TOTAL.match(lines[index])), rows[-1])
@@ -129,6 +137,21 @@ def _essentials(layout: Layout) -> Iterator[Passage]:
         yield from (Passage(ESSENTIAL, piece) for piece in list(pieces)[-2:])
 
 
+def _table(lines: list[str], span: range) -> Iterator[int]:
+    """The lines of a span up to the prose that follows its table."""
+    return takewhile(lambda index: not ends_table(lines[index]) or index < span.start + 3, span)
+
+
+def _has(cue: re.Pattern[str], lines: list[str], span: range) -> bool:
+    return any(cue.search(lines[index]) for index in _table(lines, span))
+
+
+def _unwrapped(lines: list[str], index: int) -> str:
+    """A row, with the start of its label if that is on the line above."""
+    wraps = index and lines[index][0].islower() and not is_row(lines[index - 1])
+    return f"{lines[index - 1][-80:]} {lines[index]}" if wraps else lines[index]
+
+
 def _is_income(lines: list[str], span: range) -> bool:
     text = "\n".join(lines[span.start : span.stop])
     title = lines[span.start]
@@ -137,15 +160,20 @@ def _is_income(lines: list[str], span: range) -> bool:
     ) and not cues.EQUITY.search(title)
 
 
-def _untitled_income(lines: list[str]) -> Iterator[range]:
-    """The tables that run from revenue or expenses to net income, and on to a per-share figure."""
+def _untitled_income(lines: list[str]) -> list[range]:
+    """The tables that run from revenue or expenses to net income, and on to a per-share figure.
+
+    The widest come first, as MD&A may repeat two of the statement's three years.
+    """
+    found = []
     for start, line in enumerate(lines):
         if 1 <= line.count("|") <= 3 and cues.INCOME_LINES.search(line):  # More columns are quarters.
             table = "\n".join(
                 takewhile(lambda each: not is_prose(each), lines[start : start + LONGEST_STATEMENT])
             )
             if cues.NET_INCOME.search(table) and cues.PER_SHARE.search(table):
-                yield range(start, min(start + LONGEST_STATEMENT, len(lines)))
+                found.append(range(start, min(start + LONGEST_STATEMENT, len(lines))))
+    return sorted(found, key=lambda span: -lines[span.start].count("|"))
 
 
 def _scored(layout: Layout) -> Iterator[Passage]:

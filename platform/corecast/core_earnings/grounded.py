@@ -19,9 +19,33 @@ MOST_ITEMS = 100
 HIGHEST_RATE = 0.6  # of a stated tax effect. Beyond it the model has quoted something else.
 TIE = 0.25  # between income over shares and EPS, which preferred dividends loosen
 NO_TAX = {
-    r"\bREIT\b|real estate investment trust": "the company is a REIT",
-    r"valuation allowance": FULL_ALLOWANCE,
+    r"\b(?:(?:taxed|qualif\w+|operat\w+|organized|treated|status) as|is|are) an? (?:[\w,-]+ ){0,5}"
+    r"(?:REIT\b|real estate investment trust)": "the company is a REIT",
+    r"^(?=.*valuation allowance).*\b(?:full|fully|all|entire|100%)(?!\w)": FULL_ALLOWANCE,
 }
+# An allowance that is gone, or that covers only state or foreign taxes, leaves items taxed.
+_STILL_TAXED = re.compile(
+    r"\b(?:released|reversed|no longer|not (?:qualif|record|maintain))"
+    r"|^(?=.*allowance)(?!.*(?:federal|U\.S\.|United States|domestic)).*\b(?:state|foreign|capital loss)\b",
+    re.I,
+)
+_NET, _GROSS = (
+    r"(?:after[- ]tax|net of (?:\w+ ){0,2}tax)(?:es)?",
+    r"(?:pre-?tax|before (?:income )?tax(?:es)?)",
+)
+_BOOKED_AS = re.compile(
+    r"(?:recorded|recognized|incurred) an? (?:(?:net|pre-?tax|after-tax|non-?cash|one-time),? )*"
+    r"(gain|loss|charge) of (?:approximately )?\$$"
+)
+_NET_INCOME = re.compile(
+    r"\bnet\W+(?:income|earnings|loss|profit)|(?:income|earnings|loss|profit)\)? (?:attrib|for the year)"
+    r"|^\W*(?:(?:income|earnings|loss|profit)[\W\d]*)+$",
+    re.I,
+)
+_NOT_NET_INCOME = re.compile(
+    r"\bbefore\b|comprehensive|continu|pro forma|(?:attributable|applicable) to (?:non-?contr|minority)",
+    re.I,
+)
 
 
 def read_grounded(reply: str, filing: Filing, reported: Reported) -> Findings:
@@ -59,6 +83,9 @@ def _check(number: int, item: Item, quotes: Quotes, reported: Reported) -> Check
         raise Rejected("the amount is zero")
     if CATEGORIES[category].sign == -sign:
         raise Rejected(f"an item of this category cannot be a {item.effect}")
+    booked = _BOOKED_AS.search(quotes.around(cited)[0])
+    if booked and (booked[1] == "gain") != (item.effect == "gain"):
+        raise Rejected(f"the filing calls it a {booked[1]}")
     if item.in_discontinued_operations and category != "discontinued_operations":
         raise Rejected("it is a part of discontinued operations, which come out as a whole")
     if reported.is_implausible(cited.size):
@@ -85,28 +112,43 @@ def _adjustments(
             return None
         return cited
 
-    tax = None
-    is_net = item.is_after_tax or CATEGORIES[checked.category].untaxed in (AFTER_TAX, IS_TAX)
-    if not is_net and (cited := part("after-tax amount", item.after_tax_amount, 1 - HIGHEST_RATE, 1)):
+    tax, by_category = None, CATEGORIES[checked.category].untaxed
+    said = _says_after_tax(*quotes.around(checked.cited))
+    is_after_tax = item.is_after_tax if said is None else said
+    is_net = is_after_tax or by_category == IS_TAX or (by_category == AFTER_TAX and said is None)
+    # A model may repeat the item's own figure as its amount after tax.
+    is_echo = checked.after_tax and checked.after_tax[:2] == checked.cited[:2]
+    net = None if is_net or is_echo else item.after_tax_amount
+    if cited := part("after-tax amount", net, 1 - HIGHEST_RATE, 1):
         tax = sign * (size - cited.size)
     elif not is_net and (cited := part("tax effect", item.tax_effect, 0, HIGHEST_RATE)):
         tax = sign * cited.size
-    untaxed = AFTER_TAX if item.is_after_tax else no_tax
+    untaxed = AFTER_TAX if is_after_tax else no_tax
     yield Adjustment(checked.category, item.description, sign * size, checked.cited.words, tax, untaxed)
     if share := part("minority share", item.minority_share, 0, 1):
         description = f"Non-controlling interests' share of: {item.description}"
         yield Adjustment("minority_interest", description, -sign * share.size, share.words)
 
 
+def _says_after_tax(before: str, after: str) -> bool | None:
+    """What the words right beside an amount say of its tax, if anything."""
+    for words, is_net in ((_NET, True), (_GROSS, False)):
+        leads = re.search(rf"{words} (?:[\w-]+ ){{1,3}}of \$$|{words}\)? $", before, re.I)
+        follows = re.match(rf"(?: [mb]illion)?\)?,? \(?{words}\b(?![,:]? (?:\w+ ){{0,3}}\$)", after, re.I)
+        if leads or follows:
+            return is_net
+    return None
+
+
 def _no_tax(quote: str | None, quotes: Quotes, findings: Findings) -> str | None:
     if not quote:
         return None
     try:
-        quotes.spans(quote)
+        said = [each for each in quotes.sentences(quote) if not _STILL_TAXED.search(each)]
         for words, reason in NO_TAX.items():
-            if re.search(words, quote, re.I):
+            if any(re.search(words, each, re.I) for each in said):
                 return f"{reason}: “{quote}”"
-        raise Rejected("the quote names no REIT and no valuation allowance")
+        raise Rejected("its sentence tells of no REIT status and no full valuation allowance")
     except Rejected as error:
         findings.notes.append(f"the claim that the company pays no tax is not used: {error}")
         return None
@@ -120,7 +162,7 @@ def _complete_reported(findings: Findings, answer: Answer, quotes: Quotes) -> No
             if claim is None:
                 raise Rejected("the reply has none")
             cited = quotes.cite(claim.quote, claim.amount, is_money)
-            if is_money and not re.search("income|earnings|loss|profit", cited.words, re.I):
+            if is_money and not _is_net_income(cited, quotes):
                 raise Rejected("the quote is about something else")
         except Rejected as error:
             if is_money:
@@ -146,6 +188,13 @@ def _complete_reported(findings: Findings, answer: Answer, quotes: Quotes) -> No
                 "net income over that share count is far from EPS, so the count is not used"
             )
     findings.reported = Reported(income, eps, shares, size)
+
+
+def _is_net_income(cited: Cited, quotes: Quotes) -> bool:
+    """By its row's label, which may start on the line above, or by its sentence."""
+    before = quotes.around(cited)[0]
+    label = cited.words if "\n" in cited.words else before.rpartition(". ")[2] or before
+    return bool(_NET_INCOME.search(label)) and not _NOT_NET_INCOME.search(label)
 
 
 def _is_loss(label: str) -> bool:

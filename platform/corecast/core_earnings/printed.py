@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SHORT = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
+_CURRENCIES = ("€", "£", "¥", "€ ", "£ ", "¥ ")
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _FIGURE = re.compile(
     rf"(?<![\w.])(?<!\d,)(?P<before>(?:(?:US)?\$ ?|\(|\+ ?|(?<![\w)])[-−–](?=[$\d.]))*)(?P<digits>{NUMBER})"
@@ -22,7 +23,7 @@ class Figure(NamedTuple):
     scale: float | None  # of the word that follows
     is_negative: bool
     has_dollar_sign: bool
-    is_money: bool  # as far as it shows: not a percentage, a count of shares or an amount per share
+    is_money: bool  # as far as it shows: in dollars, and no percentage, count of shares or amount per share
 
     @property
     def number(self) -> Decimal:
@@ -47,5 +48,5 @@ def figures(text: str) -> Iterator[Figure]:
             (SCALES | _SHORT).get(word),
             is_negative=in_brackets or bool(set(before) & set("-−–")),
             has_dollar_sign="$" in before,
-            is_money=not found["other"],
+            is_money=not found["other"] and not text[: found.start()].endswith(_CURRENCIES),
         )

@@ -31,7 +31,7 @@ HEADROOM = 0.9  # of the context, as tokens are only estimated
 
 class Prompted(NamedTuple):
     conversation: Conversation
-    note: str | None  # what was left out of a filing too long for the model
+    note: str | None  # what the model did not see of the filing
 
 
 def load_prompts(folder: Path | None = None) -> dict[str, str]:
@@ -73,6 +73,9 @@ def prompt(
     text, note = (evidence_for(filing, room), None) if method == "grounded" else _fit(filing, room, overflow)
     if not text.strip():
         raise NoReply("the document has no statements, and no passage with an amount")
+    if why := filing.missing.get("8"):
+        lacks = f"the model may have seen no statements, as Item 8 is missing: {why}"
+        note = f"{note}; {lacks}" if note else lacks
     return Prompted(_conversation(method, prompts, text), note)
 
 

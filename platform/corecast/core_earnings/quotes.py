@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from corecast.core_earnings.layout import Layout
+from corecast.core_earnings.layout import Layout, is_row, sentences
 from corecast.core_earnings.printed import NUMBER, Figure, figures
 
 _WORD = re.compile(rf"{NUMBER}|[^\W\d_]+")
@@ -59,13 +59,43 @@ class Quotes:
         found = [each for span in spans for each in self._cited(*span) if claimed and _is(each, claimed)]
         if not found:
             raise Rejected("the amount is not in the quote")
-        found = [each for each in found if not each.figure.is_year and (each.figure.is_money or not is_money)]
+        found = [
+            each for each in found if not each.figure.is_year and (not is_money or self._is_dollars(each))
+        ]
         if not found:
-            raise Rejected("the number is a year, a percentage or a per-share figure, not an amount")
+            raise Rejected(
+                "the number is a year, a count, a percentage, a per-share figure or not in dollars"
+            )
         years = [self._layout.earlier_year(each.line, each.figure) for each in found]
-        if all(years):
-            raise Rejected(f"the amount belongs to {years[0]}")
-        return found[years.index(None)]
+        now = [each for each, year in zip(found, years, strict=True) if not year]
+        if any(years):  # The same row in a table with no years does not outweigh that.
+            lines = self._layout.lines
+            now = [
+                each for each in now if not is_row(lines[each.line]) or self._layout.years_above(each.line)
+            ]
+        if not now:
+            raise Rejected(f"the amount belongs to {next(filter(None, years))}")
+        return now[0]
+
+    def around(self, cited: Cited) -> tuple[str, str]:
+        """The line before and after a figure, wherever the quote stops. A cell has just its label."""
+        line, start = self._layout.lines[cited.line], cited.figure.start
+        if is_row(line) and start > line.index("|"):
+            return line.partition("|")[0], ""
+        return line[:start], line[start + len(cited.figure.digits) :]
+
+    def sentences(self, quote: str) -> Iterator[str]:
+        """The whole sentence in which a quote starts, for each place that has it."""
+        for start, _ in self.spans(quote):
+            index = bisect_right(self._line_starts, start) - 1
+            offset = start - self._line_starts[index]
+            yield [text for first, text in sentences(self._layout.lines[index]) if first <= offset][-1]
+
+    def _is_dollars(self, cited: Cited) -> bool:
+        place = cited.line, cited.figure
+        return cited.figure.is_money and not (
+            self._layout.is_count(*place) or self._layout.is_per_share(*place)
+        )
 
     def _cited(self, start: int, end: int) -> Iterator[Cited]:
         # Brackets and a unit that the quote stops short of belong to it.
