@@ -89,10 +89,11 @@ class Warehouse:
         return bool(self.query("SELECT bool_or(simulated) FROM companies").item())
 
     def refuse_later_than(self, day: date) -> None:
-        sql = "SELECT greatest((SELECT max(filed) FROM xbrl_facts), (SELECT max(filed) FROM documents))"
+        sql = """SELECT greatest((SELECT max(filed) FROM xbrl_facts), (SELECT max(filed) FROM documents),
+            (SELECT date_trunc('month', max(month))::DATE FROM prices))"""
         if (latest := self.query(sql).item()) and latest > day:
             raise CorecastError(
-                f"{self.home} holds filings up to {latest}, after --as-of {day}. Give --home a new folder."
+                f"{self.home} holds data up to {latest}, after --as-of {day}. Give --home a new folder."
             )
 
     def pending(self, table: Table, units: pl.DataFrame) -> pl.DataFrame:

@@ -8,15 +8,24 @@ from corecast.sources.catalog import Sources
 from corecast.warehouse import Warehouse
 from corecast.workers import Workers
 
+IN_THE_LAUNCHPAD = (
+    "home",
+    "panel",
+    "years",
+    "as_of",
+    "models",
+    "grid",
+    "protocol",
+    *corecast_settings.SOURCES,
+)
+
 
 def _described(name: str) -> dg.Field:
     return dg.Field(str, is_required=False, description=Settings.model_fields[name].description)
 
 
 @dg.resource(
-    config_schema={
-        name: _described(name) for name in ("home", "panel", "years", "as_of", *corecast_settings.SOURCES)
-    },
+    config_schema={name: _described(name) for name in IN_THE_LAUNCHPAD},
     description="What this config leaves out comes from the environment and corecast.toml.",
 )
 def settings(context: dg.InitResourceContext) -> Settings:

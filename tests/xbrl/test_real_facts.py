@@ -58,7 +58,7 @@ def test_published_figures(built, cik, year, line, value):
 
 
 def test_a_bank_has_its_own_lines(built):
-    bank = built[0].filter(cik=FIRST_HAWAIIAN, fiscal_year=2023).row(0, named=True)
+    bank = built[0].filter(cik=FIRST_HAWAIIAN, fiscal_year=2020).row(0, named=True)
     assert bank["revenue"] == bank["net_interest_income"] + bank["noninterest_income"]
     assert bank["loans"] < bank["deposits"] < bank["total_assets"]
 

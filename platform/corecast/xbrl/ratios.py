@@ -126,10 +126,12 @@ def _income_statement() -> Features:
 
     # What the company usually pays, moved to next year's law as it stood on the day of the 10-K.
     rate = pl.when(pl.col("known_at") >= TAX_ACT_SIGNED).then(NEW_RATE).otherwise(OLD_RATE)
-    law_then = (
-        pl.when(pl.col("period_end").dt.offset_by("-30mo") >= RATE_CUT).then(NEW_RATE).otherwise(OLD_RATE)
+    cut_since = (pl.col("known_at") >= TAX_ACT_SIGNED) & (
+        pl.col("period_end").dt.offset_by("-30mo") < RATE_CUT
     )
-    usual_rate = earlier(lambda of: (of("income_tax") / of("pretax_income")).clip(0, 0.45)) * rate / law_then
+    # A factor, as polars divides by a column that happens to be constant through its reciprocal.
+    law_change = pl.when(cut_since).then(NEW_RATE / OLD_RATE).otherwise(1.0)
+    usual_rate = earlier(lambda of: (of("income_tax") / of("pretax_income")).clip(0, 0.45)) * law_change
     amounts = {
         "net_income_change": change("net_income"),
         "operating_income_change": change("operating_income"),
