@@ -1,6 +1,7 @@
 """Run work on the machine's cores or on a Dask cluster, in order and in bounded memory."""
 
 import signal
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -12,6 +13,9 @@ import loky
 
 from corecast.errors import CorecastError
 from corecast.fingerprints import code_version
+
+# loky renews a worker that has grown, which is just what bounds our memory.
+warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,7 +1,7 @@
 """Launch the Dagster jobs for a command-line run, unless the ledger shows that there is no work."""
 
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from corecast.core_earnings.order import Order
 from corecast.core_earnings.readings import saved_readings
@@ -18,7 +18,7 @@ from corecast.warehouse import Warehouse
 from corecast_app.instance import dagster_home
 
 if TYPE_CHECKING:
-    from dagster import AssetKey
+    from dagster import AssetKey, AssetMaterialization
 
 log = logging.getLogger("corecast")
 
@@ -39,7 +39,7 @@ def launch(sources: Sources, selection: str | None = None, order: Order | None =
     _execute(
         "build_tables", settings, selection, (first_year(warehouse), fiscal_year_of(settings.today)), order
     )
-    if selection == "return_simulations":
+    if selection and "return_simulations" in selection:
         _execute("simulate", settings, selection)
     if not selection:
         warehouse.record_run(_state(sources, warehouse))
@@ -101,7 +101,7 @@ def _execute(
     complete = not (selection or settings.years or settings.as_of)
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance:
         try:
-            resolved.execute_in_process(
+            result = resolved.execute_in_process(
                 run_config,
                 instance=instance,
                 asset_selection=keys,
@@ -113,6 +113,22 @@ def _execute(
             raise CorecastError(
                 f"{error} Was the table edited? Move the warehouse away to rebuild it."
             ) from None
+    if years:
+        _say_what_was_done([event.materialization for event in result.get_asset_materialization_events()])
+
+
+def _say_what_was_done(made: "list[AssetMaterialization]") -> None:
+    def by_asset(label: str) -> list[Any]:
+        return list({m.asset_key: m.metadata[label].value for m in made if label in m.metadata}.values())
+
+    written = by_asset("rows written in this run")
+    log.info(
+        "Wrote %s rows to %d tables; %d others had nothing to do. Spent $%.2f.",
+        f"{sum(written):,}",
+        len(written) - written.count(0),
+        written.count(0),
+        sum(by_asset("dollars in this run")),
+    )
 
 
 def select_assets(selection: str) -> set["AssetKey"]:

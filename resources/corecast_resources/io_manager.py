@@ -44,6 +44,7 @@ class WarehouseIOManager(dg.IOManager):
         log.info("%s: %s rows written in %.1f s", table.name, f"{written:,}", time.monotonic() - started)
 
         about: dict[str, Any] = {"data": "SIMULATED"} if self.warehouse.is_simulated() else {}
+        context.add_output_metadata({"rows written in this run": written})
         if not context.has_asset_partitions:
             rows = self.warehouse.query(f"SELECT count(*) FROM {table.name}").item()
             context.add_output_metadata(about | {"dagster/row_count": rows, "preview": self._preview(table)})

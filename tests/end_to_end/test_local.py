@@ -80,7 +80,8 @@ def test_as_of_is_such_a_cut_and_the_home_can_catch_up(full, sources, tmp_path):
 
 def test_a_rerun_changes_no_row(full, home):
     assert "Nothing has changed" in command("run", "--home", home)
-    assert "xbrl_facts: 0 rows" in command("run", "--select", "xbrl_facts", "--home", home)
+    printed = command("run", "--select", "xbrl_facts", "--home", home)
+    assert "Wrote 0 rows to 0 tables; 1 others had nothing to do. Spent $0.00." in printed
     sql(home, "DELETE FROM ledger")
     assert "xbrl_facts: 0 rows" not in command("run", "--home", home)
     assert_same(full, home)
