@@ -54,7 +54,7 @@ def _direction(warehouse: Warehouse) -> tuple[str, Table]:
     rows = [
         (
             f"{year}{'*' * (year < FIRST_TEST_YEAR)}",
-            f"{counts[year]:,}",
+            str(counts[year]),
             *(_format(auc, ".3f") for auc in aucs),
         )
         for year, *aucs in wide.sort("fiscal_year").rows()
