@@ -109,8 +109,7 @@ def earnings_forecasts(
 ) -> Batches:
     added = plugin.load(settings.plugin)
     rows = _sample(added, companies, fundamentals, xbrl_features, core_earnings, core_adjustments)
-    years = years_asked(
-        context, settings, with_history=True
-    )  # earlier forecasts are the record that trains the pool
+    # Earlier forecasts are the record that trains the pool.
+    years = years_asked(context, settings, with_history=True)
     walk = WalkForward(fundamentals.warehouse, tables.EARNINGS_FORECASTS, tables.EARNINGS_IMPORTANCE)
     return Batches(walk.run(years, rows, levels.models(settings, added), workers), len(years))

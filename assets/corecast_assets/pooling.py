@@ -1,7 +1,5 @@
 """The models' and analysts' forecasts pooled, and how that fared."""
 
-from dataclasses import replace
-
 import dagster as dg
 import polars as pl
 
@@ -35,12 +33,6 @@ def _read_market(
     return quotes, returns.expected(yearly, series), returns.realised(of_panel(quotes, companies), series)
 
 
-def _with_problems(update: Update, problems: pl.DataFrame) -> Update:
-    """Those of the update's year, and of no year."""
-    own = problems.filter(pl.col("fiscal_year").is_in(update.units["fiscal_year"].to_list()).fill_null(True))
-    return replace(update, problems=gather(update.problems, own))
-
-
 @table_asset(tables.POOLED_FORECASTS, GROUP, history=HISTORY)
 def pooled_forecasts(
     context: dg.AssetExecutionContext,
@@ -63,9 +55,8 @@ def pooled_forecasts(
         *_read_market(prices, return_predictions, companies),
         settings.today,
     )
-    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS)
-    updates = walk.run(years_asked(context, settings), rows, panel.methods(settings), workers)
-    return Batches(_with_problems(update, problems) for update in updates)
+    walk = WalkForward(fundamentals.warehouse, tables.POOLED_FORECASTS, problems=problems)
+    return Batches(walk.run(years_asked(context, settings), rows, panel.methods(settings), workers))
 
 
 @table_asset(tables.EVAL_POOLING, "evaluation", yearly=False)

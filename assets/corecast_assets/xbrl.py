@@ -10,7 +10,7 @@ import polars as pl
 from corecast import tables
 from corecast.settings import Settings
 from corecast.slices import Slice
-from corecast.sources.archive import FactFile
+from corecast.sources.archive import located
 from corecast.warehouse import Update
 from corecast.workers import Workers
 from corecast.xbrl import facts, features
@@ -31,7 +31,7 @@ def xbrl_facts(
     documents: Slice,
     filing_sections: Slice,
 ) -> Batches:
-    files = {cik: FactFile(settings.home / path, member) for cik, path, member in fact_files.rows()}
+    files = located(fact_files, settings.home)
     tagged = replace(filing_sections, table=tables.DOCUMENT_FACTS)
     stamps = pl.DataFrame(
         [(cik, f"{file.stamp()} {settings.as_of}") for cik, file in files.items()],

@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from corecast.periods import FIRST_XBRL_YEAR
-from corecast.sources.archive import FactFile
+from corecast.sources.archive import located
 from corecast.warehouse import Warehouse
 from corecast.xbrl.facts import read_files
 
@@ -20,9 +20,7 @@ def first_year(warehouse: Warehouse) -> int:
 
 def first_touched_year(warehouse: Warehouse, since: float) -> int | None:
     """The first year with a filing that the tables lack, if they were complete at the time `since`."""
-    files = {
-        cik: FactFile(warehouse.home / path, member) for cik, path, member in warehouse["fact_files"].rows()
-    }
+    files = located(warehouse["fact_files"], warehouse.home)
     loaded = set(warehouse.query("SELECT DISTINCT cik FROM ledger WHERE asset = 'xbrl_facts'")["cik"])
     changed = {
         cik: file

@@ -63,8 +63,8 @@ class Warehouse:
     __getitem__ = table
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
-        with self._connect(write=False) as connection:
-            if _format(connection) == current_format():
+        with self._connect(write=False) as (connection, version):
+            if version == current_format():
                 return connection.sql(sql, params=list(parameters)).pl()
         self._upgrade()
         return self.query(sql, parameters)
@@ -150,13 +150,14 @@ class Warehouse:
 
     @contextmanager
     def _transaction(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        with self._connect(write=True) as connection:
+        with self._connect(write=True) as (connection, _):
             connection.begin()
             yield connection  # closing the connection rolls back whatever an error interrupted
             connection.commit()
 
     @contextmanager
-    def _connect(self, write: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _connect(self, write: bool) -> Iterator[tuple[duckdb.DuckDBPyConnection, int]]:
+        """The connection, and the file's format: 0 if it is new."""
         if not write and not self.path.exists():
             raise CorecastError(
                 f"There is no warehouse in {self.home}. Fill it with `corecast run`, or check --home."
@@ -182,7 +183,7 @@ class Warehouse:
                     f"{self.path} is from a newer corecast (format {version}). Upgrade to open it."
                 )
             try:
-                yield connection
+                yield connection, version
             except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
                 raise CorecastError(
                     f"Cannot use {self.path}: {_cause(error)}. If the disk is full, free it and run again."

@@ -12,7 +12,7 @@ from corecast.market.vendors import market_files
 from corecast.periods import fiscal_year_of
 from corecast.refresh import first_year
 from corecast.settings import SOURCES, Settings
-from corecast.sources.archive import FactFile, file_stamp
+from corecast.sources.archive import file_stamp, located
 from corecast.sources.catalog import Sources
 from corecast.warehouse import Warehouse
 from corecast_app.instance import dagster_home
@@ -49,7 +49,7 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     """A fingerprint of all that a run depends on, and of what it leaves behind."""
     settings = sources.settings
     documents, fact_files = warehouse["documents"], warehouse["fact_files"]
-    files = [FactFile(settings.home / path, member) for _, path, member in fact_files.rows()]
+    files = located(fact_files, settings.home).values()
     paths = [settings.home / path for path in documents["path"].drop_nulls()]
     paths += [path for name in SOURCES if (path := getattr(settings, name)) and path.is_file()]
     paths += (

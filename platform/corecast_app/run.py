@@ -80,11 +80,10 @@ def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:
     """The named CIKs. Those with no 10-K are announced and go to `problems`; if that is all of them, stop."""
     if sources.settings.filings:
         return sorted(set(named.values()))
-    online = sources.facts_online or sources.documents_online
+    online = sources.may_ask_edgar
+    # The index is a night behind, and the user is asking now.
     for cik in named.values() if online else ():
-        sources.edgar.client.expire(
-            listing_name(cik)
-        )  # the index is a night behind, and the user is asking now
+        sources.edgar.client.expire(listing_name(cik))
     listings = sources.listings(set(named.values()), online)
     faults = []
     for name, cik in named.items():

@@ -36,7 +36,7 @@ class WalkForward:
     feature_names: Mapping[str, str] = field(
         default_factory=dict
     )  # for features that a model knows by number
-    problems: pl.DataFrame = field(default_factory=gather)  # about no year in particular
+    problems: pl.DataFrame = field(default_factory=gather)  # of the inputs, each about a year or none
 
     def run(
         self, years: Sequence[int], rows: pl.DataFrame, models: Mapping[str, Model], workers: Workers
@@ -72,7 +72,8 @@ class WalkForward:
 
     def _update(self, results: Mapping[Job, Result | CannotTrain | None], skipped: pl.DataFrame) -> Update:
         label = self.table.unit[-1]
-        forecasts, problems = [], [self.problems, skipped]
+        is_due = pl.col("fiscal_year").is_in([job.year for job in results]).fill_null(True)
+        forecasts, problems = [], [self.problems.filter(is_due), skipped]
         shares: list[tuple[int, str, str, str, str, float]] = []
         for job, result in results.items():
             if isinstance(result, CannotTrain):

@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import polars as pl
+
 from corecast.errors import CorecastError
 
 MAX_BYTES = 500_000_000  # the largest filers' files are about 10 MB
@@ -43,6 +45,11 @@ class FactFile(NamedTuple):
 class Archive(NamedTuple):
     files: dict[int, FactFile]
     strays: list[str]  # JSON files that name no CIK, or repeat one
+
+
+def located(fact_files: pl.DataFrame, home: Path) -> dict[int, FactFile]:
+    """Each company's file, from the rows of the table `fact_files`."""
+    return {cik: FactFile(home / path, member) for cik, path, member in fact_files.rows()}
 
 
 def file_stamp(path: Path) -> str:

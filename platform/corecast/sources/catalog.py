@@ -40,6 +40,11 @@ class Sources:
         return not self.settings.filings and (self.facts_online or bool(self.settings.contact))
 
     @property
+    def may_ask_edgar(self) -> bool:
+        """Whether a named company is looked up there."""
+        return self.facts_online or self.documents_online
+
+    @property
     def online(self) -> bool:
         return self.facts_online or (self.documents_online and bool(self.settings.named))
 

@@ -109,7 +109,7 @@ def _units(ciks: Iterable[int]) -> pl.DataFrame:
 def _profiles(sources: Sources, named: set[int], panel: Mapping[int, int]) -> dict[int, dict[str, Any]]:
     """Names, tickers and industries from EDGAR, for the companies that the run asks it about anyway."""
     settings, profiles = sources.settings, {}
-    asked = set(named) if sources.facts_online or sources.documents_online else set()
+    asked = set(named) if sources.may_ask_edgar else set()
     if sources.facts_online and settings.panel == "all":
         bulk = sources.edgar.bulk("bulkdata/submissions.zip")
         for cik in panel:

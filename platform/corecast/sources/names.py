@@ -21,7 +21,7 @@ def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
     found |= look_up(
         tickers, {row["ticker"]: row["cik"] for row in reversed(sources.company_list) if row["ticker"]}
     )
-    online = sources.facts_online or sources.documents_online
+    online = sources.may_ask_edgar
     if online and set(tickers) - set(found):
         found = look_up(tickers, sources.edgar.tickers()) | found
     if unknown := [name for name in tickers if name not in found] + [
