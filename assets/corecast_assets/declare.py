@@ -32,6 +32,7 @@ def table_asset(
         description=table.description,
         group_name=group,
         kinds={"duckdb"},
+        io_manager_key="tables",
         code_version=code_version(),
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
         partitions_def=FISCAL_YEARS if yearly else None,

@@ -12,6 +12,7 @@ from filelock import FileLock
 from pydantic import Field, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from corecast.atomic import write_whole
 from corecast.errors import CorecastError
 from corecast.forecasting.settings import ForecastSettings
 from corecast.llm.settings import LLMSettings
@@ -110,9 +111,7 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
                     document.pop(name, None)
             document["panel"] = self.panel
             document["named"] = sorted({*self.named, *_saved(self.home).get("named", [])})
-            draft = path.with_suffix(".part")
-            draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-            draft.replace(path)
+            write_whole(path, tomlkit.dumps(document).encode())
 
 
 def find_home(home: str | Path | None = None, default: str = "corecast-data") -> Path:

@@ -1,10 +1,11 @@
-"""What `corecast ui` does by itself: it refreshes daily, and picks up changed files and finished batches."""
+"""What `corecast ui` does by itself: the daily refresh, and the sensors."""
 
 import os
 from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
+from corecast.core_earnings.order import scheduled_order
 from corecast.fingerprints import code_version, fingerprint
 from corecast.llm.batches import Batches
 from corecast.llm.messages import dig
@@ -16,7 +17,8 @@ from corecast.refresh import first_touched_year, first_year
 from corecast.settings import Settings, load
 from corecast.sources.archive import file_stamp
 from corecast.warehouse import Warehouse
-from corecast_app.jobs import CODE_TAG, build_tables, covering, refresh_sources
+from corecast_app.jobs import CODE_TAG, build_tables, covering, read_filings, refresh_sources
+from corecast_resources.liveness import fail_dead_runs
 
 BATCH_LIFE = timedelta(days=31)  # a day to finish, and 30 for which its results are kept
 
@@ -53,9 +55,36 @@ def new_filings(context: dg.RunStatusSensorContext) -> dg.RunRequest | dg.SkipRe
         last and last[0].dagster_run.is_success and last[0].dagster_run.tags.get(CODE_TAG) == code_version()
     )
     first = first_touched_year(warehouse, last[0].start_time or 0) if complete else first_year(warehouse)
-    if first is None:
+    if first is None and not settings.scheduled_llm:
         return dg.SkipReason("No company has filed since the last build.")
-    return dg.RunRequest(tags=covering(first, fiscal_year_of(settings.today), complete=True))
+    this_year = fiscal_year_of(settings.today)
+    return dg.RunRequest(tags=covering(first or this_year, this_year, complete=True))
+
+
+@dg.run_status_sensor(
+    run_status=dg.DagsterRunStatus.SUCCESS,
+    monitored_jobs=[build_tables],
+    request_job=read_filings,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+)
+def scheduled_readings(context: dg.RunStatusSensorContext) -> dg.RunRequest | dg.SkipReason:
+    """With `scheduled_llm` set, read the latest 10-Ks after the daily build. It is a run of its own, so that
+    a spent quota never holds up the forecasts."""
+    settings = load()
+    is_daily = context.dagster_run.tags.get("dagster/sensor_name") == new_filings.name
+    if not (is_daily and (order := scheduled_order(settings))):
+        return dg.SkipReason("Only the daily build is followed by readings, and only with scheduled_llm set.")
+    this_year = fiscal_year_of(settings.today)
+    return dg.RunRequest(
+        run_config={"resources": {"llm": {"config": order.config()}}},
+        tags=covering(this_year - 2, this_year, complete=False),  # where a living company's latest 10-K is
+    )
+
+
+@dg.sensor(minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
+def dead_runs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+    """Mark as failed the runs whose process is gone. Ten of them would block Dagster's queue for good."""
+    return dg.SkipReason(f"{fail_dead_runs(context.instance)} runs had died.")
 
 
 @dg.sensor(job=build_tables, minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)

@@ -59,7 +59,7 @@ def run(
     macro: Annotated[Path | None, option("Welch and Goyal's monthly predictors, as CSV.")] = None,
     characteristics: Annotated[Path | None, option("Your own monthly stock characteristics.")] = None,
     analysts: Annotated[Path | None, option("Analysts' dated EPS forecasts or price targets.")] = None,
-    plugin: Annotated[Path | None, option("A Python file with your own features and estimators.")] = None,
+    plugin: Annotated[Path | None, option("A Python file with your own features, models or assets.")] = None,
     labels: Annotated[Path | None, option("A CSV of labelled non-recurring items to score against.")] = None,
     llm: Annotated[
         str | None, option("Pay a model to read these companies' 10-Ks: grounded,sequential,lazy.", "METHODS")
@@ -130,9 +130,12 @@ def ui(
 ) -> None:
     """Open Dagster's UI and daemon on a home."""
     from corecast import settings
+    from corecast.core_earnings.order import scheduled_order
     from corecast_app.instance import dagster_home
 
     chosen = settings.load(home)
+    if order := scheduled_order(chosen):
+        log.info("Each day, %s may spend from $%g a month.", ",".join(order.methods), chosen.monthly_cost)
     folder = chosen.home
     os.environ.update(CORECAST_SCHEDULE=chosen.schedule)
     os.environ.update(CORECAST_HOME=str(folder), DAGSTER_HOME=str(dagster_home(folder)))

@@ -18,6 +18,11 @@ build_tables = dg.define_asset_job(
     dg.AssetSelection.all() - SOURCES - SIMULATIONS,
     description="From the sources to scored forecasts.",
 )
+read_filings = dg.define_asset_job(
+    "read_filings",
+    dg.AssetSelection.assets("core_readings").downstream(),
+    description="Ask the LLM what the `llm` resource orders, and update what follows from that.",
+)
 simulate = dg.define_asset_job(
     "simulate", SIMULATIONS, description="Try the return models on simulated worlds."
 )

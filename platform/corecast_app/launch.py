@@ -80,12 +80,12 @@ def _execute(
     import dagster as dg  # takes seconds, which a run with no work is spared
     from dagster._core.errors import DagsterAssetCheckFailedError, DagsterExecutionInterruptedError
 
-    from corecast_app.definitions import defs
+    from corecast_app.definitions import with_plugin
     from corecast_app.jobs import covering
 
-    resolved, keys = defs.resolve_job_def(job), None
+    resolved, keys = with_plugin(settings.plugin).resolve_job_def(job), None
     if selection:
-        keys = list(select_assets(selection) & set(resolved.asset_layer.executable_asset_keys))
+        keys = list(select_assets(selection, settings) & set(resolved.asset_layer.executable_asset_keys))
         if not keys:
             return
     config = {
@@ -131,16 +131,17 @@ def _say_what_was_done(made: "list[AssetMaterialization]") -> None:
     )
 
 
-def select_assets(selection: str) -> set["AssetKey"]:
+def select_assets(selection: str, settings: Settings) -> set["AssetKey"]:
     import dagster as dg
 
-    from corecast_app.definitions import ASSETS
+    from corecast_app.definitions import with_plugin
 
+    graph = with_plugin(settings.plugin).resolve_asset_graph()
     try:
-        keys = dg.AssetSelection.from_coercible(selection.split(",")).resolve(ASSETS)
+        keys = dg.AssetSelection.from_coercible(selection.split(",")).resolve(graph)
     except Exception:  # the parser raises a bare Exception
         keys = set()
     if not keys:
-        names = ", ".join(asset.key.to_user_string() for asset in ASSETS)
+        names = ", ".join(key.to_user_string() for key in graph.toposorted_asset_keys)
         raise CorecastError(f"--select {selection!r} matches no asset. The assets are: {names}.")
     return set(keys)

@@ -28,9 +28,11 @@ def run(
 ) -> list[int]:
     """Gives the CIKs of `names`. A mistake in the request stops the run before anything is saved."""
     sources, warehouse = Sources(settings), Warehouse(settings.home)
-    _check_request(sources, selection)
-    if order and selection and ["core_readings"] not in [key.path for key in select_assets(selection)]:
-        raise CorecastError("--llm works in the asset core_readings. Add that to --select.")
+    if selection:
+        selected = [key.path for key in select_assets(selection, settings)]
+        if order and ["core_readings"] not in selected:
+            raise CorecastError("--llm works in the asset core_readings. Add that to --select.")
+    _check_request(sources)
     ciks = _with_10ks(resolve(names, sources), sources)
     known = [*settings.named, *ciks, *(sources.archive.files if settings.facts and sources.archive else [])]
     if sources.facts_online:
@@ -50,7 +52,7 @@ def run(
     return ciks
 
 
-def _check_request(sources: Sources, selection: str | None) -> None:
+def _check_request(sources: Sources) -> None:
     settings, last = sources.settings, fiscal_year_of(sources.settings.today)
     if settings.years and (settings.years[1] < FIRST_YEAR or settings.years[0] > last):
         raise CorecastError(f"--years must include a fiscal year from {FIRST_YEAR} to {last}.")
@@ -58,8 +60,6 @@ def _check_request(sources: Sources, selection: str | None) -> None:
         raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
     if settings.models or settings.plugin:
         _check_models(settings)
-    if selection:
-        select_assets(selection)
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
     market_files(settings)
@@ -71,6 +71,10 @@ def _check_request(sources: Sources, selection: str | None) -> None:
 
 def _check_models(settings: Settings) -> None:
     added, unlimited = plugin.load(settings.plugin), settings.model_copy(update={"models": None})
+    if added.assets:
+        from corecast_app.definitions import with_plugin
+
+        with_plugin(settings.plugin)  # raises what is wrong with them
     known = direction.models(unlimited, added) | levels.models(unlimited, added)
     if unknown := sorted((settings.chosen_models or set()) - set(known)):
         raise CorecastError(f"There is no model named {unknown[0]}. The models are: {', '.join(known)}.")

@@ -35,6 +35,7 @@ def _optional(kind: object, description: str) -> dg.Field:
         "batch": _optional(bool, "Use the Batch API"),
         "export_requests": _optional(str, "Write the requests to this JSONL file instead of sending them"),
         "import_replies": _optional(str, "Read replies from this JSONL file instead of asking"),
+        "scheduled": _optional(bool, "Draw on the `monthly_cost` setting, and send only what fits"),
     },
     description="OpenAI or a compatible server, and what this run may ask of it.",
 )

@@ -1,5 +1,7 @@
 """The settings of a run, and the resources that follow from them."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 
 from corecast import settings as corecast_settings
@@ -7,29 +9,26 @@ from corecast.settings import Settings
 from corecast.sources.catalog import Sources
 from corecast.warehouse import Warehouse
 from corecast.workers import Workers
+from corecast_resources.liveness import sign_of_life
 
-IN_THE_LAUNCHPAD = (
-    "home",
-    "panel",
-    "years",
-    "as_of",
-    "models",
-    "grid",
-    "protocol",
-    *corecast_settings.SOURCES,
-)
+# Dagster stores a run's config, so an address that may hold a password stays out of it.
+NOT_IN_THE_LAUNCHPAD = {"contact", "edgar_url", "named", "schedule", "scheduled_llm", "monthly_cost"}
 
 
 def _described(name: str) -> dg.Field:
-    return dg.Field(str, is_required=False, description=Settings.model_fields[name].description)
+    return dg.Field(dg.Any, is_required=False, description=Settings.model_fields[name].description)
 
 
 @dg.resource(
-    config_schema={name: _described(name) for name in IN_THE_LAUNCHPAD},
+    config_schema={
+        name: _described(name) for name in Settings.model_fields if name not in NOT_IN_THE_LAUNCHPAD
+    },
     description="What this config leaves out comes from the environment and corecast.toml.",
 )
-def settings(context: dg.InitResourceContext) -> Settings:
-    return corecast_settings.load(**context.resource_config)
+def settings(context: dg.InitResourceContext) -> Iterator[Settings]:
+    assert context.instance and context.run
+    with sign_of_life(context.instance, context.run.run_id):  # Every run needs its settings.
+        yield corecast_settings.load(**context.resource_config)
 
 
 @dg.resource(

@@ -13,7 +13,7 @@ import corecast
 from core_earnings.kiln import TEXT, answer, claim, item
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
-from corecast_app.automation import finished_batches
+from corecast_app.automation import finished_batches, scheduled_readings
 from corecast_app.definitions import defs
 from homes import assert_same, command, options, program
 from llm.scripted import KEY, completion, error, serving
@@ -215,8 +215,37 @@ def test_a_sensor_collects_a_finished_batch_and_sends_nothing(home, server, monk
     assert isinstance(finished_batches(context), dg.SkipReason)
     server.batch_status = "completed"
     (request,) = finished_batches(context)
-    defs.resolve_job_def("build_tables").execute_in_process(
+    defs().resolve_job_def("build_tables").execute_in_process(
         request.run_config, tags=request.tags, asset_selection=[dg.AssetKey("core_readings")]
     )
     assert corecast.open(home)["core_earnings"].filter(cik=SECOND.cik, method="grounded").height == 1
     assert len(server.batches) == 1
+
+
+def test_the_schedule_reads_only_if_told_to_and_stays_under_the_months_cap(home, server, monkeypatch):
+    instance = dg.DagsterInstance.ephemeral()
+    monkeypatch.setenv("CORECAST_HOME", str(home))
+    monkeypatch.setenv("CORECAST_NAMED", f"[{SECOND.cik}]")
+    monkeypatch.setenv("CORECAST_AS_OF", "2025-12-31")
+
+    def after_build(sensor):
+        run = dg.DagsterRun(job_name="build_tables", tags={"dagster/sensor_name": sensor})
+        event = dg.DagsterEvent("PIPELINE_SUCCESS", "build_tables")
+        return scheduled_readings(dg.build_run_status_sensor_context("any", event, instance, run))
+
+    def calls_with(dollars):
+        monkeypatch.setenv("CORECAST_MONTHLY_COST", str(dollars))
+        request = after_build("new_filings")
+        defs().resolve_job_def("read_filings").execute_in_process(
+            request.run_config, tags=request.tags, asset_selection=[dg.AssetKey("core_readings")]
+        )
+        return len(server.chats)
+
+    assert isinstance(after_build("new_filings"), dg.SkipReason)
+    monkeypatch.setenv("CORECAST_SCHEDULED_LLM", "grounded")
+    assert "needs a cap" in command("ui", fails=True)
+    assert calls_with(0.001) == 0
+    problems = corecast.open(home)["problems"].filter(asset="core_readings", cik=SECOND.cik)
+    assert "monthly_cost" in problems["reason"].item()
+    assert (calls_with(1), calls_with(1)) == (1, 1) and by_llm(home).filter(cik=SECOND.cik).height == 1
+    assert isinstance(after_build("changed_files"), dg.SkipReason)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import threading
 import time
+import tomllib
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -133,17 +134,34 @@ def test_a_corrupt_file_loses_nothing_and_stops_nothing(full, home, sources, tmp
     assert corecast.open(home)["problems"].filter(asset="xbrl_facts")["cik"].to_list() == [MARKET[4].cik]
 
 
-def test_the_manuals_plugin_adds_a_feature_and_two_models(home, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/forecasts.md").read_text(encoding="utf-8")
+def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(home, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
     (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
-    selected = "direction_predictions,earnings_forecasts"
+    selected = "direction_predictions,earnings_forecasts,watchlist"
     command("run", "--plugin", tmp_path / "mine.py", "--select", selected, "--home", home)
     tables = corecast.open(home)
-    assert (
-        "my_logit" in tables["direction_predictions"]["model"]
-        and "my_ridge" in tables["earnings_forecasts"]["model"]
-    )
+    assert "my_ridge" in tables["earnings_forecasts"]["model"]
     assert "inventory_vs_two_years_ago" in tables["direction_importance"]["feature"]
+    chances = tables["direction_predictions"].filter(model="my_logit", target="eps_up", fiscal_year=2022)
+    watched = pl.read_parquet(home / "own/watchlist.parquet")
+    assert (
+        watched["probability"].to_list() == chances["probability"].top_k(10).sort(descending=True).to_list()
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("ASSETS = dg.asset(name='mine')(lambda: None)", "must be a list"),
+        ("ASSETS = [print]", "under `@dagster.asset`"),
+        ("ASSETS = [dg.asset(name='mine')(lambda fundamentls: None)]", "fundamentls"),
+        ("ASSETS = [dg.asset(name='prices')(lambda: None)]", "prices"),
+    ],
+)
+def test_a_plugins_faulty_asset_is_refused_before_it_is_saved(home, tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(f"import dagster as dg\n{source}")
+    assert message in command("run", "--plugin", tmp_path / "mine.py", "--home", home, fails=True)
+    assert "plugin" not in tomllib.loads((home / "corecast.toml").read_text())
 
 
 def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(full, sources, tmp_path):

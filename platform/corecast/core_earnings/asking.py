@@ -1,5 +1,6 @@
 """Carry out an order: ask the model about each filing, and note which replies answer it."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from corecast.core_earnings.order import Order
 from corecast.core_earnings.prompting import load_prompts, prompt
 from corecast.core_earnings.readings import MASKED, Reading
 from corecast.errors import CorecastError
+from corecast.llm.allowance import monthly_allowance
 from corecast.llm.delivery import Job, Route, deliver
 from corecast.llm.messages import Conversation, NoReply
 from corecast.llm.session import USUAL_OUTPUT, Session
@@ -33,11 +35,9 @@ def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.D
     export_to, import_from = (
         Path(each) if each else None for each in (order.export_requests, order.import_replies)
     )
-    deliver(
-        session,
-        [_job(session, each, prompts) for each in readings],
-        Route(order.batch, export_to, import_from),
-    )
+    route = Route(order.batch, export_to, import_from, partly=order.scheduled)
+    with monthly_allowance(session) if order.scheduled else nullcontext():
+        deliver(session, [_job(session, each, prompts) for each in readings], route)
 
 
 def _job(session: Session, reading: Reading, prompts: dict[str, str]) -> Job:

@@ -1,4 +1,4 @@
-"""What one command line asks a model to read. It is no setting, so no file or variable can spend money."""
+"""What one run asks a model to read. Only `--llm`, the launchpad and `scheduled_llm` give an order."""
 
 import logging
 import re
@@ -28,13 +28,16 @@ class Order:
     batch: bool = False
     export_requests: str | None = None
     import_replies: str | None = None
+    scheduled: bool = False  # It draws on `monthly_cost`, and leaves what does not fit for a later run.
 
     def __post_init__(self) -> None:
         if unknown := [method for method in self.methods if method not in METHODS]:
-            raise CorecastError(f"--llm has no method {unknown[0]!r}. Give any of {','.join(METHODS)}.")
+            raise CorecastError(f"There is no method {unknown[0]!r}. Give any of {','.join(METHODS)}.")
         by_file = self.export_requests or self.import_replies
         if not self.methods and (self.batch or by_file):
             raise CorecastError("--batch, --export-requests and --import-replies need --llm and its methods.")
+        if self.scheduled and self.batch:
+            raise CorecastError("A scheduled order cannot use batches, which are paid for after it ends.")
         if self.batch and by_file:
             raise CorecastError("--batch sends the requests itself. Leave out either it or the files.")
         if self.import_replies and not Path(self.import_replies).is_file():
@@ -73,6 +76,18 @@ class Order:
         return chosen
 
 
+def _methods(words: str | None) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"[^\s,;+]+", (words or "").lower())))
+
+
+def scheduled_order(settings: Settings) -> Order | None:
+    if not (methods := _methods(settings.scheduled_llm)):
+        return None
+    if not settings.monthly_cost:
+        raise CorecastError("scheduled_llm needs a cap. Set monthly_cost to the dollars that it may spend.")
+    return Order(methods, settings.named, scheduled=True)
+
+
 def order_from(
     settings: Settings,
     llm: str | None,
@@ -85,7 +100,7 @@ def order_from(
 ) -> Order | None:
     """From a command line's own options, as saved ones must not widen it. The caller adds the companies."""
     order = Order(
-        methods=list(dict.fromkeys(re.findall(r"[^\s,;+]+", (llm or "").lower()))),
+        methods=_methods(llm),
         folder=str(settings.filings) if filings else None,
         years=list(settings.years) if years and settings.years else None,
         max_cost=settings.max_cost,

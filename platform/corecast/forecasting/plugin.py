@@ -1,4 +1,4 @@
-"""A user's own features and scikit-learn estimators, from one Python file."""
+"""A user's own features, scikit-learn estimators and Dagster assets, from one Python file."""
 
 import re
 import runpy
@@ -19,6 +19,8 @@ from corecast.forecasting.models import CannotTrain, Model, matrix, training_row
 from corecast.xbrl.fundamentals import YEAR
 from corecast.xbrl.history import chain
 
+PARTS = {"FEATURES": dict, "CLASSIFIERS": dict, "REGRESSORS": dict, "ASSETS": list}
+
 
 @dataclass(frozen=True)
 class Plugin:
@@ -26,6 +28,7 @@ class Plugin:
     classifiers: dict[str, Any] = field(default_factory=dict)
     regressors: dict[str, Any] = field(default_factory=dict)
     version: str = ""
+    assets: list[Any] = field(default_factory=list)
 
     def feature_values(self, fundamentals: pl.DataFrame) -> pl.DataFrame:
         """The features' columns. One whose past changes when later filings arrive is refused."""
@@ -59,9 +62,12 @@ def load(path: Path | None) -> Plugin:
         found = runpy.run_path(str(path))
     except Exception as error:
         raise CorecastError(f"The plugin {path} failed to load: {type(error).__name__}: {error}") from None
-    parts = [dict(found.get(name, {})) for name in ("FEATURES", "CLASSIFIERS", "REGRESSORS")]
-    if not any(parts):
-        raise CorecastError(f"The plugin {path} defines none of FEATURES, CLASSIFIERS and REGRESSORS.")
+    for name, kind in PARTS.items():
+        if not isinstance(found.setdefault(name, kind()), kind):
+            raise CorecastError(f"{name} in the plugin {path} must be a {kind.__name__}.")
+    *parts, assets = (found[name] for name in PARTS)
+    if not (any(parts) or assets):
+        raise CorecastError(f"The plugin {path} defines none of {', '.join(PARTS)}.")
     if taken := sorted(set(parts[0]) & set(STANDARD)):
         raise CorecastError(f"The plugin feature {taken[0]} exists already. Give it another name.")
     if odd := [name for part in parts for name in part if not re.fullmatch(r"[a-z][a-z0-9_]*", str(name))]:
@@ -74,7 +80,7 @@ def load(path: Path | None) -> Plugin:
             raise CorecastError(
                 f"The plugin's {unfit[0]} has no {method} method. Give a scikit-learn estimator with one."
             )
-    return Plugin(features, classifiers, regressors, fingerprint(path.read_bytes()))
+    return Plugin(features, classifiers, regressors, fingerprint(path.read_bytes()), assets)
 
 
 def choose(

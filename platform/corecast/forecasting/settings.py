@@ -18,7 +18,9 @@ class ForecastSettings(BaseModel):
         "expanding",
         description="`rolling` trains those two on two years and tunes them on the third, as the paper does",
     )
-    plugin: Path | None = Field(None, description="A Python file with your own features and estimators")
+    plugin: Path | None = Field(
+        None, description="A Python file with your own features, estimators and assets"
+    )
     analysts: Path | None = Field(None, description="Analysts' dated EPS forecasts or price targets")
 
     @property

@@ -32,6 +32,7 @@ class Route:
     batch: bool = False
     export_to: Path | None = None  # With either file, no server is called.
     import_from: Path | None = None
+    partly: bool = False  # Send what fits under the cap, even if the rest does not.
 
 
 def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
@@ -45,7 +46,7 @@ def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
             _export(session, batches, jobs, route.export_to)
             return
         batches.collect()
-        _check_estimate(session, batches, jobs, route.batch)
+        _check_estimate(session, batches, jobs, route)
         if route.batch:
             _in_batches(session, batches, jobs)
         else:
@@ -80,7 +81,7 @@ def _advance(session: Session, batches: Batches, job: Job, send: Callable[[Reque
         job.is_done = True
 
 
-def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], batch: bool) -> None:
+def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], route: Route) -> None:
     calls, dollars = 0, 0.0
     for job in jobs:
         with suppress(NoReply):  # reported when its turn comes
@@ -89,11 +90,11 @@ def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], bat
             if request:
                 done = len(keys) + bool(batches.why_not(request))
                 calls += len(conversation.turns) - done
-                dollars += session.estimate(conversation, done, batch)
+                dollars += session.estimate(conversation, done, route.batch)
     if not calls:
         return
     estimate = f"{calls:,} calls to {session.settings.llm_model} would cost about ${dollars:,.4f}"
-    if dollars > session.budget.cap:
+    if dollars > session.budget.cap and not route.partly:
         raise CorecastError(
             f"{estimate}, which is over the cap of ${session.budget.cap:g}. Nothing was sent. "
             "Raise --max-cost, name fewer companies or years, or halve the price with --batch."

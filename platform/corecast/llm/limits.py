@@ -9,8 +9,8 @@ from corecast.llm.messages import NoReply, Usage
 class Budget:
     """A call goes out only if the most that it could cost fits beside all that is spent or under way."""
 
-    def __init__(self, cap: float) -> None:
-        self.cap = cap
+    def __init__(self, cap: float, advice: str = "run again, or raise --max-cost") -> None:
+        self.cap, self._advice = cap, advice
         self.spent = 0.0
         self.calls = self.input_tokens = self.output_tokens = 0
         self._held: list[float] = []
@@ -27,7 +27,7 @@ class Budget:
             if not fits():
                 raise NoReply(
                     f"not asked: the call could cost up to ${most:.4f}, which might pass the cap of "
-                    f"${self.cap:g}; run again, or raise --max-cost"
+                    f"${self.cap:g}; {self._advice}"
                 )
             self._held.append(most)
 

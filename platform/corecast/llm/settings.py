@@ -1,4 +1,4 @@
-"""How a model is asked. Whether it is asked is no setting: see `corecast.core_earnings.order`."""
+"""How a model is asked. What one run asks is no setting: see `corecast.core_earnings.order`."""
 
 import json
 import re
@@ -15,6 +15,10 @@ OWN_PARAMETERS = {"model", "messages", "n", "stream", "max_tokens", "max_complet
 class LLMSettings(BaseModel):
     labels: Path | None = Field(None, description="A CSV of labelled non-recurring items to score against")
     max_cost: Amount = Field(2.0, description="The most dollars that one run with `--llm` may spend")
+    scheduled_llm: str | None = Field(
+        None, description="The methods with which `corecast ui` reads named companies' latest 10-Ks each day"
+    )
+    monthly_cost: Amount = Field(0, description="The most dollars that `scheduled_llm` may spend in a month")
     llm_model: str = Field("gpt-6-luna", description="The model that `--llm` asks")
     llm_prices: Annotated[tuple[Amount, Amount] | None, NoDecode] = Field(
         None, description="Dollars a million input and output tokens, such as `0.1,0.5`; OpenAI's are known"
@@ -37,7 +41,7 @@ class LLMSettings(BaseModel):
     llm_timeout: Amount = Field(600, gt=0, description="Seconds to wait for a reply")
     llm_batch_wait: Amount = Field(600, description="Seconds that a run with `--batch` waits for its batches")
 
-    @field_validator("max_cost", mode="before")
+    @field_validator("max_cost", "monthly_cost", mode="before")
     @classmethod
     def _dollars(cls, value: Any) -> Any:
         return value.strip().removeprefix("$") if isinstance(value, str) else value
