@@ -47,6 +47,7 @@ def test_years_as_typed(tmp_path, monkeypatch, typed, years):
         {"panel": "many"},
         {"as_of": "1/2/2020"},
         {"edgar_url": "mirror"},
+        {"trading_cost": "0.1%"},
     ],
 )
 def test_a_bad_value_is_named(tmp_path, bad):
@@ -63,6 +64,14 @@ def test_a_bad_file_is_named(tmp_path, text, message):
     (tmp_path / "corecast.toml").write_text(text + "\n")
     with pytest.raises(CorecastError, match=message):
         settings.load(tmp_path)
+
+
+def test_settings_as_typed(tmp_path):
+    typed = 'Panel = 5\nPrices = "p.csv"\nmax-cost = "2,50"\nas_of = "15.03.2024"\nllm_overflow = "Refuse"\n'
+    (tmp_path / "corecast.toml").write_text(typed, "utf-16")
+    found = settings.load(tmp_path, panel="7")
+    assert (found.panel, found.prices, found.max_cost) == (7, tmp_path / "p.csv", 2.5)
+    assert (found.as_of, found.llm_overflow) == (date(2024, 3, 15), "refuse")
 
 
 def test_today_is_never_after_as_of(tmp_path):

@@ -5,11 +5,11 @@ import re
 import tomllib
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_origin
 
 import tomlkit
 from filelock import FileLock
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic import Field, PositiveInt, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from corecast.errors import CorecastError
@@ -18,7 +18,7 @@ from corecast.llm.settings import LLMSettings
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
 from corecast.pooling.settings import PoolSettings
 from corecast.returns.settings import ReturnSettings
-from corecast.userfiles import read_text
+from corecast.userfiles import day, number, read_text
 
 FILE = "corecast.toml"
 SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", *MARKET_SOURCES)
@@ -63,6 +63,17 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
     schedule: str = Field(
         "0 6 * * *", description="When `corecast ui` refreshes from EDGAR: cron, in New York time"
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        """Dates, amounts and choices may be written as in any other file. No setting is a percentage."""
+        kind: Any = cls.model_fields[str(info.field_name)].annotation
+        read: Any = str.lower if get_origin(kind) is Literal else {float: number, date | None: day}.get(kind)
+        try:
+            return read(value.strip()) if read and isinstance(value, str) and "%" not in value else value
+        except ValueError as error:
+            raise ValueError(f"it {error}") from None
 
     @field_validator("panel", mode="before")
     @classmethod
@@ -148,7 +159,9 @@ def _saved(home: Path) -> dict[str, Any]:
     try:
         saved = tomllib.loads(read_text(path)) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:
-        raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+        fix = "Text goes in straight quotes, and a Windows path in single ones: prices = 'C:\\data'"
+        raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line. {fix}.") from None
+    saved = {name.lower().replace("-", "_"): value for name, value in saved.items()}
     paths = {
         name: home / Path(str(saved[name])).expanduser()
         for name in (*SOURCES, "taxonomy", "llm_prompts")

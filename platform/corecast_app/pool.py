@@ -23,7 +23,7 @@ def _option(help: str, *names: str, metavar: str | None = None) -> Any:
 
 
 def pool(
-    file: Annotated[Path, typer.Argument(help="A CSV or Parquet file of forecaster, forecast and se.")],
+    file: Annotated[Path, typer.Argument(help="A table of forecaster, forecast and se.")],
     by: Annotated[str | None, _option("The columns that name a group, with commas between.")] = None,
     pooling: Annotated[str, _option("partial (the default), full or none.")] = "partial",
     prior_mean: Annotated[str | None, _option("A normal prior, such as 0.08,0.2.", metavar="MEAN,SD")] = None,
@@ -167,8 +167,7 @@ def _print(tables: Mapping[str, "pl.DataFrame"], notes: list[str]) -> None:
     console = Console()
     for title, rows in tables.items():
         console.print(title, style="bold")
-        headers = [printable(name).plain.replace("[", r"\[") for name in rows.columns]
-        console.print(table(headers, ([_cell(value) for value in row] for row in rows.rows())), "")
+        console.print(table(rows.columns, ([_cell(value) for value in row] for row in rows.rows())), "")
     for note in notes:
         console.print(printable(note), soft_wrap=True)
 

@@ -50,7 +50,7 @@ def test_other_ways_to_write_the_same_forecasts(saved, text):
         ("D,0.02,-1", "not above zero"),
         ("D,0.02,", "no standard error"),
         ("D,,0.02", "forecast is empty"),
-        ("D,inf,0.02", "not a finite number"),
+        ("D,inf,0.02", "'inf' gives no value"),
         ("D,high,0.02", "not a number"),
         ("D,0,02,0,05", "decimal commas"),
         ("D,2%,5", "no % sign"),
@@ -121,10 +121,17 @@ def test_the_command_imports_no_heavy_library(saved):
 
 @pytest.mark.parametrize("options", [[], ["--compare"]])
 def test_names_stay_text(saved, tmp_path, options):
-    file = saved(PLAIN + "[/b]<script>x</script>,0.02,0.1")
-    assert "[/b]<script>" in command("pool", file, "--plot", tmp_path / "plot.html", *options)
+    names = ["[/b]<script>x</script>", "=cmd()", "%s 5%", "[bold]:smile:", "\x1b[2J"]
+    file = saved(PLAIN + "".join(f"{name},0.02,0.1\n" for name in names))
+    printed = command("pool", file, "--plot", tmp_path / "plot.html", *options)
+    assert all(name.lstrip("\x1b") in printed for name in names) and "\x1b" not in printed
     page = (tmp_path / "plot.html").read_text()
-    assert "&lt;script&gt;" in page and "<script" not in page
+    assert "&lt;script&gt;" in page and "<script" not in page and "\x1b" not in page
+
+
+def test_headings_stay_text(saved):
+    heading = "[/x]:smile:\\[b]"
+    assert heading in command("pool", saved(f"{heading},forecast,se\nA,1,1\nB,2,1"), "--by", heading)
 
 
 def test_volatilities_pool_as_logs():
@@ -154,6 +161,11 @@ def test_firms_that_each_see_a_part_still_give_a_valid_matrix():
     found = pool_assumptions(pl.DataFrame(rows))
     assert np.linalg.eigvalsh(found.covariance).min() > 0 and "repair" in found.notes[0]
     assert found.correlation.diagonal() == pytest.approx(1)
+
+
+def test_assets_that_differ_by_a_sign_stay_apart(saved):
+    found = pool_assumptions(saved(MARKETS.replace("X", "A+").replace("Y", "A-")))
+    assert found.correlation[0, 1] == pytest.approx(0.2)
 
 
 def test_a_lopsided_matrix_is_named(saved):

@@ -8,7 +8,7 @@ from corecast.sources.names import resolve
 
 @pytest.fixture
 def sources(tmp_path):
-    (tmp_path / "companies.csv").write_text("cik,ticker\n1,BRK-B\n1,BRK-A\n2,AB\n3,A-B\n")
+    (tmp_path / "companies.csv").write_text("cik,ticker\n1,BRK-B\n1,BRK-A\n2,AB\n3,A-B\n4,TIC\n")
     return Sources(settings.load(tmp_path, facts=tmp_path, companies=tmp_path / "companies.csv"))
 
 
@@ -19,6 +19,7 @@ def sources(tmp_path):
         ("BRK-B", 1),
         ("BRK/A", 1),
         ("brkb", 1),
+        ("ＡＢ.", 2),
         ("ab", 2),
         ("a.b", 3),
         ("0000000042", 42),
@@ -36,6 +37,14 @@ def test_names_as_typed(sources, name, cik):
 def test_lists_in_files(sources, tmp_path, text):
     (tmp_path / "list").write_text(text)
     assert sorted(resolve([f"@{tmp_path / 'list'}"], sources).values()) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "ciks"), [('"320,193"\rAB # mine\r7', [2, 7, 320193]), ("AB\nTIC\n7", [2, 4, 7])]
+)
+def test_a_bare_list_loses_no_name(sources, tmp_path, text, ciks):
+    (tmp_path / "list").write_text(text)
+    assert sorted(resolve([f"@{tmp_path / 'list'}"], sources).values()) == ciks
 
 
 def test_every_unknown_ticker_is_named(sources):

@@ -9,7 +9,7 @@ import polars as pl
 from corecast.errors import CorecastError
 from corecast.periods import fiscal_year_of
 from corecast.problems import problems_of
-from corecast.userfiles import Field, day, find_header, number, read_rows, read_text, whole_number
+from corecast.userfiles import Field, day, find_sheet, number, whole_number
 from corecast.xbrl.fundamentals import YEAR
 
 TOLERANCE = 0.02  # allows for an amount that prose has rounded
@@ -33,16 +33,16 @@ FIELDS = {
 
 def read_labels(path: Path) -> pl.DataFrame:
     """One row an item, in dollars. A row with no amount marks a filing that has none."""
-    header = find_header(read_text(path), FIELDS, "amount")
-    columns = set(header[2]) if header else set()
-    if not ("filing" in columns or ("cik" in columns and columns & {"period_end", "fiscal_year"})):
-        raise CorecastError(
-            f"{path} needs the columns amount, cik, and period_end or fiscal_year. Save it as CSV with those."
-        )
+    sheet = find_sheet(path, FIELDS, "amount")
+    columns = set(sheet.positions) if sheet else set()
+    if not sheet or not (
+        "filing" in columns or ("cik" in columns and columns & {"period_end", "fiscal_year"})
+    ):
+        raise CorecastError(f"{path} needs the columns amount, cik, and period_end or fiscal_year. Add them.")
     labels = []
-    for row in read_rows(path, FIELDS, "filing" if "filing" in columns else "cik"):
-        year = fiscal_year_of(row["period_end"]) if row["period_end"] else row["fiscal_year"]
-        cik, year = row["filing"] or (row["cik"], year)
+    for row in sheet.parse(FIELDS, "filing" if "filing" in columns else "cik").to_dicts():
+        year = fiscal_year_of(row["period_end"]) if row.get("period_end") else row.get("fiscal_year")
+        cik, year = row.get("filing") or (row["cik"], year)
         if not year or year > 9999:
             raise CorecastError(f"{path} has a row for CIK {cik} with no period end or year. Fill it in.")
         labels.append((cik, year, row["amount"]))

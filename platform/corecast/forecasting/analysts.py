@@ -13,7 +13,7 @@ from corecast.periods import days
 from corecast.pooling.estimates import apart
 from corecast.problems import gather, problem
 from corecast.sources.names import look_up
-from corecast.userfiles import Field, day, number, open_sheet, whole_number
+from corecast.userfiles import Field, day, number, read_table, whole_number
 from corecast.xbrl.fundamentals import YEAR
 
 FIELDS = {  # the second names are I/B/E/S's
@@ -47,7 +47,7 @@ SCHEMA = {
 SHARES = columns(f"analysts_{target}" for target in DIRECTIONS)
 DOUBTED = FEATURE + "analysts_doubted"
 INPUTS = [*SHARES, DOUBTED]
-ANNUAL = ["1", "2", "3", "4", "5"]  # I/B/E/S's other period codes are quarters and long-term growth
+ANNUAL = r"^[1-5]([.,]0+)?$"  # I/B/E/S's other period codes are quarters and long-term growth
 
 # The month after the paper forms its portfolios, which is after both the 10-K and the year's third month.
 opens = pl.max_horizontal("known_at", pl.col("period_end").dt.offset_by("3mo").dt.month_end())
@@ -58,7 +58,7 @@ def read_forecasts(path: Path | None, companies: pl.DataFrame) -> tuple[pl.DataF
     """The forecasts of known companies, and a problem for those left out."""
     if path is None:
         return pl.DataFrame(schema=SCHEMA), gather()
-    rows = open_sheet(path, FIELDS, "date").parse(FIELDS, "date")
+    rows = read_table(path, FIELDS, "date")
     if "horizon" in rows and not {"period_end", "price_target"} & set(rows.columns):
         rows = rows.rename({"eps": "price_target"}, strict=False)  # I/B/E/S calls both `value`
     _check(path, rows)
@@ -67,7 +67,7 @@ def read_forecasts(path: Path | None, companies: pl.DataFrame) -> tuple[pl.DataF
     rows = pl.concat([pl.DataFrame(schema=kinds), rows], how="diagonal_relaxed")
     names = rows.select(tickers.drop_nulls().unique()).to_series().to_list()
     ciks = look_up(names, dict(companies.select("ticker", "cik").drop_nulls().rows()))
-    is_yearly_eps = pl.col("fpi").is_in(ANNUAL) & (pl.col("measure").str.to_uppercase() == "EPS")
+    is_yearly_eps = pl.col("fpi").str.contains(ANNUAL) & (pl.col("measure").str.to_uppercase() == "EPS")
     rows = rows.with_columns(
         cik=pl.coalesce("cik", tickers.replace_strict(ciks, default=None, return_dtype=pl.Int64)),
         eps=pl.when(is_yearly_eps.fill_null(True), pl.col("period_end").is_not_null()).then("eps"),

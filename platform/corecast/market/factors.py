@@ -1,27 +1,20 @@
 """Read Kenneth French's monthly files and Welch and Goyal's predictors, as they publish them."""
 
-import re
 from datetime import date
 from pathlib import Path
 
 import polars as pl
 
 from corecast.errors import CorecastError
-from corecast.market.months import month
+from corecast.market.months import month, ordinal
 from corecast.market.vendors import files
-from corecast.userfiles import Field, day, number, open_sheet, read_table
+from corecast.userfiles import Field, day_or_month, number, open_sheet, read_table
 
 RISK_FACTORS = ("mkt_rf", "smb", "hml", "rmw", "cma", "mom")
 SIZE_DECILES = range(1, 11)
 MACRO = ("dp", "ep", "bm", "ntis", "tbl", "tms", "dfy", "svar")
 
-
-def _month(cell: str) -> date:
-    found = re.fullmatch(r"(\d{4})[-/m]?(\d\d)(\.0)?", cell)
-    return date(int(found[1]), int(found[2]), 1) if found else day(cell)
-
-
-MONTH = {"month": Field(_month, ("yyyymm", "date", "dateff", ""))}
+MONTH = {"month": Field(day_or_month, ("yyyymm", "date", "dateff", ""))}
 FRENCH = (
     {name: Field(number) for name in (*RISK_FACTORS, "rf")}
     | {"mom": Field(number, ("umd", "wml"))}
@@ -67,14 +60,14 @@ def _french(path: Path) -> list[pl.DataFrame]:
     if len(sheet.positions) == 1 or is_other_sort:
         return []
     label = sheet.text("month").fill_null("").str.strip_chars()
-    is_month = label.str.contains(r"^\d\S{5}")
-    table = (~is_month).cum_sum()
-    title = pl.when(label.str.contains("^[A-Za-z]")).then(label).forward_fill()
+    is_month = label.str.contains(r"(?i)^(\d|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\W+\d)")
+    has_figures = pl.any_horizontal(pl.exclude("line").cast(pl.String).str.contains(r"^[\s-]*\d+[.,]\d+\s*$"))
+    title = pl.when(~is_month & (label != "") & ~has_figures.fill_null(False)).then(label).forward_fill()
     for name in FRENCH:
         sheet = sheet.without(name, r"^\s*-(99[.,]99|999([.,]0*)?)\s*$")
     returns, sizes = (
-        sheet.filter(is_month & rows).parse(MONTH | FRENCH, "month")
-        for rows in (table == table.filter(is_month).min(), title == "Average Firm Size")
+        sheet.filter(rows).parse(MONTH | FRENCH, "month")
+        for rows in (title.is_null(), is_month & (title == "Average Firm Size"))
     )
     if returns.is_empty() or returns["month"].dt.month_end().is_duplicated().any():
         raise CorecastError(f"{path} does not have one row a month. Give French's monthly file.")
@@ -91,8 +84,10 @@ def _goyal(path: Path) -> pl.DataFrame:
     rows = read_table(path, MONTH | GOYAL, "month").sort("month")
     if missing := [name for name in GOYAL if name not in rows]:
         raise CorecastError(
-            f"{path} lacks {', '.join(missing)}. Save the Monthly sheet of Welch and Goyal's workbook as CSV."
+            f"{path} lacks {', '.join(missing)}. Give Welch and Goyal's workbook, or its Monthly sheet."
         )
+    if rows.is_empty() or rows.select((ordinal(month).diff() != 1).any()).item():
+        raise CorecastError(f"{path} does not have one row a month. Give every month, once.")
     return rows.select(
         "month",
         "bm",

@@ -10,10 +10,12 @@ import polars as pl
 from corecast.errors import CorecastError
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
 from corecast.userfiles import (
+    EXCEL,
     PARQUET,
     Field,
     Sheet,
     day,
+    day_or_month,
     number,
     open_sheet,
     places,
@@ -26,7 +28,11 @@ IDS = {
     "cik": Field(whole_number),
     "ticker": Field(str, ("symbol", "tic")),
 }
-DATE = {"date": Field(day, ("mthcaldt", "dlycaldt", "datadate", "datetime", "timestamp", "month"))}
+DATE = {
+    "date": Field(
+        day_or_month, ("mthcaldt", "dlycaldt", "datadate", "datetime", "timestamp", "month", "yyyymm")
+    )
+}
 PRICE_FIELDS = (
     IDS
     | DATE
@@ -60,11 +66,11 @@ def files(source: Path) -> list[Path]:
         return [source]
     found = [
         path
-        for path in sorted(source.rglob("[!.]*"))
-        if path.suffix.lower() in (".csv", ".tsv", ".txt", *PARQUET) and path.stat().st_size
+        for path in sorted(source.rglob("[!.~]*"))  # Excel marks an open file with a ~$ copy
+        if path.suffix.lower() in (".csv", ".tsv", ".txt", *EXCEL, *PARQUET) and path.stat().st_size
     ]
     if not found:
-        raise CorecastError(f"{source} holds no .csv, .txt or .parquet files. Check the path.")
+        raise CorecastError(f"{source} holds no .csv, .txt, .xlsx or .parquet files. Check the path.")
     return found
 
 
@@ -75,7 +81,8 @@ def market_files(settings: MarketSettings) -> list[Path]:
 
 def spelled(ticker: pl.Expr) -> pl.Expr:
     """BRK.B, brk-b and Stooq's BRK-B.US are one ticker."""
-    return ticker.str.to_uppercase().str.replace(r"\.US$", "").str.replace_all(r"[\W_]+", "-")
+    bare = ticker.str.normalize("NFKC").str.to_uppercase().str.replace(r"\.(US)?$", "")
+    return bare.str.replace_all(r"[\W_]+", "-")
 
 
 def identified(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
@@ -83,7 +90,9 @@ def identified(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
     if not set(IDS) & set(rows.columns):
         rows = rows.with_columns(**_named_by(path))
     if "ticker" in rows:
-        rows = rows.with_columns(spelled(pl.col("ticker")))
+        tickers = rows["ticker"].unique()  # far fewer than the rows
+        if not (plain := pl.select(spelled(pl.lit(tickers))).to_series()).equals(tickers):
+            rows = rows.with_columns(pl.col("ticker").replace_strict(tickers, plain))
     labels = {"permno": "PERMNO {}", "ticker": "{}", "cik": "CIK {}"}
     security = pl.coalesce(pl.format(label, name) for name, label in labels.items() if name in rows)
     return rows.with_columns(security=security)
@@ -112,7 +121,10 @@ def read_quotes(path: Path) -> Iterator[pl.DataFrame]:
 
 def read_splits(source: Path) -> pl.DataFrame:
     """`security`, `date` and `split`: new shares for each old one."""
-    fields = IDS | DATE | {"split": Field(_ratio, ("ratio", *PRICE_FIELDS["split"].aliases))}
+    fields = IDS | {
+        "date": Field(day, DATE["date"].aliases),
+        "split": Field(_ratio, ("ratio", *PRICE_FIELDS["split"].aliases)),
+    }
     found = (identified(read_table(path, fields, "split"), path) for path in files(source))
     splits = pl.concat(found, how="diagonal_relaxed")
     if "date" not in splits or splits["date"].has_nulls():
@@ -157,6 +169,7 @@ def _named_by(path: Path) -> dict[str, pl.Expr]:
 
 def _ratio(cell: str) -> float:
     """Takes 1.5, `3:2`, `3/2` and `3-for-2`."""
+    cell = re.sub(r"^(\d+:\d\d):00$", r"\1", cell.lower())  # a spreadsheet took 3:2 for a time of day
     new, *old = map(number, re.split(r"[:/]|-?for-?", cell, maxsplit=1))
     if new < 0 or 0 in old:
         raise ValueError("is not a ratio of new shares to old")
@@ -174,4 +187,4 @@ def refuse_percent(returns: pl.Series, source: Path | str) -> None:
 def _in_hundreds(sheet: Sheet, rows: pl.DataFrame) -> bool:
     """CRSP's `VOL` counts hundreds of shares in its monthly file, and shares in its daily one."""
     is_monthly = rows["date"].n_unique() == rows["date"].dt.month_end().n_unique()
-    return is_monthly and sheet.header[sheet.positions["volume"]].strip().lower() == "vol"
+    return is_monthly and sheet.header[sheet.positions["volume"]].lower() == "vol"

@@ -53,13 +53,7 @@ def refuse(rows: pl.DataFrame, where: str, faulty: pl.Expr, fault: str | pl.Expr
 def open_source(source: Any, fields: Mapping[str, Field]) -> tuple[Sheet, str]:
     """A path, or whatever polars can make a frame of; and how to point at one of its rows."""
     if isinstance(source, str | Path):
-        sheet = open_sheet(Path(source), fields, "forecast")
-        if sheet.overlong:
-            raise CorecastError(
-                f"{source}, line {sheet.overlong[0]}: it has more cells than the header. "
-                "If it has decimal commas, put those numbers in quotes or separate the cells with semicolons."
-            )
-        return sheet, f"{source}, line"
+        return open_sheet(Path(source), fields, "forecast"), f"{source}, line"
     return sheet_of(pl.DataFrame(source, strict=False), fields, Path("The frame")), "The frame, row"
 
 
@@ -72,7 +66,7 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
     rows = sheet.parse(fields, "forecast").with_columns(sheet.cells["line"])
     # A column counts once, and as a period even if `by` names it.
     owners = {sheet.positions[name]: name for name in (*groups, *periods) if name in rows}
-    keys = {name: sheet.header[place].strip() for place, name in owners.items()}
+    keys = {name: sheet.header[place] for place, name in owners.items()}
     series = [name for name in keys if name in groups]
     if "forecaster" not in rows:
         rows = rows.with_columns(forecaster=pl.format("row {}", line))
@@ -113,7 +107,6 @@ def require(sheet: Sheet, headings: Mapping[str, str]) -> None:
 
 
 def _check(rows: pl.DataFrame, where: str, sheet: Sheet, keys: Mapping[str, str]) -> None:
-    refuse(rows, where, pl.col("forecast").is_null(), "the forecast is not a finite number. Correct that row")
     for name in ("forecaster", *keys, *(["date"] if rows["date"].count() else [])):
         refuse(rows, where, pl.col(name).is_null(), f"the {keys.get(name, name)} is empty. Fill it in")
     refuse(rows, where, se <= 0, "the standard error is not above zero. No forecast is certain: correct it")
@@ -131,9 +124,9 @@ def _doubts(rows: pl.DataFrame, sheet: Sheet) -> list[str]:
     """What was read in one way, and may have been meant in another."""
     notes, used = [], set(sheet.positions.values())
     if unused := [
-        repr(heading.strip()[:40])
+        repr(heading[:40])
         for place, heading in enumerate(sheet.header)
-        if heading.strip() and place not in used and sheet.cells[str(place)].n_unique() > 1
+        if heading and place not in used and sheet.cells[str(place)].n_unique() > 1
     ]:
         notes.append(f"Not used: {', '.join(unused)}. If one says what is forecast, add it to --by.")
     signs = sheet.cells.select(

@@ -1,5 +1,6 @@
 """Each stock's characteristics as a month begins, ranked against the panel's."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from corecast.market.links import linked, owners
 from corecast.market.months import later, month, unbroken
 from corecast.market.prices import STOCK_MONTH, in_panel, own_reports, with_latest
 from corecast.returns.definitions import ACCOUNTS, CHARACTERISTICS, RELATIVE, TRADING, Formulas
-from corecast.userfiles import Field, number, open_sheet, places
+from corecast.userfiles import Field, number, open_sheet
 
 YEAR = ["cik", "fiscal_year"]
 OWN = "own_"  # begins the name of a characteristic from the user's file
@@ -108,12 +109,18 @@ def with_own(rows: pl.DataFrame, source: Path, companies: pl.DataFrame, links: P
 def _read_own(path: Path) -> pl.DataFrame:
     fields = vendors.IDS | vendors.DATE
     sheet = open_sheet(path, fields, "date")
-    for place, heading in enumerate(sheet.header):
-        if heading.strip() and place not in sheet.positions.values():
-            fields[OWN + heading.strip()] = Field(number, (heading,))
-    return vendors.identified(
-        replace(sheet, positions=places(sheet.header, fields)).parse(fields, "date"), path
-    )
+    others = {
+        OWN + name: at for at, name in enumerate(sheet.header) if name and at not in sheet.positions.values()
+    }
+    own = {
+        name: sheet.header.index(sheet.header[at]) for name, at in others.items() if not sheet.is_words(at)
+    }
+    for name in sorted(others.keys() - own):
+        logging.getLogger("corecast").warning(
+            "%s: %r holds no numbers, so it is not used.", path, name.removeprefix(OWN)
+        )
+    sheet = replace(sheet, positions={**sheet.positions, **own})
+    return vendors.identified(sheet.parse(fields | dict.fromkeys(own, Field(number)), "date"), path)
 
 
 def _with(rows: pl.DataFrame, formulas: Formulas) -> pl.DataFrame:

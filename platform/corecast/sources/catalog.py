@@ -13,13 +13,13 @@ from corecast.settings import Settings
 from corecast.sources.archive import Archive, open_archive
 from corecast.sources.client import Client, Unavailable
 from corecast.sources.edgar import Edgar, Listing, Profile, Report
-from corecast.userfiles import Field, read_rows, whole_number
+from corecast.userfiles import Field, read_table, whole_number
 from corecast.xbrl import companyfacts
 
 COMPANY_FIELDS = {
     "cik": Field(whole_number, ("cik_str", "cik_number", "central_index_key")),
     "name": Field(str, ("title", "company", "company_name", "entity_name", "conm")),
-    "ticker": Field(str, ("symbol", "tic", "ticker_symbol")),
+    "ticker": Field(str, ("symbol", "tic", "ticker_symbol", "tickers", "symbols")),
     "sic": Field(whole_number, ("sic_code", "siccd")),
 }
 
@@ -66,7 +66,9 @@ class Sources:
 
     @cached_property
     def company_list(self) -> list[dict[str, Any]]:
-        return read_rows(self.settings.companies, COMPANY_FIELDS, "cik") if self.settings.companies else []
+        path = self.settings.companies
+        rows = read_table(path, COMPANY_FIELDS, "cik").to_dicts() if path else []
+        return [dict.fromkeys(COMPANY_FIELDS) | row for row in rows]
 
     def listings(self, ciks: Iterable[int], online: bool) -> dict[int, Listing | CorecastError]:
         """Each company's reports: as EDGAR lists them, or else those that its local facts come from."""

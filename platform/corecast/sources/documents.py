@@ -1,5 +1,6 @@
 """The named companies' 10-K documents: downloaded from EDGAR, or found in a folder."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import timedelta
@@ -16,17 +17,29 @@ from corecast.problems import gather, problem
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.edgar import Listing, Report
 from corecast.tables import DOCUMENTS
-from corecast.userfiles import Field, day, read_rows, whole_number
+from corecast.userfiles import Field, day, read_table, whole_number
 from corecast.warehouse import Update, Warehouse
 from corecast.workers import Workers
 
 DEFAULT_COUNT = 10
 FILING_DELAY = timedelta(days=90)  # places an old filing for which EDGAR lists no period
+
+
+def _accession(cell: str) -> str:
+    if not (found := re.fullmatch(r"(\d{1,10})-?(\d\d)-?(\d{6})", cell)):
+        raise ValueError("is not an accession number, such as 0000320193-23-000106")
+    return f"{found[1]:0>10}-{found[2]}-{found[3]}"
+
+
+def _form(cell: str) -> str:
+    return re.sub(r"^10\W?K", "10-K", cell.upper())
+
+
 MANIFEST = {
     "file": Field(str, ("path", "filename")),
     "cik": Field(whole_number),
-    "accession": Field(str, ("accession_number",)),
-    "form": Field(str),
+    "accession": Field(_accession, ("accession_number",)),
+    "form": Field(_form),
     "period_end": Field(day, ("report_date",)),
     "filed": Field(day, ("filing_date",)),
 }
@@ -136,8 +149,9 @@ def _lacks_items(path: Path) -> bool:
 
 def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row]:
     paths = filings.find_documents(folder)
-    manifest = folder / "manifest.csv"
-    stated = read_rows(manifest, MANIFEST, "file") if manifest.exists() else []
+    manifests = (path for path in folder.iterdir() if path.name.lower() in ("manifest.csv", "manifest.xlsx"))
+    manifest = min(manifests, default=folder / "manifest.csv")
+    stated = read_table(manifest, MANIFEST, "file").to_dicts() if manifest.exists() else []
     by_path = {folder / row.pop("file").replace("\\", "/"): row for row in stated}
     for path in sorted(set(by_path) - set(paths)):
         yield {"reason": f"{manifest} names {path.name}, which is not among the folder's filings"}

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from corecast.errors import CorecastError
 from corecast.sources.catalog import COMPANY_FIELDS, Sources
-from corecast.userfiles import Field, find_header, read_rows, read_text, whole_number
+from corecast.userfiles import EXCEL, PARQUET, Field, find_sheet, read_text, whole_number
 
 
 def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
@@ -47,13 +48,13 @@ def look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
 
 
 def _spell(ticker: str, mark: str) -> str:
-    return re.sub(r"[\W_]+", mark, ticker.strip("$ ").upper())
+    return re.sub(r"[\W_]+", mark, normalize("NFKC", ticker).strip("$ .").upper())
 
 
 def _expand(names: Iterable[str]) -> Iterator[str]:
     for name in names:
         if name.startswith("@"):
-            listed = list(_read_list(Path(name[1:]).expanduser()))
+            listed = _read_list(Path(name[1:]).expanduser())
             if not listed:
                 raise CorecastError(f"{name[1:]} names no company. List tickers or CIKs in it, one a line.")
             yield from listed
@@ -61,11 +62,13 @@ def _expand(names: Iterable[str]) -> Iterator[str]:
             yield from (part.strip() for part in name.split(",") if part.strip())
 
 
-def _read_list(path: Path) -> Iterator[str]:
+def _read_list(path: Path) -> list[str]:
     """A table with a `cik` or `ticker` column, or bare names with `#` comments."""
-    text = read_text(path)
-    for column in ("cik", "ticker"):
-        fields = {column: Field(str, COMPANY_FIELDS[column].aliases)}
-        if find_header(text, fields, column):
-            return (row[column] for row in read_rows(path, fields, column))
-    return iter(re.findall(r"[^\s,;\"']+", re.sub(r"#.*", "", text)))
+    sheet = find_sheet(path, COMPANY_FIELDS, "cik", "ticker")
+    if sheet and [sheet.header[place] for place in sheet.positions.values()] != ["TIC"]:  # a ticker too
+        key = "cik" if "cik" in sheet.positions else "ticker"
+        return sheet.parse({key: Field(str)}, key)[key].to_list()
+    if path.suffix.lower() in (*EXCEL, *PARQUET):
+        raise CorecastError(f"{path} has no column named ticker or cik. Add it, or correct the header.")
+    # A spreadsheet's 320,193 is one CIK.
+    return re.findall(r"\b\d{1,3}(?:,\d{3})+\b|[^\s,;\"']+", re.sub(r"#[^\r\n]*", "", read_text(path)))
