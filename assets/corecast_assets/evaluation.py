@@ -3,7 +3,7 @@
 import polars as pl
 
 from corecast import tables
-from corecast.evaluation import direction, scores
+from corecast.evaluation import attrition, direction, scores
 from corecast.slices import Slice
 from corecast_assets.declare import table_asset
 from corecast_assets.forecasts import read_company_years
@@ -34,3 +34,22 @@ def eval_direction(companies: pl.DataFrame, fundamentals: Slice, direction_predi
 def eval_levels(companies: pl.DataFrame, fundamentals: Slice, earnings_forecasts: pl.DataFrame) -> Batches:
     by_year, overall = scores.levels(read_company_years(fundamentals, companies), earnings_forecasts)
     return whole(by_year, {tables.EVAL_LEVELS_OVERALL: overall})
+
+
+@table_asset(tables.EVAL_ATTRITION, GROUP, yearly=False)
+def eval_attrition(
+    companies: pl.DataFrame,
+    filings: Slice,
+    fundamentals: Slice,
+    direction_predictions: Slice,
+    earnings_forecasts: Slice,
+) -> Batches:
+    rows = attrition.sample(
+        companies,
+        filings.select(["cik", "fiscal_year", "form"]).read(),
+        read_company_years(fundamentals, companies),
+        direction_predictions.where("model", [attrition.MODEL]).read(),
+        earnings_forecasts.where("model", [attrition.MODEL]).read(),
+        fundamentals.warehouse["problems"],
+    )
+    return whole(attrition.attrition(rows), {tables.EVAL_SAMPLE: rows})
