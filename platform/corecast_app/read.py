@@ -8,6 +8,7 @@ import polars as pl
 from corecast import filings
 from corecast.core_earnings.prompting import evidence_for
 from corecast.errors import CorecastError
+from corecast.export.csv import as_csv
 from corecast.periods import fiscal_year
 from corecast.tables import XBRL_FACTS
 
@@ -17,7 +18,7 @@ def render(path: Path, item: str | None, facts: bool, evidence: bool = False) ->
         raise CorecastError("Give only one of --item, --facts and --evidence.")
     filing = filings.read_filing(path)
     if facts:
-        return _facts(filing).write_csv(float_scientific=False)
+        return as_csv(_facts(filing))
     if not item:
         if not filing.text.strip():
             raise CorecastError(f"{path} has no text. If it is an XBRL instance, add --facts.")
@@ -36,10 +37,8 @@ def _facts(filing: filings.Filing) -> pl.DataFrame:
     identity = filing.identity
     stated = {name: pl.lit(getattr(identity, name)) for name in ("cik", "accession", "form", "filed")}
     end = pl.lit(identity.period_end, pl.Date)
-    rows = XBRL_FACTS.conform(
+    return XBRL_FACTS.conform(
         filing.facts.drop_nulls("unit").with_columns(
             **stated, report_end=end, fiscal_year=fiscal_year(end), filer_year=None, source=pl.lit("document")
         )
     )
-    # A spreadsheet would run a cell that starts like a formula.
-    return rows.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1"))
