@@ -13,7 +13,8 @@ import pyreadstat
 import pytest
 
 from corecast import CorecastError
-from corecast.export import FORMATS, excel
+from corecast.export import excel
+from corecast.export.files import FORMATS
 from corecast.export.latex import escape
 from corecast.export.stata import variable
 from corecast.tables import TABLES

@@ -1,0 +1,77 @@
+"""Write any table as CSV, Parquet, Excel, Stata or LaTeX."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from corecast import settings
+from corecast.errors import CorecastError
+from corecast.export.filters import Values
+from corecast.export.selection import select
+from corecast.warehouse import Warehouse
+
+# Each module has `write(extract, path)`, and is imported only when asked for.
+FORMATS = {".csv": "csv", ".parquet": "parquet", ".xlsx": "excel", ".dta": "stata", ".tex": "latex"}
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    rows: int
+    simulated: bool
+    notes: list[str]
+
+
+def export(
+    warehouse: Warehouse,
+    table: str,
+    to: str | Path,
+    *,
+    companies: Values | None = None,
+    years: int | Iterable[int] | None = None,
+    where: Mapping[str, Values] | None = None,
+    columns: str | Iterable[str] | None = None,
+    wide: bool = False,
+) -> Exported:
+    """Write a table in the format of `to`'s extension. The file appears whole or not at all.
+
+    `companies` are tickers or CIKs, and `years` fiscal years, such as `range(2015, 2025)`. `where` maps
+    columns to the values to keep. `columns` are kept beside those that identify a row. `wide` gives a
+    table of features a column a feature.
+    """
+    to = Path(to).expanduser()
+    if to.suffix.lower() not in FORMATS:
+        raise CorecastError(f"{to} names no format. End it in one of {', '.join(FORMATS)}.")
+    target = _target(to, warehouse)
+    extract = select(warehouse, table, companies, years, where or {}, columns, wide)
+    try:
+        with TemporaryDirectory(".part", dir=target.parent) as scratch:
+            draft = Path(scratch, "draft")
+            import_module(f"{__package__}.{FORMATS[to.suffix.lower()]}").write(extract, draft)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise CorecastError(
+            f"Cannot write {to}: {error.strerror or error}. Check that no program has it open, that the "
+            "folder is yours and that the disk has room."
+        ) from error
+    return Exported(to, extract.rows, extract.simulated, extract.notes)
+
+
+def _target(to: Path, warehouse: Warehouse) -> Path:
+    """The file itself, behind any link."""
+    target, chosen = to.resolve(), settings.load(warehouse.home)
+    if not target.parent.is_dir():
+        raise CorecastError(f"There is no folder {target.parent}. Make it first, or check the path.")
+    if target.exists() and not target.is_file():
+        raise CorecastError(f"{to} is not a file. Give another name.")
+    if target.suffix == warehouse.path.suffix:
+        raise CorecastError(f"{to} is a link to a warehouse. Give another name.")
+    for name in settings.SOURCES:
+        if target.exists() and getattr(chosen, name) in (target, target.parent):
+            raise CorecastError(f"{to} is an input of this home (--{name}). Give another name.")
+    return target
