@@ -33,6 +33,7 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
         None, description="Your name and email, which the SEC requires of every download"
     )
     edgar_url: str | None = Field(None, description="A mirror to use instead of both SEC hosts")
+    offline: bool = Field(False, description="Ask EDGAR nothing, and use `downloads/` as it is")
     panel: PositiveInt | Literal["all", "none"] = Field(
         500, description="The companies that train the models: the N largest by public float, `all` or `none`"
     )
@@ -57,7 +58,6 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
     workers: PositiveInt | None = Field(
         None, description="Processes that parse and fit; by default one a core"
     )
-
     cluster: str | None = Field(
         None, description="A Dask scheduler's address, to parse and fit there instead"
     )
@@ -117,7 +117,8 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
             document = tomlkit.parse(read_text(path) if path.exists() else "")
             for name in SOURCES:
                 if source := getattr(self, name):
-                    document[name] = str(source)
+                    inside = source.is_relative_to(self.home)  # then it moves with the home
+                    document[name] = str(source.relative_to(self.home) if inside else source)
                 else:
                     document.pop(name, None)
             document["panel"] = self.panel

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import polars as pl
@@ -17,6 +17,9 @@ from corecast.errors import CorecastError
 from corecast.problems import gather
 from corecast.schema import Table
 from corecast.tables import LEDGER, PROBLEMS, TABLES
+
+if TYPE_CHECKING:
+    from corecast.export.files import Exported
 
 MIGRATIONS: list[str] = []  # the SQL from format 1 to 2, from 2 to 3, and so on
 log = logging.getLogger("corecast")
@@ -68,6 +71,12 @@ class Warehouse:
                 return connection.sql(sql, params=list(parameters)).pl()
         self._upgrade()
         return self.query(sql, parameters)
+
+    def export(self, table: str, to: str | Path, **options: Any) -> "Exported":
+        """Write a table as .csv, .parquet, .xlsx, .dta or .tex: see `corecast.export.files.export`."""
+        from corecast.export.files import export
+
+        return export(self, table, to, **options)
 
     def create(self) -> "Warehouse":
         """Make the file and any table that it lacks."""

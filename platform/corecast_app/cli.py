@@ -7,12 +7,15 @@ import shlex
 import sqlite3
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from corecast.errors import CorecastError
+from corecast_app.export import export
+from corecast_app.options import Home, flag, option
 from corecast_app.pool import pool
+from corecast_app.terminal import PlainLog, plain
 
 app = typer.Typer(
     help="Core earnings and out-of-sample forecasts from SEC 10-K filings.",
@@ -21,13 +24,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 log = logging.getLogger("corecast")
-
-
-def option(help: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=help, metavar=metavar, show_default=False)
-
-
-Home = Annotated[Path | None, option("The data folder. Default: CORECAST_HOME, or ./corecast-data.", "DIR")]
 
 
 @app.command()
@@ -65,7 +61,7 @@ def run(
         str | None, option("Pay a model to read these companies' 10-Ks: grounded,sequential,lazy.", "METHODS")
     ] = None,
     max_cost: Annotated[str | None, option("The most that --llm may spend (2 at first).", "DOLLARS")] = None,
-    batch: Annotated[bool, typer.Option("--batch", help="Use the Batch API, at half the price.")] = False,
+    batch: Annotated[bool, flag("--batch", "Use the Batch API, at half the price.")] = False,
     export_requests: Annotated[Path | None, option("Write --llm's requests as JSONL; send none.")] = None,
     import_replies: Annotated[Path | None, option("Take --llm's replies from JSONL; send nothing.")] = None,
     home: Home = None,
@@ -151,8 +147,8 @@ def ui(
 def read(
     file: Annotated[Path, typer.Argument(help="A 10-K's document, full submission or XBRL instance.")],
     item: Annotated[str | None, option("Print one Item, such as 7 or 1A.", "ITEM")] = None,
-    facts: Annotated[bool, typer.Option("--facts", help="Print the numeric facts as CSV.")] = False,
-    evidence: Annotated[bool, typer.Option("--evidence", help="Print what --llm grounded sends.")] = False,
+    facts: Annotated[bool, flag("--facts", "Print the numeric facts as CSV.")] = False,
+    evidence: Annotated[bool, flag("--evidence", "Print what --llm grounded sends.")] = False,
 ) -> None:
     """Print one filing as clean text. Needs no warehouse."""
     from corecast_app.read import render
@@ -161,12 +157,15 @@ def read(
 
 
 app.command()(pool)
+app.command()(export)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot spell
-    log.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(PlainLog())
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         app()
@@ -177,4 +176,4 @@ def main() -> None:
             cause = cause.__cause__
         if cause is None:
             raise
-        sys.exit(f"Error: {cause}")
+        sys.exit(plain(f"Error: {cause}"))

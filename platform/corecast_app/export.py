@@ -1,30 +1,25 @@
 """`corecast export`: a table as a file."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from corecast.errors import CorecastError
-
-
-def _option(help: str, metavar: str) -> Any:
-    return typer.Option(help=help, metavar=metavar, show_default=False)
+from corecast_app.options import Home, flag, option
 
 
 def export(
     table: Annotated[str, typer.Argument(help="A table of the data dictionary, such as core_earnings.")],
-    to: Annotated[Path, _option("A .csv, .parquet, .xlsx, .dta or .tex file.", "FILE")],
-    companies: Annotated[list[str] | None, _option("Only these tickers or CIKs.", "AAPL,NVDA")] = None,
-    years: Annotated[str | None, _option("Only these fiscal years, such as 2015-2024.", "SPAN")] = None,
+    to: Annotated[Path, option("A .csv, .parquet, .xlsx, .dta or .tex file.", "FILE")],
+    companies: Annotated[list[str] | None, option("Only these tickers or CIKs.", "AAPL,NVDA")] = None,
+    years: Annotated[str | None, option("Only these fiscal years, such as 2015-2024.", "SPAN")] = None,
     where: Annotated[
-        list[str] | None, _option("Only these values, such as model=corecast. Repeatable.", "COLUMN=A,B")
+        list[str] | None, option("Only these values, such as model=corecast. Repeatable.", "COLUMN=A,B")
     ] = None,
-    columns: Annotated[list[str] | None, _option("Only these, and those that identify a row.", "A,B")] = None,
-    wide: Annotated[bool, typer.Option("--wide", help="A column a feature, for xbrl_features.")] = False,
-    home: Annotated[
-        Path | None, _option("The data folder. Default: CORECAST_HOME, or ./corecast-data.", "DIR")
-    ] = None,
+    columns: Annotated[list[str] | None, option("Only these, and those that identify a row.", "A,B")] = None,
+    wide: Annotated[bool, flag("--wide", "A column a feature, for xbrl_features.")] = False,
+    home: Home = None,
 ) -> None:
     """Write a table as CSV, Parquet, Excel, Stata or LaTeX, with labels and the keys to merge on."""
     import corecast

@@ -82,6 +82,7 @@ def _execute(
 
     from corecast_app.definitions import with_plugin
     from corecast_app.jobs import covering
+    from corecast_resources.event_log import kept_open
 
     resolved, keys = with_plugin(settings.plugin).resolve_job_def(job), None
     if selection:
@@ -99,7 +100,7 @@ def _execute(
     asked = {"llm": {"config": order.config()}} if order else {}
     run_config = {"resources": {"settings": {"config": config}} | asked, "loggers": quiet}
     complete = not (selection or settings.years or settings.as_of)
-    with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance:
+    with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance, kept_open(instance):
         try:
             result = resolved.execute_in_process(
                 run_config,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from corecast.errors import CorecastError
+from corecast_app.options import flag, option
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,28 +19,22 @@ if TYPE_CHECKING:
 SHOWN = 20  # rows of a long table
 
 
-def _option(help: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
-
-
 def pool(
     file: Annotated[Path, typer.Argument(help="A table of forecaster, forecast and se.")],
-    by: Annotated[str | None, _option("The columns that name a group, with commas between.")] = None,
-    pooling: Annotated[str, _option("partial (the default), full or none.")] = "partial",
-    prior_mean: Annotated[str | None, _option("A normal prior, such as 0.08,0.2.", metavar="MEAN,SD")] = None,
-    prior_spread: Annotated[str | None, _option("The scale of a half-Cauchy prior.", metavar="SCALE")] = None,
-    engine: Annotated[str, _option("exact (the default) or pymc.")] = "exact",
-    half_life: Annotated[float, _option("The days in which a forecast's weight halves. Default: 90.")] = 90,
+    by: Annotated[str | None, option("The columns that name a group, with commas between.")] = None,
+    pooling: Annotated[str, option("partial (the default), full or none.")] = "partial",
+    prior_mean: Annotated[str | None, option("A normal prior, such as 0.08,0.2.", "MEAN,SD")] = None,
+    prior_spread: Annotated[str | None, option("The scale of a half-Cauchy prior.", "SCALE")] = None,
+    engine: Annotated[str, option("exact (the default) or pymc.")] = "exact",
+    half_life: Annotated[float, option("The days in which a forecast's weight halves. Default: 90.")] = 90,
     noise: Annotated[
-        str | None, _option("The outcome's own standard deviation, where there is no record.", metavar="SD")
+        str | None, option("The outcome's own standard deviation, where there is no record.", "SD")
     ] = None,
-    volatility: Annotated[bool, _option("The forecasts are volatilities.", "--volatility")] = False,
-    covariance: Annotated[
-        bool, _option("Pool assets' means and covariance matrices.", "--covariance")
-    ] = False,
-    compare: Annotated[bool, _option("Compare the kinds of pooling, leaving one out.", "--compare")] = False,
-    plot: Annotated[Path | None, _option("Save a plot as .html, .png, .svg or .pdf.", metavar="FILE")] = None,
-    as_json: Annotated[bool, _option("Print JSON.", "--json")] = False,
+    volatility: Annotated[bool, flag("--volatility", "The forecasts are volatilities.")] = False,
+    covariance: Annotated[bool, flag("--covariance", "Pool assets' means and covariance matrices.")] = False,
+    compare: Annotated[bool, flag("--compare", "Compare the kinds of pooling, leaving one out.")] = False,
+    plot: Annotated[Path | None, option("Save a plot as .html, .png, .svg or .pdf.", "FILE")] = None,
+    as_json: Annotated[bool, flag("--json", "Print JSON.")] = False,
 ) -> None:
     """Pool forecasts into one, with honest intervals. Needs no warehouse."""
     if covariance:

@@ -41,11 +41,6 @@ class LLMSettings(BaseModel):
     llm_timeout: Amount = Field(600, gt=0, description="Seconds to wait for a reply")
     llm_batch_wait: Amount = Field(600, description="Seconds that a run with `--batch` waits for its batches")
 
-    @field_validator("max_cost", "monthly_cost", mode="before")
-    @classmethod
-    def _dollars(cls, value: Any) -> Any:
-        return value.strip().removeprefix("$") if isinstance(value, str) else value
-
     @field_validator("llm_prices", mode="before")
     @classmethod
     def _pair(cls, value: Any) -> Any:

@@ -52,7 +52,10 @@ class Sources:
     def edgar(self) -> Edgar:
         settings = self.settings
         return Edgar(
-            Client(settings.contact, settings.edgar_url, settings.home / "downloads"), settings.today
+            Client(
+                settings.contact, settings.edgar_url, settings.home / "downloads", offline=settings.offline
+            ),
+            settings.today,
         )
 
     @cached_property

@@ -38,15 +38,25 @@ class _Transient(Exception):
     pass
 
 
+def _agent(contact: str | None) -> str:
+    if not contact:
+        raise CorecastError(f"The SEC requires a contact on every download. {CONTACT_ADVICE}")
+    agent = " ".join(unicodedata.normalize("NFKD", contact).encode("ascii", "ignore").decode().split())
+    if not re.search(r"\S@\S", agent) or not agent.isprintable():
+        raise CorecastError(f"The contact {contact!r} has no email address. {CONTACT_ADVICE}")
+    return agent
+
+
 class Client:
     def __init__(
-        self, contact: str | None, mirror: str | None, cache: Path, first_pause: float = 0.5
+        self,
+        contact: str | None,
+        mirror: str | None,
+        cache: Path,
+        first_pause: float = 0.5,
+        offline: bool = False,
     ) -> None:
-        if not contact:
-            raise CorecastError(f"The SEC requires a contact on every download. {CONTACT_ADVICE}")
-        agent = " ".join(unicodedata.normalize("NFKD", contact).encode("ascii", "ignore").decode().split())
-        if not re.search(r"\S@\S", agent) or not agent.isprintable():
-            raise CorecastError(f"The contact {contact!r} has no email address. {CONTACT_ADVICE}")
+        self._offline, agent = offline, "" if offline else _agent(contact)
         self._mirror, self._cache, self._first_pause = mirror, cache, first_pause
         self._pacer = Pacer(mirror or "sec.gov")
         self._halt: str | None = None  # why no thread may send another request
@@ -77,6 +87,14 @@ class Client:
         """
         path = self.path(name)
         stamp = self._stamp(name)
+        if self._offline:
+            if stamp.exists() and stamp.read_text().endswith(" absent"):
+                return None
+            if path.exists():
+                return path
+            raise Unavailable(
+                f"{name} is not in downloads/. Set as_of to the day of the copy, or unset offline."
+            )
         answer = stamp.read_text() if version is not None and stamp.exists() else None
         if answer == f"{version} absent":
             return None

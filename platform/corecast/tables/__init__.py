@@ -9,6 +9,7 @@ from corecast.tables.forecasts import *
 from corecast.tables.market import *
 from corecast.tables.returns import *
 from corecast.tables.pooling import *
+from corecast.tables.attrition import *
 from corecast.tables.bookkeeping import *
 
 TABLES = {table.name: table for table in list(globals().values()) if isinstance(table, Table)}
