@@ -76,6 +76,7 @@ def site(companies, today=date.max):
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True  # or each reply waits 40 ms
 
     def do_GET(self):
         server = self.server

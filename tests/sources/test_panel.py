@@ -1,3 +1,5 @@
+import json
+import shutil
 from datetime import date
 
 import pytest
@@ -36,3 +38,33 @@ def test_a_filer_that_cannot_be_looked_up_is_reported(server, new_edgar):
     }
     panel, failed = choose_panel(new_edgar(), 5)
     assert list(failed) == [99] and 99 not in panel
+
+
+def overstate(server, cik, factor):
+    for path, reply in server.files.items():
+        if "/frames/" in path:
+            rows = [row | {"val": row["val"] * factor} if row["cik"] == cik else row for row in reply["data"]]
+            server.files[path] = {"data": rows}
+
+
+@pytest.mark.parametrize("factor", [1e3, 1e6])
+def test_overstated_floats_change_nothing(server, new_edgar, market, tmp_path, factor):
+    expected = choose_panel(new_edgar(), 5)
+    small = next(company.cik for company in market if company.cik not in expected[0])
+    for cik in (small, min(expected[0])):
+        overstate(server, cik, factor)
+    shutil.rmtree(tmp_path / "downloads")
+    server.requests.clear()
+    assert choose_panel(new_edgar(), 5) == expected
+    asked = [int(path[-15:-5]) for _, path, _ in server.requests if "/companyfacts/" in path]
+    assert sorted(asked) == sorted([small, *expected[0]])
+
+
+def test_assets_filed_after_the_ranking_vouch_for_no_float(server, new_edgar, market):
+    small = min(market, key=lambda company: company.years[-1].equity).cik
+    overstate(server, small, 1e3)
+    facts = json.loads(server.files[path := f"/api/xbrl/companyfacts/CIK{small:010d}.json"])
+    totals = facts["facts"]["us-gaap"]["Assets"]["units"]["USD"]
+    totals.append(totals[-1] | {"val": 1e13, "filed": "2022-07-01"})
+    server.files[path] = facts
+    assert small not in choose_panel(new_edgar(), 5)[0]

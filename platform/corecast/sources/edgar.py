@@ -3,6 +3,7 @@
 import gzip
 import re
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, partial
@@ -75,6 +76,25 @@ class Frame(msgspec.Struct):
     data: list[Float]
 
 
+class Assets(msgspec.Struct):
+    filed: date
+    val: float
+
+
+class _Units(msgspec.Struct):
+    units: dict[str, list[Assets]] = {}
+
+
+class _Concepts(msgspec.Struct, rename="pascal"):
+    assets: _Units = msgspec.field(default_factory=_Units)
+
+
+class _AssetsOnly(msgspec.Struct):
+    """A companyfacts file, of which the decoder skips all else."""
+
+    facts: dict[str, _Concepts] = {}
+
+
 class Report(NamedTuple):
     cik: int
     accession: str
@@ -104,7 +124,7 @@ class Edgar:
 
     def __init__(self, client: Client, today: date) -> None:
         self.client, self.today = client, today
-        self.listing = cache(self._listing)
+        self.listing, self.assets = cache(self._listing), cache(self._assets)
         self._index_lock = threading.Lock()
         self._index_is_read = cache(partial(expire_listings, client))
 
@@ -162,6 +182,14 @@ class Edgar:
                 return path
             version += f" {min(date.today(), reports[-1].filed + FACTS_LAG)}"
         return self.client.fetch(f"{DATA}/api/xbrl/{name}", name, partial(_decode, shape=Header), version)
+
+    def _assets(self, cik: int) -> list[Assets]:
+        """Each total of assets in dollars that the company has filed. A member needs this file anyway."""
+        with suppress(Unavailable):  # `fact_files` reports it
+            if path := self.facts(cik):
+                taxonomies = _decode(path, _AssetsOnly).facts.values()
+                return [each for concepts in taxonomies for each in concepts.assets.units.get("USD", [])]
+        return []
 
     def bulk(self, name: str) -> Path:
         """One of the nightly archives, such as `xbrl/companyfacts.zip`."""
