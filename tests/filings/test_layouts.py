@@ -408,3 +408,31 @@ def test_headings_in_plain_text(make, layout):
     filler = "The second oven ran near its capacity all through the wet spring of the year.\n" * 3
     sections = make.read(PLAIN.format(*(layout.format(*t) for t in titles.items()), filler=filler)).sections
     assert [text.split()[-1] for text in sections.values()] == ["make.", "million.", "fine."]
+
+
+POINTERS = {item: ["Incorporated by reference to the annual report."] for item in "78"}
+TOPICS = ["Overview", "Results of Operations", "Selected Financial Data", "Liquidity"]
+OTHER_PARTS = ["Report of Independent Auditors", "Notes to Financial Statements"]
+
+
+@pytest.mark.parametrize("in_exhibit", [True, False])
+@pytest.mark.parametrize("entry", ["{} | 12", "{}......A-12", "{}"])
+@pytest.mark.parametrize("entries", [TOPICS, TOPICS * 10, ["Risk Factors", *TOPICS], TOPICS + OTHER_PARTS])
+def test_a_discussion_behind_a_pointer_opens_with_its_own_contents(make, in_exhibit, entry, entries):
+    main = report(bodies=POINTERS)
+    rest = [
+        "Management's Discussion",
+        *map(entry.format, entries),
+        "Overview",
+        prose("Margins"),
+        *statements(),
+    ]
+    exhibit = make.submission(("10-K", make.html(*main)), ("EX-13", make.html("Nothing.", *rest)))
+    assert_right(make.read(exhibit if in_exhibit else make.html(*main, *rest)))
+
+
+def test_the_contents_of_a_whole_report_open_no_discussion(make):
+    main = make.html(*report(bodies=POINTERS))
+    contents = ["Financial Review", *(f"{entry} | 12" for entry in TOPICS + OTHER_PARTS)]
+    rest = ["Dear owners", prose("Nothing."), "Financial Review", prose("Margins"), *statements()]
+    assert_right(make.read(make.submission(("10-K", main), ("EX-13", make.html(*contents, *rest)))))

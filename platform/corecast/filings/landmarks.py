@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from corecast.filings.lines import PAGE_NUMBER, has_amount, is_prose, is_row, prose_follows, prose_length
 
@@ -78,7 +78,10 @@ _FAR_WORDS = re.compile(r"(?: {4}| \| )[^\d|]*$")
 _PARENT_ONLY = re.compile(r"parent (?:company|only)|condensed financial", re.I)
 _VERB = re.compile(r" (?:is|are|was|were|should|includes?|contains?|appears?) (?!.*\))")
 _SIGNED = re.compile(r"pursuant to|in accordance with|undersigned", re.I)
+_TOPIC = re.compile(r"overview|results of operations|liquidity|critical accounting", re.I)
+_OTHER_PART = re.compile(r"financial statements|notes to|independent", re.I)
 _LONGEST = 200
+_LONGEST_CONTENTS = 150  # lines
 # Characters of prose that a statement's footnotes, an opinion and an appendix run to at most.
 _STATEMENT_PROSE, _OPINION_PROSE, _APPENDIX_PROSE = 3_000, 20_000, 8_000
 
@@ -101,7 +104,8 @@ def find_landmarks(lines: list[str], ends: list[int]) -> list[Landmark]:
     """`ends` are the lines known to start something else: Item headings and new documents."""
     kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
     real = {index: kind for index, kind in kinds.items() if _is_real(lines, index, kinds)}
-    real = _settle_notes(real)
+    listed = {i for at, kind in real.items() if kind is Kind.DISCUSSION for i in _own_contents(lines, at)}
+    real = _settle_notes({index: kind for index, kind in real.items() if index not in listed})
     real |= dict.fromkeys([*ends, len(lines)], Kind.END)
     return [Landmark(*mark) for mark in sorted(real.items())]
 
@@ -156,6 +160,8 @@ def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
         )
     if kind in (Kind.END, Kind.APPENDIX):
         return len(line) < 80
+    if kind is Kind.DISCUSSION and _own_contents(lines, index):
+        return True
     below = lines[index + 1 : index + 2]
     if any(is_row(row) and _PAGED.search(row[-20:]) and not has_amount(row) for row in below):
         return False
@@ -164,6 +170,19 @@ def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
         return not is_listed and "condensed" not in line.lower() and prose_follows(lines, index, 8)
     is_listed = kinds.get(index + 1) not in (None, kind, Kind.APPENDIX, Kind.POLICIES)
     return not is_listed and prose_follows(lines, index, 30 if kind is Kind.DISCUSSION else 8)
+
+
+def _own_contents(lines: list[str], heading: int) -> range:
+    """The list of topics, if any, that leads from the discussion's heading to its prose.
+
+    A list that names other parts is the whole report's, unless the prose opens under one of its entries.
+    """
+    below = lines[heading + 1 : heading + 1 + _LONGEST_CONTENTS]
+    entries = list(takewhile(lambda line: not (is_prose(line) or line.endswith(".")), below))
+    titles = [re.sub("[^a-z]", "", _PAGED.sub("", entry).lower()) for entry in entries]
+    is_list = entries != below and any(map(_TOPIC.search, entries)) and not any(map(has_amount, entries))
+    is_own = is_list and (titles[-1] in titles[:-1] or not any(map(_OTHER_PART.search, entries)))
+    return range(heading + 1, heading + len(entries) * is_own)
 
 
 def find_statements(lines: list[str], marks: list[Landmark]) -> list[Statements]:
