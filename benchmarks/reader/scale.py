@@ -17,7 +17,7 @@ SAMPLE = FILINGS / "1318605-2024-12-31.htm.gz"
 if sys.argv[1:]:
     read_filing(SAMPLE)  # the imports
     start = time.process_time()
-    read_filing(sys.argv[1])
+    _ = read_filing(sys.argv[1]).notes  # which need all else
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     print(f"{Path(sys.argv[1]).stat().st_size / 1e6:5.0f} MB: {seconds:5.2f} s, peak {peak:5.0f} MB")
 else:

@@ -37,8 +37,8 @@ def main(step: int) -> None:
             seconds: dict[str, list[float]] = defaultdict(list)
             for row in [warm_up, *rows[::step]]:
                 path.write_bytes(gzip.decompress((FILINGS / row["file"]).read_bytes()))
-                for read in (read_filing, read_facts):
-                    seconds[read.__name__].append(cpu_seconds(read, path))
+                seconds["read_filing"].append(cpu_seconds(lambda path: read_filing(path).notes, path))
+                seconds["read_facts"].append(cpu_seconds(read_facts, path))
                 for peer in ("doc2dict", "secxbrl", "edgartools"):
                     seconds[peer].append(peers.ask(peer, path))
             sizes = [int(row["bytes"]) for row in rows[::step]]

@@ -6,6 +6,7 @@ from datetime import date
 
 from corecast.filings import Filing, Identity
 from corecast.filings.facts import FactTable
+from corecast.filings.sections import Report
 
 TEXT = """Kiln Works Inc. (KILN)
 Consolidated Statements of Operations
@@ -31,9 +32,9 @@ In 2003 a flood at our southern warehouse cost $3.3 million. A fire this year co
 Under the 2001 restructuring plan we wrote off $1.1 million of tools. We maintain a full valuation allowance against our deferred tax assets. Our offices are leased."""
 
 
-def filing(text=TEXT, sections=None):
+def filing(text=TEXT, sections=None, missing=None):
     identity = Identity(cik=123456, name="KILN WORKS INC", ticker="KILN", period_end=date(2004, 12, 31))
-    return Filing(identity, text, sections or {}, [], {}, FactTable().frame(), [])
+    return Filing(identity, FactTable().frame(), lambda: Report(text, sections or {}, missing or {}, []))
 
 
 def claim(quote, amount):

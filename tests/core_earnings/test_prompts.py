@@ -1,6 +1,5 @@
 import re
 import runpy
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -55,7 +54,7 @@ def test_or_refused_while_grounded_still_fits():
 
 def test_a_filing_that_only_points_to_its_statements_is_noted():
     assert asked("grounded").note is None
-    assert "Item 8 is missing" in asked("grounded", replace(filing(), missing={"8": "it only points"})).note
+    assert "Item 8 is missing" in asked("grounded", filing(missing={"8": "it only points"})).note
 
 
 def test_users_prompts_replace_ours_one_by_one(tmp_path):

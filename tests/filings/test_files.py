@@ -1,6 +1,7 @@
 """What is refused, whose filing a file is, and which files of a folder are filings."""
 
 import gzip
+import pickle
 from contextlib import suppress
 from datetime import date
 
@@ -121,6 +122,37 @@ def test_a_document_that_names_no_form_is_flagged(make):
     filing = make.read(make.html("Hello."))
     assert filing.identity == Identity()
     assert "does not say" in filing.problems[0]
+
+
+WHOLE = """FORM 10-K
+
+Item 1. Business
+
+{0}
+SIGNATURES
+
+The registrant has duly caused this report to be signed
+on its behalf by the undersigned.
+
+Notes to Financial Statements
+
+{0}""".format("The company fires bricks in three ovens and sells them to builders.\n" * 4)
+
+
+@pytest.mark.parametrize("length", [WHOLE.index("SIGNATURES"), 200, -15, None])
+def test_plain_text_that_is_cut_short_is_flagged(make, length):
+    problems = make.read(WHOLE[:length]).problems
+    assert ["cut short" in problem for problem in problems] == [True] * bool(length)
+
+
+def test_the_text_of_an_inline_filing_is_read_once_and_only_if_asked_for(make, monkeypatch):
+    cover = {"DocumentType": "10-K", "EntityRegistrantName": "Kiln", "DocumentPeriodEndDate": "2023-12-31"}
+    path = make.write(make.inline("".join(make.words(text, f"dei:{name}") for name, text in cover.items())))
+    reads = []
+    monkeypatch.setattr("corecast.filings.reader.html_pages", lambda source: reads.append(1) or [["Clay"]])
+    filing = pickle.loads(pickle.dumps(read_filing(path)))
+    assert filing.facts.height == 3 and not reads
+    assert (filing.text, filing.sections, filing.problems, reads) == ("Clay", {}, [], [1])
 
 
 def test_a_folder_gives_one_document_for_each_filing(tmp_path):

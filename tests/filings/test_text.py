@@ -115,3 +115,27 @@ def test_a_table_gives_back_its_amounts(make, amounts):
     lines = make.read(make.html(make.table(*rows))).text.split("\n")
     plain = str.maketrans("(", "-", "$,)")
     assert [[int(cell.translate(plain)) for cell in line.split(" | ")[1:]] for line in lines] == amounts
+
+
+ALIGNED = [
+    "                  2023      2022",
+    "Sales          $ 1,200   $ 1,100",
+    "  Closure          9.0",
+    "Flood                -       (7)",
+]
+
+
+@pytest.mark.parametrize("around", ["<p>{}</p>", "<font>{}</font><br>", "<pre>{}</pre>"])
+def test_no_break_spaces_keep_their_columns(make, around):
+    page = make.html(*(around.format(row.replace(" ", "&nbsp;")) for row in ALIGNED))
+    assert make.read(page).text.split("\n") == [row.replace("$ ", " $") for row in ALIGNED]
+
+
+def test_no_break_spaces_part_two_numbers_in_a_cell(make):
+    table = make.table(["Sales", "$&nbsp;&nbsp;&nbsp;5", "12&nbsp;&nbsp;&nbsp;345"])
+    assert make.read(make.html(table)).text == "Sales | $5 | 12   345"
+
+
+def test_no_break_spaces_in_prose_are_one_space(make):
+    words = ["", "(1)", "Sales rose.", "They fell in", "2022"]
+    assert make.read(make.html(("&nbsp;" * 5).join(words))).text == " ".join(words[1:])

@@ -86,7 +86,7 @@ def _right_edges(line: str, barred: str) -> list[int]:
 
 
 def _squeezed_with_bars(line: str) -> str:
-    """HTML that lines its columns up with spaces arrives with just one between them."""
+    """Some rows have just one space between their columns."""
     if _SQUEEZED_HEADING.fullmatch(line):
         return "| " + " | ".join(found[0] for found in re.finditer(_DATE, line, re.I))
     row = _SQUEEZED_ROW.fullmatch(line) if len(line) < 200 else None

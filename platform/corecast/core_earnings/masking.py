@@ -27,16 +27,13 @@ def mask(filing: Filing, name: str | None, ticker: str | None) -> Filing:
     def hide(text: str) -> str:
         return _YEAR.sub(lambda year: str(int(year[0]) + shift), named.sub(STAND_IN, text))
 
-    return replace(
-        filing,
-        identity=replace(identity, period_end=end.replace(year=MASKED_YEAR)),
-        text=hide(filing.text),
-        sections={item: hide(text) for item, text in filing.sections.items()},
-        facts=filing.facts.with_columns(
-            pl.col("period_start", "period_end").dt.offset_by(f"{shift}y"),
-            pl.col("concept").str.replace_all(r"(19|20)\d\d", ""),
-        ),
+    sections = {item: hide(text) for item, text in filing.sections.items()}
+    report = replace(filing.report(), text=hide(filing.text), sections=sections)
+    facts = filing.facts.with_columns(
+        pl.col("period_start", "period_end").dt.offset_by(f"{shift}y"),
+        pl.col("concept").str.replace_all(r"(19|20)\d\d", ""),
     )
+    return Filing(replace(identity, period_end=end.replace(year=MASKED_YEAR)), facts, lambda: report)
 
 
 def _spellings(name: str, text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""From an HTML tree to pages of lines.
+"""From HTML to pages of lines.
 
 Marks are planted in the tree wherever a line or a page ends, and the parser then flattens it in one call.
 That is several times faster than a walk in Python, and needs no recursion.
@@ -7,9 +7,10 @@ That is several times faster than a walk in Python, and needs no recursion.
 import re
 from functools import lru_cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from corecast.filings import plain_text
+from corecast.filings.html_tree import parse_html
 from corecast.filings.tables import Cell, table_lines
 
 LINE, PAGE, SPACE = "\x01", "\x02", "\x03"
@@ -23,14 +24,22 @@ _MAY_NEED_MARKS = (  # most cells and spans need none, and the parser rules them
 )
 _UNSEEN = ("head", "title", "script", "style", "ix:header")
 _PAGE_BREAK = re.compile(r"break-(before|after):(?:always|page)")
+_ENDS, _COLLAPSES = re.compile(f"([{LINE}{PAGE}])"), re.compile(r"[ \t\r\n]+")
+_GAP = re.compile(r"\xa0\s")
+_CELL = r"[$(]*(?:(?<=\$) +)?(?:\.?\d[\d,.]*|--?|[–—])(?: ?[)%]+)?"
+_TWO_NUMBERS = re.compile(rf"\b\d+[)%]* {{3,}}{_CELL}$")
+_ROW = re.compile(  # or a gap before several cells, or between a label and an amount
+    rf"{_TWO_NUMBERS.pattern}|(?:  (?:{_CELL} +)+|[A-Za-z.):] {{4,}}(?=\$|\S*\d[,.]\d)){_CELL}$"
+)
+_WIDEST_ROW = 200  # characters
 _TALLEST = 100  # rows that one cell may span
 _LAYOUT_CELL = 400  # a cell with more characters than this, in several paragraphs, is a piece of the page
 
 
-def html_pages(tree: LexborHTMLParser) -> list[list[str]]:
-    """Each paragraph and each table row is one line. The tree is used up."""
-    if header := tree.css_first(r"ix\:header"):  # first, since it is a third of the elements
-        header.decompose()
+def html_pages(source: str) -> list[list[str]]:
+    """Each paragraph and each table row is one line."""
+    start, end = source.find("<ix:header>"), source.find("</ix:header>")  # around a third of the elements
+    tree = parse_html(source[:start] + source[end:] if 0 <= start < end else source)
     for node in tree.css(_MAY_NEED_MARKS)[::-1]:  # an element's contents before itself
         before, after = _marks(node.tag, node.attrs.get("style"))
         if before is DROP:
@@ -43,12 +52,14 @@ def html_pages(tree: LexborHTMLParser) -> list[list[str]]:
             if after:
                 node.insert_after(after)
     for node in tree.tags("pre")[::-1]:
-        pages = plain_text.text_pages(node.text().replace(LINE, "\n").replace(PAGE, "\f"))
+        pages = plain_text.text_pages(node.text().translate({ord(LINE): "\n", ord(PAGE): "\f", 0xA0: " "}))
         node.replace_with(LINE + PAGE.join(LINE.join(page) for page in pages).replace(" ", SPACE) + LINE)
     for table in tree.tags("table")[::-1]:  # inner tables first
         table.replace_with(LINE + LINE.join(_table(table)) + LINE)
-    text = _visible(tree.text()).replace(SPACE, " ")
-    return [[line for part in page.split(LINE) if (line := part.strip())] for page in text.split(PAGE)]
+    return [
+        [line.replace(SPACE, " ") for part in page.split(LINE) if (line := part.strip())]
+        for page in _visible(_keep_columns(tree.text(), _ROW)).split(PAGE)
+    ]
 
 
 @lru_cache(maxsize=4096)
@@ -73,6 +84,18 @@ def _visible(text: str) -> str:
     return " ".join(text.split())
 
 
+def _keep_columns(text: str, row: re.Pattern[str]) -> str:
+    """A row that no-break spaces line up keeps them, as a row of a plain-text table does."""
+
+    def kept(line: str) -> str:
+        shown = plain_text.table_row(_COLLAPSES.sub(" ", line).strip(" ").replace("\xa0", " "))
+        return shown.replace(" ", SPACE) if row.search(shown[-_WIDEST_ROW:]) else line
+
+    if not _GAP.search(text):
+        return text
+    return "".join(kept(line) if _GAP.search(line) else line for line in _ENDS.split(text))
+
+
 def _table(table: LexborNode) -> list[str]:
     rows: list[list[Cell]] = []
     hanging: dict[int, tuple[int, int]] = {}  # column -> last row and width of a cell that spans rows
@@ -91,7 +114,7 @@ def _table(table: LexborNode) -> list[str]:
                 if len(text) > _LAYOUT_CELL and LINE in text:
                     return [cell.text() for cell in table.css("td,th,caption")]
                 if " " in text or not text.isascii() or not text.isprintable():
-                    text = _visible(text.replace(LINE, " ").replace(PAGE, " "))
+                    text = _visible(_keep_columns(text, _TWO_NUMBERS).replace(LINE, " ").replace(PAGE, " "))
                 if text:
                     cells.append((column, column + width, text))
             column += width

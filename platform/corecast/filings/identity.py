@@ -1,8 +1,10 @@
 """Whose filing this is, from what the file and its path state. Nothing is guessed."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -35,12 +37,22 @@ class Identity:
     filed: date | None = None
 
 
-def find_identity(path: Path, submission: Submission, facts: pl.DataFrame, lines: list[str]) -> Identity:
+def find_identity(
+    path: Path, submission: Submission, facts: pl.DataFrame, lines: Callable[[], list[str]]
+) -> Identity:
     """The SGML header is trusted first, then the tagged facts, the cover page and the path."""
 
     def header(label: str) -> str | None:
         found = re.search(rf"{label}:[ \t]*(\S.*)", submission.header)
         return found[1].strip() if found else None
+
+    @cache
+    def cover() -> str:
+        return "\n".join(lines()[:200])[:_COVER].replace("‑", "-").replace("–", "-")
+
+    def on_cover(pattern: re.Pattern[str]) -> str | None:
+        found = pattern.search(cover())
+        return found and " ".join(found.groups()).strip("| ")
 
     tagged = facts.filter(pl.col("concept").str.starts_with("dei:"), pl.col("text") != "")
     rows = tagged.select("concept", "text", "dimensions").rows()
@@ -50,27 +62,23 @@ def find_identity(path: Path, submission: Submission, facts: pl.DataFrame, lines
         dei.get("TradingSymbol"),
         *(text for concept, text, _ in rows if concept == "dei:TradingSymbol"),
     ]
-    cover = "\n".join(lines[:200])[:_COVER].replace("‑", "-").replace("–", "-")
     named = _FILE_NAME.match(path.name)
     accessions = _ACCESSION.findall("/".join(path.absolute().parts[-2:]))
 
     form = header("CONFORMED SUBMISSION TYPE") or submission.main.type or dei.get("DocumentType")
-    form = _cover_form(cover) if form in (None, "EX-101.INS") else form
+    form = _cover_form(cover()) if form in (None, "EX-101.INS") else form
     if form and form.upper() not in ANY_10K:
         raise CorecastError(f"it is of type {form}, not a 10-K. {NEXT_STEP}")
     cik = header("CENTRAL INDEX KEY") or dei.get("EntityCentralIndexKey") or (named and named[1])
-    name, period = _COVER_NAME.search(cover), _COVER_PERIOD.search(cover)
     return Identity(
         cik=int(cik) if cik and re.fullmatch("[0-9]{1,10}", cik) else None,
-        name=header("COMPANY CONFORMED NAME")
-        or dei.get("EntityRegistrantName")
-        or (name and name[1].strip("| ")),
+        name=header("COMPANY CONFORMED NAME") or dei.get("EntityRegistrantName") or on_cover(_COVER_NAME),
         ticker=next((t.upper() for t in tickers if t and t.upper() not in ("NONE", "N/A", "NA")), None),
         accession=header("ACCESSION NUMBER") or ("-".join(accessions[-1]) if accessions else None),
         form=form and form.upper(),
         period_end=_date(header("CONFORMED PERIOD OF REPORT"), "%Y%m%d")
         or _date(dei.get("DocumentPeriodEndDate"), "%Y-%m-%d")
-        or _date(period and " ".join(period.groups()), "%B %d %Y")
+        or _date(on_cover(_COVER_PERIOD), "%B %d %Y")
         or _date(named and named[2], "%Y-%m-%d"),
         filed=_date(header("FILED AS OF DATE"), "%Y%m%d"),
     )
@@ -79,9 +87,8 @@ def find_identity(path: Path, submission: Submission, facts: pl.DataFrame, lines
 def _cover_form(cover: str) -> str | None:
     if not (found := _COVER_FORM.search(cover)):
         return None
-    return found[3] or re.sub(r"^10\W*", "10-", found[1]).upper().replace("K-SB", "KSB") + "/A" * bool(
-        found[2]
-    )
+    form, amended, schedule = found.groups()
+    return schedule or re.sub(r"^10\W*", "10-", form).upper().replace("K-SB", "KSB") + "/A" * bool(amended)
 
 
 def _date(text: str | None, layout: str) -> date | None:

@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from corecast.filings.facts import UNKNOWN, FactTable, Key, Part
+from corecast.filings.html_tree import parse_html
 from corecast.filings.transforms import find_transform
 
 _PARTS = ("startdate", "enddate", "instant", "measure", "explicitmember", "typedmember", "unitdenominator")
 _TRUE = ("true", "1")
 
 
-def read_inline(trees: list[LexborHTMLParser], table: FactTable) -> None:
+def read_inline(sources: list[str], table: FactTable) -> None:
     """The documents of one filing are read together: one may hold the contexts for the others' facts."""
     ix = [*table.prefixes("/inlineXBRL"), "ix"][0].lower()
     elements: dict[str, list[LexborNode]] = defaultdict(list)
-    for tree in trees:
-        for node in tree.css(rf"[contextref],{ix}\:resources,{ix}\:continuation,{ix}\:exclude"):
+    wanted = rf"[contextref],{ix}\:resources,{ix}\:continuation,{ix}\:exclude"
+    for source in sources:
+        for node in parse_html(source, only_ix=True).css(wanted):
             elements[_local_name(node.tag)].append(node)
     for resources in elements["resources"]:
         _read_resources(resources, table)

@@ -2,6 +2,8 @@
 
 import re
 
+from corecast.filings.lines import is_prose
+
 _PAGE = re.compile(r"<PAGE>[ \t]*\d*|\f", re.I)
 _NUMBERED_PAGE = re.compile(r"\n *\n {20,}+-? ?\d{1,3} ?-? *(?=\n *\n)")
 _TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|F\d+|R)>", re.I)
@@ -9,6 +11,7 @@ _RULE = re.compile(r"[-=_*|\s]+")
 _COLUMNS = re.compile(r"\S {3,}[$(\d-]|\S {6,}\S|\.{4}|(?:\. ){4}")
 _LOOSE = re.compile(r"\$( +)(?=[\d(.])")
 _HEADING = re.compile(r"(?:ITEMS?|Items?|NOTE|Note) +\d+[A-C]?(?:[.:]| +-+)? +[A-Z]|PART [IV]+\b")
+_SIGNED = re.compile(r"signed +on +its +behalf|by +the +undersigned", re.I)  # the form's own words
 _LONGEST_PAGE = 120  # lines
 _FULL_LINE = 55  # a shorter line was ended by its author, not by the margin
 
@@ -16,6 +19,18 @@ _FULL_LINE = 55  # a shorter line was ended by its author, not by the margin
 def text_pages(source: str) -> list[list[str]]:
     marked = _PAGE.split(source)
     return [_lines(page) for part in marked for page in _unmarked_pages(part, len(marked) == 1)]
+
+
+def seems_cut_short(lines: list[str]) -> bool:
+    """Plain text has no end mark. But every 10-K is signed, and none stops in the middle of a paragraph."""
+    if not _SIGNED.search(" ".join(lines)):
+        return True
+    return is_prose(lines[-1]) and (lines[-1][-1].islower() or lines[-1][-1] == ",")
+
+
+def table_row(line: str) -> str:
+    """Each dollar sign moves up to its amount, and the columns stay where they are."""
+    return _LOOSE.sub(r"\1$", line.rstrip())
 
 
 def _unmarked_pages(part: str, is_whole: bool) -> list[str]:
@@ -31,7 +46,7 @@ def _lines(page: str) -> list[str]:
         if not line or _RULE.fullmatch(line):
             wraps = False
         elif ("   " in line or ".." in line or ". . " in line) and _COLUMNS.search(line):
-            paragraphs.append([_LOOSE.sub(r"\1$", raw.rstrip())])
+            paragraphs.append([table_row(raw)])
             wraps = False
         else:
             line = " ".join(line.split())

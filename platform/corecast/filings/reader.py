@@ -1,6 +1,8 @@
-"""One parse of a filing gives its text, sections and facts."""
+"""From a file to its identity and facts, and to its text and sections when they are first asked for."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
@@ -8,15 +10,14 @@ import polars as pl
 from corecast.filings.arelle_model import arelle_facts, arelle_model, lacks_taxonomy
 from corecast.filings.facts import FactTable
 from corecast.filings.html_text import html_pages
-from corecast.filings.html_tree import parse_html
 from corecast.filings.identity import Identity, find_identity
 from corecast.filings.inline import read_inline
 from corecast.filings.instance import read_instance
 from corecast.filings.notes import find_notes
 from corecast.filings.outline import MAIN_ITEMS
 from corecast.filings.pages import Text, join_pages
-from corecast.filings.plain_text import text_pages
-from corecast.filings.sections import find_sections
+from corecast.filings.plain_text import seems_cut_short, text_pages
+from corecast.filings.sections import Report, find_sections
 from corecast.filings.submission import Document, Submission, opened
 
 _COVER_SOURCE = 300_000  # characters of markup that hold any cover page
@@ -25,12 +26,32 @@ _COVER_SOURCE = 300_000  # characters of markup that hold any cover page
 @dataclass(frozen=True, eq=False)
 class Filing:
     identity: Identity
-    text: str  # the main document, then the exhibits that hold a part of the report
-    sections: dict[str, str]  # item ("1", "1A", "7", ...) -> text
-    notes: list[tuple[str, str]]  # the notes to the statements: title, text
-    missing: dict[str, str]  # main item -> why it is not in `sections`
     facts: pl.DataFrame
-    problems: list[str]
+    report: Callable[[], Report] = field(repr=False)  # most of the work, which waits until it is needed
+
+    @property
+    def text(self) -> str:
+        """The main document, then the exhibits that hold a part of the report."""
+        return self.report().text
+
+    @property
+    def sections(self) -> dict[str, str]:
+        """Item ("1", "1A", "7", ...) -> text."""
+        return self.report().sections
+
+    @cached_property
+    def notes(self) -> list[tuple[str, str]]:
+        """The title and text of each note to the statements."""
+        return find_notes(self.sections.get("8", ""))
+
+    @property
+    def missing(self) -> dict[str, str]:
+        """Main item -> why it is not in `sections`."""
+        return self.report().missing
+
+    @property
+    def problems(self) -> list[str]:
+        return self.report().problems
 
 
 def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
@@ -39,31 +60,18 @@ def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
     Arelle reads an instance that `taxonomy` covers: a folder or zip laid out like Arelle's web cache.
     """
     with opened(path) as submission:
-        parsed = _Parsed(submission, _through_arelle(Path(path), submission, taxonomy))
-        main = parsed.text(submission.main)
-        identity = find_identity(Path(path), submission, parsed.facts, main.lines)
-        exhibits = [(exhibit.type or "", parsed.text(exhibit)) for exhibit in submission.exhibits]
-    report = find_sections(main, exhibits, identity.form)
-    only_facts = dict.fromkeys(MAIN_ITEMS, "an XBRL instance holds facts only")
-    unnamed = [] if identity.form else ["The document does not say that it is a 10-K."]
-    return Filing(
-        identity=identity,
-        text=report.text,
-        sections=report.sections,
-        notes=find_notes(report.sections.get("8", "")),
-        missing=only_facts if submission.main.format == "instance" else report.missing,
-        facts=parsed.facts,
-        problems=parsed.problems + report.problems + unnamed,
-    )
+        table = _through_arelle(Path(path), submission, taxonomy) or _fact_table(submission)
+        facts, texts = table.frame(), _Texts(submission)
+        identity = find_identity(Path(path), submission, facts, lambda: texts[submission.main].lines)
+    return Filing(identity, facts, partial(texts.report, identity.form, list(dict.fromkeys(table.problems))))
 
 
 def read_facts(path: str | Path) -> pl.DataFrame:
-    """`read_filing(path).facts`, without the work on the text."""
+    """`read_filing(path).facts`, which is as quick unless the document has none."""
     with opened(path) as submission:
-        parsed = _Parsed(submission, only_facts=True)
-        cover = [] if submission.tagged else parsed.text(_opening(submission.main)).lines
-        find_identity(Path(path), submission, parsed.facts, cover)  # refuses other forms
-    return parsed.facts
+        facts = _fact_table(submission).frame()
+        _identity(path, submission, facts)  # refuses other forms
+    return facts
 
 
 def identify(path: str | Path) -> Identity:
@@ -71,8 +79,12 @@ def identify(path: str | Path) -> Identity:
     with opened(path) as submission:
         main = _opening(submission.main)
         instances = [exhibit for exhibit in submission.exhibits if exhibit.format == "instance"]
-        parsed = _Parsed(replace(submission, main=main, exhibits=instances))
-        return find_identity(Path(path), submission, parsed.facts, parsed.text(main).lines)
+        facts = _fact_table(replace(submission, main=main, exhibits=instances)).frame()
+        return _identity(path, submission, facts)
+
+
+def _identity(path: str | Path, submission: Submission, facts: pl.DataFrame) -> Identity:
+    return find_identity(Path(path), submission, facts, lambda: _text(_opening(submission.main)).lines)
 
 
 def _opening(document: Document) -> Document:
@@ -89,25 +101,47 @@ def _through_arelle(path: Path, submission: Submission, taxonomy: Path | None) -
         return None if lacks_taxonomy(model) else arelle_facts(model)
 
 
-class _Parsed:
-    """Reads the facts at once, and keeps the trees of inline documents until their text is asked for."""
+def _fact_table(submission: Submission) -> FactTable:
+    table = FactTable()
+    for document in submission.tagged:
+        table.declare_namespaces(document.source)
+        if document.format == "instance":
+            read_instance(document.source, table)
+    read_inline([document.source for document in submission.tagged if document.is_inline], table)
+    return table
 
-    def __init__(
-        self, submission: Submission, table: FactTable | None = None, only_facts: bool = False
-    ) -> None:
-        self._trees = {doc: parse_html(doc.source, only_facts) for doc in submission.tagged if doc.is_inline}
-        if table is None:
-            table = FactTable()
-            for document in submission.tagged:
-                table.declare_namespaces(document.source)
-                if document.format == "instance":
-                    read_instance(document.source, table)
-            read_inline(list(self._trees.values()), table)
-        self.facts = table.frame()
-        self.problems = list(dict.fromkeys(table.problems))
 
-    def text(self, document: Document) -> Text:
-        if document.format == "html":
-            tree = self._trees.pop(document) if document.is_inline else parse_html(document.source)
-            return join_pages(html_pages(tree))
-        return join_pages(text_pages(document.source) if document.format == "text" else [])
+def _text(document: Document) -> Text:
+    read = {"html": html_pages, "text": text_pages}.get(document.format)
+    return join_pages(read(document.source) if read else [])
+
+
+class _Texts(dict[Document, Text]):
+    """Each document's text. Only an inline one's can wait: reading its facts has shown that it parses."""
+
+    def __init__(self, submission: Submission) -> None:
+        documents = (submission.main, *submission.exhibits)
+        super().__init__({document: _text(document) for document in documents if not document.is_inline})
+        self._main, self._exhibits = submission.main, submission.exhibits
+        self._report: Report | None = None
+
+    def __missing__(self, document: Document) -> Text:
+        return self.setdefault(document, _text(document))
+
+    def report(self, form: str | None, problems: list[str]) -> Report:
+        if not self._report:
+            main = self._main
+            found = find_sections(
+                self[main], [(each.type or "", self[each]) for each in self._exhibits], form
+            )
+            problems = problems + found.problems
+            if not form:
+                problems.append("The document does not say that it is a 10-K.")
+            elif main.format == "text" and not main.type and seems_cut_short(self[main].lines):
+                problems.append(
+                    "The text seems cut short: it is unsigned, or stops in mid-sentence. Download it again."
+                )
+            only_facts = dict.fromkeys(MAIN_ITEMS, "an XBRL instance holds facts only")
+            missing = only_facts if main.format == "instance" else found.missing
+            self._report = replace(found, missing=missing, problems=problems)
+        return self._report
