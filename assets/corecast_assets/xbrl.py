@@ -8,6 +8,7 @@ import dagster as dg
 import polars as pl
 
 from corecast import tables
+from corecast.forms import ANY_10K
 from corecast.settings import Settings
 from corecast.slices import Slice
 from corecast.sources.archive import located
@@ -56,7 +57,8 @@ def xbrl_facts(
 
 @table_asset(tables.FUNDAMENTALS, GROUP)
 def fundamentals(context: dg.AssetExecutionContext, xbrl_facts: Slice) -> Batches:
-    return by_company(tables.FUNDAMENTALS, years_of(context), standard_lines.fundamentals, xbrl_facts)
+    annual = xbrl_facts.where("form", ANY_10K)
+    return by_company(tables.FUNDAMENTALS, years_of(context), standard_lines.fundamentals, annual)
 
 
 @table_asset(tables.XBRL_FEATURES, GROUP, history=["fundamentals", "xbrl_facts"])

@@ -10,10 +10,10 @@ from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.tax import FULL_ALLOWANCE, books_no_tax, minority_share, taxed
 from corecast.core_earnings.unusual import YEARS, common_part, figure
 from corecast.xbrl.figures import FILING, annual_figures
-from corecast.xbrl.formulas import resolve
+from corecast.xbrl.formulas import concepts, resolve
 
 METHOD = "xbrl"
-CONCEPTS = tags.CONCEPTS
+CONCEPTS = concepts(tags.ALL)
 NEARLY_ALL = 0.8  # of deferred tax assets; liabilities back the rest
 BELOW_TAX = ["discontinued_operations", "accounting_change"]
 # Revaluations and sales of businesses are no running cost, however many years in a row they come.

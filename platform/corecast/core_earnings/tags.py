@@ -4,7 +4,6 @@ Each formula gives the amount to add back, so gains carry a minus. Filers tag on
 category's concepts, as totals and as parts, so a category takes one formula and never their sum.
 """
 
-from corecast.xbrl.formulas import terms
 from corecast.xbrl.lines import LINES, Line
 
 GOODWILL = "GoodwillImpairmentLoss"
@@ -168,4 +167,3 @@ ACCOUNTS = {name: LINES[name] for name in ("operating_income", "interest_expense
     ),
 }
 ALL = ITEMS | TAX_ITEMS | ACCOUNTS
-CONCEPTS = sorted({term.concept for line in ALL.values() for each in line.formulas for term in terms(each)})

@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from corecast.errors import CorecastError
@@ -53,9 +54,7 @@ def parse(cik: int, body: bytes) -> pl.DataFrame:
     ]
     rows = [fact for *_, facts in series for fact in facts]
     labels = pl.DataFrame(
-        [(concept, unit, len(facts)) for concept, unit, facts in series],
-        schema={"concept": pl.String, "unit": pl.String, "count": pl.UInt32},
-        orient="row",
+        [each[:2] for each in series], {"concept": pl.String, "unit": pl.String}, orient="row"
     )
     values = pl.DataFrame(
         [
@@ -68,7 +67,7 @@ def parse(cik: int, body: bytes) -> pl.DataFrame:
             pl.Series("value", [row.val for row in rows], pl.Float64),
         ]
     )
-    repeated = labels.select(pl.col("concept", "unit").repeat_by("count").explode(empty_as_null=False))
+    repeated = labels[np.arange(len(series)).repeat([len(facts) for *_, facts in series])]
     try:
         return values.hstack(repeated).with_columns(
             pl.col("filed", "period_start", "period_end").str.to_date("%Y-%m-%d"), cik=pl.lit(cik, pl.Int64)

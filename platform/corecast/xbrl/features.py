@@ -4,7 +4,7 @@ import polars as pl
 
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
 from corecast.xbrl.figures import FILING, annual_figures, year_to_date_figures
-from corecast.xbrl.formulas import resolve, terms, widen
+from corecast.xbrl.formulas import concepts, resolve, widen
 from corecast.xbrl.history import chain, is_standard
 from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
 
@@ -40,8 +40,7 @@ def prepare(years: pl.DataFrame, figures: pl.DataFrame, facts: pl.DataFrame) -> 
 
 def _year_to_date(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """`revenue_3q`, `revenue_3q_prior` and the like: the totals after each quarter."""
-    concepts = {t.concept for line in QUARTERLY.values() for formula in line.formulas for t in terms(formula)}
-    figures = year_to_date_figures(facts.filter(pl.col("concept").is_in(concepts)), years)
+    figures = year_to_date_figures(facts.filter(pl.col("concept").is_in(concepts(QUARTERLY))), years)
     resolved = resolve(figures, QUARTERLY, [*FILING, "quarters"])
     columns = [f"{name}_{quarters}q" for name in QUARTERLY for quarters in (1, 2, 3)]
     return widen(resolved.with_columns(line=pl.format("{}_{}q", "line", "quarters")), columns, FILING)

@@ -20,6 +20,11 @@ def terms(formula: str) -> list[Term]:
     return [Term(sign, f"us-gaap:{tag}", bool(optional)) for sign, tag, optional in found]
 
 
+def concepts(lines: Mapping[str, Line]) -> list[str]:
+    """All that these lines read."""
+    return sorted({term.concept for line in lines.values() for each in line.formulas for term in terms(each)})
+
+
 def resolve(figures: pl.DataFrame, lines: Mapping[str, Line], by: list[str]) -> pl.DataFrame:
     """One row for each `by` group and line that it can answer: `line`, `value`, `prior` and `concept`.
 

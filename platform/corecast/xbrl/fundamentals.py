@@ -6,7 +6,7 @@ from corecast.forms import is_original_10k
 from corecast.periods import YEAR_DAYS
 from corecast.problems import gather, problems_of
 from corecast.xbrl.figures import FILING, annual_figures, annual_reports, length
-from corecast.xbrl.formulas import resolve, widen
+from corecast.xbrl.formulas import concepts, resolve, widen
 from corecast.xbrl.history import is_standard
 from corecast.xbrl.lines import LINES
 from corecast.xbrl.repairs import repair
@@ -18,7 +18,8 @@ NEEDED = {"net_income": "net income", "total_assets": "total assets", "eps_dilut
 def fundamentals(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows and their problems. A year comes from one filing: the first that reports it in full."""
     reports = annual_reports(facts)
-    lines = widen(resolve(annual_figures(facts, reports), LINES, FILING), LINES, FILING)
+    figures = annual_figures(facts.filter(pl.col("concept").is_in(concepts(LINES))), reports)
+    lines = widen(resolve(figures, LINES, FILING), LINES, FILING)
     reports = reports.join(lines, on=FILING, how="left").with_columns(unusable=_why_unusable())
     rows = (
         reports.filter(pl.col("unusable").is_null())
