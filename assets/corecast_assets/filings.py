@@ -37,10 +37,9 @@ def filing_sections(
     documents: Slice,
 ) -> Batches:
     table, warehouse, listed = tables.FILING_SECTIONS, documents.warehouse, documents.read()
-    audit = (settings.audit, settings.taxonomy)
     wanted = listed.drop_nulls("path").filter(pl.col("fiscal_year").is_in(years_of(context))).sort(table.unit)
     stamps = (
-        fingerprint(year, file_stamp(settings.home / path), *audit)
+        fingerprint(year, file_stamp(settings.home / path), settings.audit, settings.taxonomy)
         for year, path in wanted.select("fiscal_year", "path").rows()
     )
     pending = warehouse.pending(table, wanted.with_columns(fingerprint=pl.Series(stamps, dtype=pl.String)))
@@ -48,7 +47,7 @@ def filing_sections(
         Document(cik, accession, year, settings.home / path, stamp)
         for cik, accession, year, path, stamp in pending.select(Document._fields).rows()
     ]
-    read = partial(read_documents, audit=audit[0], taxonomy=audit[1])
+    read = partial(read_documents, audit=settings.audit, taxonomy=settings.taxonomy)
     # A filing that is no longer listed, having been matched to its real accession, is emptied.
     unlisted = warehouse.query("SELECT cik, accession FROM ledger WHERE asset = ?", [table.name]).join(
         listed, on=table.unit, how="anti"

@@ -1,12 +1,11 @@
 """The JSON that `grounded` asks for. Saved replies have this shape, so fields may be added, never changed."""
 
-import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from corecast.core_earnings.categories import CATEGORIES
-from corecast.llm.messages import Json, NoReply
+from corecast.llm.messages import Json, NoReply, without_reasoning
 
 CATEGORY_NAMES = [name for name in CATEGORIES if name not in ("minority_interest", "non_operating")]
 
@@ -39,7 +38,7 @@ class Answer(BaseModel):
 
 def parse_answer(reply: str) -> Answer:
     """A server that ignores the schema may wrap the object in reasoning, prose or a code fence."""
-    text = re.sub(r"^.*</think>", "", reply, flags=re.S)
+    text = without_reasoning(reply)
     try:
         return Answer.model_validate_json(text[max(text.find("{"), 0) : text.rfind("}") + 1])
     except ValidationError as error:

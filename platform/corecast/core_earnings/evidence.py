@@ -10,8 +10,9 @@ from typing import NamedTuple
 import polars as pl
 
 from corecast.core_earnings import cues
-from corecast.core_earnings.layout import Layout, column_years, declared_scale, ends_table, is_row, sentences
+from corecast.core_earnings.layout import Layout, sentences
 from corecast.core_earnings.printed import Figure, figures
+from corecast.core_earnings.rows import AMOUNT_CELL, column_years, declared_scale, ends_table, is_row
 from corecast.filings.landmarks import Kind, find_landmarks
 from corecast.filings.lines import is_prose, is_title
 from corecast.filings.reader import Filing
@@ -23,7 +24,6 @@ MOST_FACTS = 30
 LONGEST_STATEMENT, LONGEST_RECONCILIATION = 80, 30  # lines
 NEIGHBOURS = 5  # rows
 ESSENTIAL = 100.0  # the score of what always goes first
-_NUMERIC_CELL = re.compile(r"\| [$(]*[\d—][\d,.)%]*(?: \||$)")
 
 Piece = tuple[int, int, str]  # a row or a sentence: its line, its offset there, and its text
 
@@ -214,7 +214,7 @@ def _context(layout: Layout, piece: Piece) -> Iterator[Piece]:
 
 
 def _names_columns(line: str) -> bool:
-    return is_row(line) and not _NUMERIC_CELL.search(line)
+    return is_row(line) and not AMOUNT_CELL.search(line)
 
 
 def _in_order(chosen: set[Piece]) -> Iterator[str]:

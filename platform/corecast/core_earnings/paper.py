@@ -7,9 +7,9 @@ from math import log10
 from typing import NamedTuple
 
 from corecast.core_earnings.findings import Adjustment, Findings, Reported
-from corecast.core_earnings.layout import declared_scale
 from corecast.core_earnings.printed import figures
-from corecast.llm.messages import NoReply
+from corecast.core_earnings.rows import declared_scale
+from corecast.llm.messages import NoReply, without_reasoning
 
 MILLION = 1e6  # the unit that the prompts ask for
 UNTAXED = "the paper's method applies no tax"
@@ -27,7 +27,7 @@ class Row(NamedTuple):
 
 def read_paper(method: str, reply: str, reported: Reported) -> Findings:
     """`reply` is the last of the thread. What its table does not explain becomes one more adjustment."""
-    text = re.sub(r"[*_`]", "", re.sub(r"^.*</think>", "", reply, flags=re.S))
+    text = re.sub(r"[*_`]", "", without_reasoning(reply))
     rows = list(_table(text)) if method == "sequential" else []
     first = rows.pop(0).amount if rows and re.match(_INCOME, rows[0].item, re.I) else None
     income = _marked(text, _INCOME) if first is None else first

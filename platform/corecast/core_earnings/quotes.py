@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from corecast.core_earnings.layout import Layout, is_row, sentences
+from corecast.core_earnings.layout import Layout, sentences
 from corecast.core_earnings.printed import NUMBER, Figure, figures
+from corecast.core_earnings.rows import is_row
 
 _WORD = re.compile(rf"{NUMBER}|[^\W\d_]+")
 LONGEST_QUOTE = 1200  # characters

@@ -11,7 +11,7 @@ from corecast.core_earnings.categories import CATEGORIES
 from corecast.periods import days
 from corecast.xbrl.figures import FILING
 
-RATE_CUT = date(2018, 1, 1)
+TAX_ACT_SIGNED, RATE_CUT = date(2017, 12, 22), date(2018, 1, 1)
 OLD_RATE, NEW_RATE = 0.35, 0.21
 NEGLIGIBLE = 0.03  # tax, as a share of net income
 LARGE_MINORITY = 0.2  # Below this, nothing suggests that an item arose where the minority has its stake.

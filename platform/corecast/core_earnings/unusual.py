@@ -4,17 +4,14 @@ A frame here has one row a 10-K, and three columns for each figure: `pretax_inco
 `pretax_income_2` that of two years before. Only the part beyond the earlier years' range counts.
 """
 
-from datetime import date
-
 import polars as pl
 
-from corecast.core_earnings.tax import statutory_rate
+from corecast.core_earnings.tax import TAX_ACT_SIGNED, statutory_rate
 
 YEARS = range(3)
 MATERIAL = 0.1  # of net income
 MARGIN = 0.05  # how far a tax rate may drift from its usual range
 PLAUSIBLE_RATES = (0.0, 0.45)
-TAX_ACT_SIGNED = date(2017, 12, 22)
 
 
 def figure(name: str, back: int = 0) -> pl.Expr:

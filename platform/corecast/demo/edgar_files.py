@@ -10,12 +10,14 @@ from typing import Any
 import jinja2
 import msgspec
 
+from corecast.atomic import write_whole
 from corecast.demo.analysts import forecasts_csv
 from corecast.demo.market import Company
 from corecast.demo.prices import price_files
 from corecast.demo.reports import Report, reports
 
 DOCUMENTS_EACH = 3
+TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("corecast.demo", "."), autoescape=True)
 
 
 def companyfacts(company: Company, until: date = date.max) -> bytes:
@@ -39,9 +41,8 @@ def companyfacts(company: Company, until: date = date.max) -> bytes:
 
 
 def annual_report(company: Company, report: Report) -> bytes:
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("corecast.demo", "."), autoescape=True)
     return (
-        templates.get_template("10-K.html").render(company=company, report=report, year=report.year).encode()
+        TEMPLATES.get_template("10-K.html").render(company=company, report=report, year=report.year).encode()
     )
 
 
@@ -96,5 +97,4 @@ def write_analysts(market: Sequence[Company], folder: Path) -> dict[str, Path]:
 def _write(path: Path, body: bytes) -> None:
     """An unchanged file keeps its time stamp, so a second demo redoes nothing."""
     if not path.exists() or path.read_bytes() != body:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(body)
+        write_whole(path, body)

@@ -15,17 +15,17 @@ from corecast.demo.market import Company, month_end
 DRIFT = 0.008  # the monthly return lost to one standard deviation of excess inventory
 REVERSAL = 0.08
 RISK_FREE = 0.001
-STREAM = 7  # keeps these draws apart from those of the accounts
+STREAM = (0, 7)  # keeps these draws apart from those of the accounts
 
 
-def price_files(market: Sequence[Company], seed: int = 0) -> dict[str, bytes]:
+def price_files(market: Sequence[Company]) -> dict[str, bytes]:
     """`prices` as Yahoo writes them, with a close adjusted for later `splits`, and French's `factors`."""
     first = min(company.years[0].end for company in market)
     last = max(company.years[-1].filed for company in market)
     count = 12 * (last.year - first.year) + last.month - first.month + 1
     months = [month_end(first.year, first.month + n) for n in range(count)]
-    excess = np.random.default_rng([seed, STREAM, 0]).normal(0.006, 0.04, count).round(4)
-    stocks = pl.concat(_stock(company, np.array(months), excess, seed) for company in market)
+    excess = np.random.default_rng([*STREAM, 0]).normal(0.006, 0.04, count).round(4)
+    stocks = pl.concat(_stock(company, np.array(months), excess) for company in market)
     factors = "".join(
         f"{month:%Y%m},{100 * gain:8.2f},{100 * RISK_FREE:8.2f}\n"
         for month, gain in zip(months, excess, strict=True)
@@ -38,8 +38,8 @@ def price_files(market: Sequence[Company], seed: int = 0) -> dict[str, bytes]:
     }
 
 
-def _stock(company: Company, months: np.ndarray, excess: np.ndarray, seed: int) -> pl.DataFrame:
-    random = np.random.default_rng([seed, STREAM, company.cik])
+def _stock(company: Company, months: np.ndarray, excess: np.ndarray) -> pl.DataFrame:
+    random = np.random.default_rng([*STREAM, company.cik])
     beta, noise = random.uniform(0.6, 1.4), random.normal(0, 0.06, len(months) + 1)
     returns = RISK_FREE + beta * excess + noise[1:] - REVERSAL * noise[:-1]
     ratio = np.ones(len(months))

@@ -6,23 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from corecast.filings.arelle_model import arelle_facts, arelle_model, lacks_taxonomy
+from corecast.filings.arelle_model import UNLOADED, arelle_facts, arelle_model, lacks_taxonomy
 from corecast.filings.facts import KEY, describe
 from corecast.filings.reader import read_facts
 from corecast.filings.submission import opened
 
 _LONGEST = 240
 # What follows from a missing taxonomy, and says nothing of the filing.
-_UNDEFINED = (
-    "IOerror",
-    "FileNotLoadable",
-    "missing",
-    "xmlSchema",
-    "lxml",
-    "xbrl",
-    "ix11.11.1.2",
-    "ix11.12.1.2",
-)
+_UNDEFINED = (*UNLOADED, "missing", "xmlSchema", "lxml", "xbrl", "ix11.11.1.2", "ix11.12.1.2")
 
 
 def audit(path: str | Path, taxonomy: Path | None = None) -> list[str]:

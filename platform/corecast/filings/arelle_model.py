@@ -16,6 +16,7 @@ from corecast.filings import transforms
 from corecast.filings.facts import UNKNOWN, FactTable, dimensions_text, standard_prefix, unit_text
 from corecast.filings.submission import Submission
 
+UNLOADED = ("IOerror", "FileNotLoadable")  # Arelle's codes for a file that it could not get
 _SCHEMA = re.compile(r"schemaRef[^>]+href=[\"']([\w.-]+)\.xsd")
 
 
@@ -49,7 +50,7 @@ def arelle_model(path: Path, submission: Submission, taxonomy: Path | None, vali
 
 def lacks_taxonomy(model: Any) -> bool:
     """Arelle raises nothing then: an instance loses its facts, and inline facts lose their concepts."""
-    return not model.facts or any(code in ("IOerror", "FileNotLoadable") for code in model.errors)
+    return not model.facts or any(code in UNLOADED for code in model.errors)
 
 
 def arelle_facts(model: Any) -> FactTable:

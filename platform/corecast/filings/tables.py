@@ -9,7 +9,7 @@ _OPENERS = frozenset(["$", "(", "$(", "($", "$ (", "US$", "€", "£", "¥"])
 _CLOSERS = frozenset([")", "%", ")%", "%)", ") %", "% )"])
 _FOOTNOTE = re.compile(r"[)%]+ ?(?:\(\w\)|\*+)")
 _LOOSE = re.compile(r"(?<=[$(]) (?=[\d(.—–-])|(?<=[\d)]) (?=[)%])")
-_MARKER = re.compile(r"\W{1,3}|o|\(?\w{1,3}[.)]|(?:item|note) ?\d+\w?\W*", re.I)
+_MARKER = re.compile(r"\W{1,3}|o|\(?\w{1,3}[.)]|(?:item|note) ?\d+\w?\W*", re.I)  # of a list item or heading
 
 
 def table_lines(rows: list[list[Cell]]) -> list[str]:
@@ -18,9 +18,7 @@ def table_lines(rows: list[list[Cell]]) -> list[str]:
     edges = _column_edges(rows)
     lines = []
     for row in rows:
-        if (
-            len(row) == 2 and _MARKER.fullmatch(row[0][2]) and row[1][2][0].isalpha()
-        ):  # a list item or heading
+        if len(row) == 2 and _MARKER.fullmatch(row[0][2]) and row[1][2][0].isalpha():
             lines.append(f"{row[0][2]} {row[1][2]}")
         elif len(row) == 1:
             lines.append(row[0][2])

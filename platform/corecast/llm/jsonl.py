@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Final
 
 from corecast.llm.messages import Request, dig
@@ -22,7 +22,9 @@ def keep_results(session: Session, text: str, max_output: int, held: Mapping[str
     `held` has the worst case of each request that this run sent.
     """
     failures = {}
-    for number, line in _lines(text):
+    for number, line in enumerate(text.split("\n"), 1):  # splitlines would also cut inside JSON strings
+        if not line.strip():
+            continue
         try:
             result = json.loads(line)
         except ValueError:
@@ -36,8 +38,3 @@ def keep_results(session: Session, text: str, max_output: int, held: Mapping[str
         elif not (saved := session.replies.get(key)) or (saved.is_cut_off and saved.response != body):
             session.keep(key, body, max_output, batch=True, most=held.get(key, 0.0))
     return failures
-
-
-def _lines(text: str) -> Iterable[tuple[int, str]]:
-    # Not splitlines, which also cuts at characters that JSON strings may hold.
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())

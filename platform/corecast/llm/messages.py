@@ -113,6 +113,11 @@ class Reply:
         return _encodable(content)
 
 
+def without_reasoning(text: str) -> str:
+    """Some local models think aloud before they answer."""
+    return text.rpartition("</think>")[2]
+
+
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()  # JSON admits half a surrogate pair; UTF-8 does not
 

@@ -42,7 +42,7 @@ class Server:
     def client(self) -> "openai.OpenAI":
         import openai  # takes a second, which a run that asks nothing is spared
 
-        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        key = _key()
         if not (self.host and self._url.startswith(("http://", "https://"))):
             raise CorecastError("OPENAI_BASE_URL must be an address such as http://127.0.0.1:8080/v1.")
         if not key and self.host == "api.openai.com":
@@ -81,13 +81,12 @@ class Server:
 
     def without_key(self, response: Json) -> Json:
         """A proxy may echo the request's headers. A short key is a dummy, and may be a word."""
-        key = os.environ.get("OPENAI_API_KEY", "").strip()
-        if len(key) < SHORTEST_KEY:
+        if len(key := _key()) < SHORTEST_KEY:
             return response
         return dict(json.loads(json.dumps(response).replace(json.dumps(key)[1:-1], "[key]")))
 
     def quote(self, words: object) -> str:
-        secrets = [os.environ.get("OPENAI_API_KEY", "").strip(), urlsplit(self._url).password]
+        secrets = [_key(), urlsplit(self._url).password]
         pattern = "|".join([*(rf"(?<!\w){re.escape(each)}" for each in secrets if each), r"\bsk-[\w*-]+"])
         text = re.sub(pattern, "[key]", str(words))
         return "".join(c if c.isprintable() else " " for c in text)[:300].rstrip(". ")
@@ -114,6 +113,10 @@ class Server:
         if TOO_LONG.search(error.message):
             return NoReply(f"too long for the model ({said}); set CORECAST_LLM_CONTEXT to what it takes")
         return NoReply(said)
+
+
+def _key() -> str:
+    return os.environ.get("OPENAI_API_KEY", "").strip()
 
 
 def _pause(state: RetryCallState) -> float:

@@ -1,13 +1,12 @@
 """What was paid for, kept outside the warehouse as plain JSON files. docs/llm.md describes the format."""
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from filelock import FileLock
 
+from corecast.atomic import write_whole
 from corecast.errors import CorecastError
 from corecast.llm.messages import Json, NoReply, Reply
 
@@ -16,13 +15,7 @@ FOLDER = "llm"
 
 
 def write_record(path: Path, record: Json) -> None:
-    """The file is whole or absent, even after a kill."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile("w", dir=path.parent, suffix=".part", delete=False, encoding="utf-8") as draft:
-        json.dump({"format": FORMAT} | record, draft, indent=1, default=str)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+    write_whole(path, json.dumps({"format": FORMAT} | record, indent=1, default=str).encode())
 
 
 class Damaged(CorecastError, NoReply):

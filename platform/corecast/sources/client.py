@@ -38,6 +38,10 @@ class _Transient(Exception):
     pass
 
 
+def unpacked(path: Path) -> bytes:
+    return gzip.decompress(path.read_bytes())
+
+
 class Client:
     def __init__(
         self, contact: str | None, mirror: str | None, cache: Path, first_pause: float = 0.5
@@ -61,6 +65,10 @@ class Client:
 
     def path(self, name: str) -> Path:
         return self._cache / (name if name.endswith(".zip") else f"{name}.gz")
+
+    def holds(self, name: str, accession: str) -> bool:
+        """Whether the reply in the cache knows of this filing."""
+        return self.path(name).exists() and accession.encode() in unpacked(self.path(name))
 
     def _stamp(self, name: str) -> Path:
         return self._cache / f"{name}.version"
@@ -89,7 +97,7 @@ class Client:
             retry=retry_if_exception_type((_Transient, httpx2.RequestError)),
             wait=wait_exponential(self._first_pause),
             stop=lambda tried: tried.attempt_number >= (ATTEMPTS if self._reached else ATTEMPTS // 2),
-            sleep=self._pause,
+            sleep=self._halted.wait,  # type: ignore[arg-type]
             reraise=True,
         )
         try:
@@ -165,9 +173,6 @@ class Client:
             self._pacer.wait()
         if self._halt:
             raise CorecastError(self._halt)
-
-    def _pause(self, seconds: float) -> None:
-        self._halted.wait(seconds)
 
     def _stop(self, reason: str) -> CorecastError:
         self._halt = self._halt or reason

@@ -1,6 +1,5 @@
 """What EDGAR serves, and when each file can have changed."""
 
-import gzip
 import re
 import threading
 from contextlib import suppress
@@ -17,7 +16,7 @@ from corecast import filings
 from corecast.errors import CorecastError
 from corecast.forms import ANY_10K, ANY_10Q
 from corecast.sources.archive import open_zip
-from corecast.sources.client import Client, Unavailable
+from corecast.sources.client import Client, Unavailable, unpacked
 from corecast.sources.index import expire_listings, listing_name
 from corecast.xbrl.companyfacts import Header
 
@@ -174,12 +173,11 @@ class Edgar:
     def facts(self, cik: int) -> Path | None:
         """The company's facts, asked for again only while its latest report may be missing from them."""
         name = f"companyfacts/CIK{cik:010d}.json"
-        reports, path = self.listing(cik).reports, self.client.path(name)
         version = "no reports"
-        if reports:
+        if reports := self.listing(cik).reports:
             version = reports[-1].accession
-            if path.exists() and version.encode() in gzip.decompress(path.read_bytes()):
-                return path
+            if self.client.holds(name, version):
+                return self.client.path(name)
             version += f" {min(date.today(), reports[-1].filed + FACTS_LAG)}"
         return self.client.fetch(f"{DATA}/api/xbrl/{name}", name, partial(_decode, shape=Header), version)
 
@@ -228,7 +226,7 @@ class Edgar:
 
 def _decode(path: Path, shape: type[Shape]) -> Shape:
     try:
-        return msgspec.json.decode(gzip.decompress(path.read_bytes()), type=shape)
+        return msgspec.json.decode(unpacked(path), type=shape)
     except msgspec.DecodeError as error:
         raise Unavailable(f"it is not the JSON that EDGAR serves ({error}).") from error
 

@@ -8,10 +8,15 @@ from pathlib import Path
 from corecast.errors import CorecastError
 from corecast.forms import ANY_10K, ANY_10Q
 from corecast.periods import FIRST_XBRL_YEAR
-from corecast.sources.client import Client, Unavailable
+from corecast.sources.client import Client, Unavailable, unpacked
 
 URL = "https://www.sec.gov/Archives/edgar/full-index/{}/QTR{}/master.idx"
 ENTRY = re.compile(r"^(\d+)\|.*\|(10-?[KQ][^|]*)\|[\d-]+\|\S*/([\d-]{20})\.txt", re.M)
+
+
+def quarter_of(day: date) -> int:
+    """Quarters since the year 0."""
+    return 4 * day.year + (day.month - 1) // 3
 
 
 def listing_name(cik: int) -> str:
@@ -24,7 +29,7 @@ def expire_listings(client: Client) -> bool:
     A bookmark holds the newest quarter read so far. It moves only after the lists have expired.
     """
     bookmark = client.path("index/bookmark").with_suffix("")
-    now = 4 * date.today().year + (date.today().month - 1) // 3
+    now = quarter_of(date.today())
     marked = int(bookmark.read_text() or 4 * FIRST_XBRL_YEAR) if bookmark.exists() else None
     newest = None
     for quarter in range(now, (marked or 4 * FIRST_XBRL_YEAR) - 1, -1):
@@ -36,7 +41,7 @@ def expire_listings(client: Client) -> bool:
             return False
         if path:
             newest = newest or quarter
-            _expire(client, gzip.decompress(path.read_bytes()).decode("latin-1"))
+            _expire(client, unpacked(path).decode("latin-1"))
             if not marked:
                 break
     if newest:
@@ -46,10 +51,7 @@ def expire_listings(client: Client) -> bool:
 
 def _expire(client: Client, index: str) -> None:
     for cik, form, accession in ENTRY.findall(index):
-        path = client.path(name := listing_name(int(cik)))
-        if form in ANY_10K + ANY_10Q and not (
-            path.exists() and accession.encode() in gzip.decompress(path.read_bytes())
-        ):
+        if form in ANY_10K + ANY_10Q and not client.holds(name := listing_name(int(cik)), accession):
             client.expire(name)
 
 

@@ -9,6 +9,7 @@ from corecast.forms import ORIGINAL_10K
 from corecast.periods import FIRST_XBRL_YEAR, training_cutoff
 from corecast.sources.client import Unavailable
 from corecast.sources.edgar import Assets, Edgar, Float, Listing
+from corecast.sources.index import quarter_of
 
 MAX_FLOAT = 2e13  # dollars
 MAX_MULTIPLE = 50  # of total assets. Few true floats pass 30; one overstated a thousandfold is near 1,000.
@@ -71,8 +72,9 @@ def _reported(public_float: Float, listing: Listing, year: int) -> bool:
 
 
 def _floats(edgar: Edgar) -> Iterator[Float]:
-    last = 4 * edgar.today.year + (edgar.today.month - 1) // 3
-    quarters = [f"CY{n // 4}Q{n % 4 + 1}I" for n in range(last, 4 * FIRST_XBRL_YEAR - 1, -1)]
+    quarters = [
+        f"CY{n // 4}Q{n % 4 + 1}I" for n in range(quarter_of(edgar.today), 4 * FIRST_XBRL_YEAR - 1, -1)
+    ]
     while quarters and not edgar.public_floats(quarters[0], settled=False):
         del quarters[0]
     recent = quarters[:OPEN_QUARTERS]

@@ -9,8 +9,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from corecast.core_earnings.tax import NEW_RATE, OLD_RATE, RATE_CUT
-from corecast.core_earnings.unusual import TAX_ACT_SIGNED
+from corecast.core_earnings.tax import NEW_RATE, OLD_RATE, RATE_CUT, TAX_ACT_SIGNED
 from corecast.xbrl.history import lag
 from corecast.xbrl.lines import BALANCE_SHEET, BANKS_AND_INSURERS, CASH_FLOW, INCOME, LINES, Line, line
 
