@@ -1,8 +1,8 @@
 """What EDGAR serves, and when each file can have changed."""
 
-import gzip
 import re
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, partial
@@ -16,7 +16,7 @@ from corecast import filings
 from corecast.errors import CorecastError
 from corecast.forms import ANY_10K, ANY_10Q
 from corecast.sources.archive import open_zip
-from corecast.sources.client import Client, Unavailable
+from corecast.sources.client import Client, Unavailable, unpacked
 from corecast.sources.index import expire_listings, listing_name
 from corecast.xbrl.companyfacts import Header
 
@@ -75,6 +75,25 @@ class Frame(msgspec.Struct):
     data: list[Float]
 
 
+class Assets(msgspec.Struct):
+    filed: date
+    val: float
+
+
+class _Units(msgspec.Struct):
+    units: dict[str, list[Assets]] = {}
+
+
+class _Concepts(msgspec.Struct, rename="pascal"):
+    assets: _Units = msgspec.field(default_factory=_Units)
+
+
+class _AssetsOnly(msgspec.Struct):
+    """A companyfacts file, of which the decoder skips all else."""
+
+    facts: dict[str, _Concepts] = {}
+
+
 class Report(NamedTuple):
     cik: int
     accession: str
@@ -104,7 +123,7 @@ class Edgar:
 
     def __init__(self, client: Client, today: date) -> None:
         self.client, self.today = client, today
-        self.listing = cache(self._listing)
+        self.listing, self.assets = cache(self._listing), cache(self._assets)
         self._index_lock = threading.Lock()
         self._index_is_read = cache(partial(expire_listings, client))
 
@@ -154,14 +173,21 @@ class Edgar:
     def facts(self, cik: int) -> Path | None:
         """The company's facts, asked for again only while its latest report may be missing from them."""
         name = f"companyfacts/CIK{cik:010d}.json"
-        reports, path = self.listing(cik).reports, self.client.path(name)
         version = "no reports"
-        if reports:
+        if reports := self.listing(cik).reports:
             version = reports[-1].accession
-            if path.exists() and version.encode() in gzip.decompress(path.read_bytes()):
-                return path
+            if self.client.holds(name, version):
+                return self.client.path(name)
             version += f" {min(date.today(), reports[-1].filed + FACTS_LAG)}"
         return self.client.fetch(f"{DATA}/api/xbrl/{name}", name, partial(_decode, shape=Header), version)
+
+    def _assets(self, cik: int) -> list[Assets]:
+        """Each total of assets in dollars that the company has filed. A member needs this file anyway."""
+        with suppress(Unavailable):  # `fact_files` reports it
+            if path := self.facts(cik):
+                taxonomies = _decode(path, _AssetsOnly).facts.values()
+                return [each for concepts in taxonomies for each in concepts.assets.units.get("USD", [])]
+        return []
 
     def bulk(self, name: str) -> Path:
         """One of the nightly archives, such as `xbrl/companyfacts.zip`."""
@@ -200,7 +226,7 @@ class Edgar:
 
 def _decode(path: Path, shape: type[Shape]) -> Shape:
     try:
-        return msgspec.json.decode(gzip.decompress(path.read_bytes()), type=shape)
+        return msgspec.json.decode(unpacked(path), type=shape)
     except msgspec.DecodeError as error:
         raise Unavailable(f"it is not the JSON that EDGAR serves ({error}).") from error
 
