@@ -1,16 +1,18 @@
 """What a run prints at its end."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 
 import polars as pl
 from rich.console import Console
-from rich.table import Table
 
 from corecast.forms import ORIGINAL_10K
 from corecast.periods import FIRST_TEST_YEAR
+from corecast.report import scores
+from corecast.report.wording import REPORT, SIMULATED, Grid, Row, cell, millions, year_ending
+from corecast.report.years import read_years
 from corecast.warehouse import Warehouse
-from corecast_app.terminal import printable
-from corecast_app.terminal import table as _table
+from corecast_app.terminal import printable, table
 
 SHOWN = (
     "corecast",
@@ -22,129 +24,84 @@ SHOWN = (
     "drift",
     "base_rate",
 )
+AUC_CAPTION = "* Validation years, left out of the mean. `vs drift` is the mean AUC on beating the trend."
 SHORT_HISTORY = 10  # years
 MAX_COMPANIES = 25
 
 
 def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -> None:
-    label = "SIMULATED DATA. " if warehouse.is_simulated() else ""
-    for title, table in (
-        _direction(warehouse),
-        _levels(warehouse),
-        _returns(warehouse),
-        _forecasts(warehouse, ciks),
+    is_simulated = warehouse.is_simulated()
+    for grid, caption in (
+        (_direction(warehouse), AUC_CAPTION),
+        (scores.levels(warehouse), None),
+        (scores.returns(warehouse), None),
+        (_forecasts(warehouse, ciks), None),
     ):
-        if table.row_count:
-            console.print(f"\n{label}{title}", style="bold")
-            console.print(table)
+        if grid.rows:
+            drawn = table(grid.headers, grid.rows)
+            drawn.caption = caption
+            console.print(f"\n{f'{SIMULATED}. ' * is_simulated}{grid.title}", style="bold")
+            console.print(drawn)
     console.print()
-    for notice in _notices(warehouse, ciks):
+    for notice in (*_notices(warehouse, ciks), "", *_next_steps(warehouse, ciks, is_simulated)):
         console.print(printable(notice), soft_wrap=True)
 
 
-def _format(value: float | None, spec: str) -> str:
-    return "-" if value is None else format(value, spec)
+def _next_steps(warehouse: Warehouse, ciks: Sequence[int], is_simulated: bool) -> Iterable[str]:
+    report, home = warehouse.home / REPORT, f"--home {shlex.quote(str(warehouse.home))}"
+    yield f"The report: {report}" if report.exists() else f"To write the report: corecast report {home}"
+    if is_simulated:
+        yield f"All of this is simulated. To browse it: corecast ui {home}"
+        tickers = warehouse.query("SELECT ticker FROM companies WHERE cik IN ? ORDER BY cik", [list(ciks)])
+        for ticker in tickers["ticker"].drop_nulls().head(1):
+            yield f"For one company: corecast show {shlex.quote(ticker)} {home}"
 
 
-def _direction(warehouse: Warehouse) -> tuple[str, Table]:
-    scores = warehouse["eval_direction"].filter(pl.col("model").is_in(SHOWN), target="eps_up")
-    shown = [model for model in SHOWN if model in scores["model"]]
-    wide = scores.pivot("model", on_columns=shown, index="fiscal_year", values="auc")
-    counts = dict(scores.group_by("fiscal_year").agg(pl.max("n")).rows())
+def _direction(warehouse: Warehouse) -> Grid:
+    yearly = warehouse["eval_direction"].filter(pl.col("model").is_in(SHOWN), target="eps_up")
+    shown = [model for model in SHOWN if model in yearly["model"]]
+    wide = yearly.pivot("model", on_columns=shown, index="fiscal_year", values="auc")
+    counts = dict(yearly.group_by("fiscal_year").agg(pl.max("n")).rows())
     rows = [
         (
             f"{year}{'*' * (year < FIRST_TEST_YEAR)}",
             str(counts[year]),
-            *(_format(auc, ".3f") for auc in aucs),
+            *(cell(auc, ".3f") for auc in aucs),
         )
         for year, *aucs in wide.sort("fiscal_year").rows()
     ]
     overall = warehouse["eval_direction_overall"].filter(segment="all")
     for label, target in (("mean", "eps_up"), ("vs drift", "eps_up_vs_drift")):
         if means := dict(overall.filter(target=target).select("model", "mean_auc").rows()):
-            rows.append((label, "", *(_format(means.get(model), ".3f") for model in shown)))
-    table = _table(["year", "n", *(model.replace("_", "\n") for model in shown)], rows if shown else [])
-    table.caption = (
-        "* Validation years, left out of the mean. `vs drift` is the mean AUC on beating the trend."
-    )
-    return "Will EPS rise next year? Out-of-sample AUC", table
+            rows.append((label, "", *(cell(means.get(model), ".3f") for model in shown)))
+    headers = ["year", "n", *(model.replace("_", "\n") for model in shown)]
+    return Grid("Will EPS rise next year? Out-of-sample AUC", headers, rows if shown else [])
 
 
-def _levels(warehouse: Warehouse) -> tuple[str, Table]:
-    levels = (
-        warehouse["eval_levels_overall"]
-        .filter(target="net_income", segment="all")
-        .sort(-pl.col("gain"), "model")
-    )
-    rows = [
-        (model, f"{first}-{last}", f"{mae:.4f}", _format(gain, "+.1%"), _format(held, ".1%"))
-        for model, first, last, mae, gain, held in levels.select(
-            "model", "first_year", "last_year", "mae", "gain", "coverage80"
-        ).rows()
-    ]
-    pooled = warehouse.query(
-        """
-        SELECT min(fiscal_year), max(fiscal_year), weighted_avg(mae, n), weighted_avg(coverage80, n)
-        FROM eval_pooling
-        WHERE target = 'net_income' AND method = 'corecast' AND coverage80 IS NOT NULL AND fiscal_year >= ?
-        """,
-        [FIRST_TEST_YEAR],
-    )
-    rows += [
-        ("pooled", f"{a}-{b}", f"{mae:.4f}", "", f"{held:.1%}")
-        for a, b, mae, held in pooled.drop_nulls().rows()
-    ]
-    headers = ["model", "years", "error /\nassets", "gain on\nrandom walk", "80% range\nholds"]
-    return "Next year's net income, out of sample", _table(headers, rows)
-
-
-def _returns(warehouse: Warehouse) -> tuple[str, Table]:
-    scores = warehouse.query(
-        """
-        SELECT model, r2, rank_ic, net_sharpe FROM eval_returns
-        LEFT JOIN (FROM eval_return_portfolios WHERE portfolio = 'long_short' AND weighting = 'equal')
-             USING (model)
-        WHERE fiscal_year IS NULL AND horizon = 1 AND eval_returns.stocks = 'all' ORDER BY r2 DESC, model
-        """
-    )
-    rows = [(model, *map(_format, values, (".2%", ".3f", ".2f"))) for model, *values in scores.rows()]
-    headers = ["model", "R² vs zero", "rank IC", "decile 10 - 1, net Sharpe"]
-    return "Next month's stock return, out of sample", _table(headers, rows)
-
-
-def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Table]:
-    latest = warehouse.query(
-        """
-        SELECT coalesce(ticker, cik::VARCHAR), coalesce(name, ''), p.period_end, e.net_income,
-               e.core_earnings, p.target_period_end, p.estimate, p.lo80, p.hi80, d.probability
-        FROM pooled_forecasts p JOIN companies USING (cik) JOIN core_earnings e USING (cik, fiscal_year)
-        LEFT JOIN (FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up') d
-             USING (cik, fiscal_year)
-        WHERE cik IN ? AND p.method = 'corecast' AND p.target = 'net_income' AND e.method = 'xbrl'
-        QUALIFY fiscal_year = max(fiscal_year) OVER (PARTITION BY cik) ORDER BY 1
-        """,
-        [list(ciks)],
+def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> Grid:
+    latest = (
+        read_years(warehouse, ciks)
+        .drop_nulls("next_net_income")
+        .unique("cik", keep="last")
+        .with_columns(ticker=pl.coalesce("ticker", pl.col("cik").cast(pl.String)))
+        .sort("ticker", "cik")
     )
 
-    def millions(dollars: float) -> str:
-        return format(dollars / 1e6, ",.0f" if abs(dollars) >= 1e8 else ",.1f")
-
-    rows = [
-        (
-            f"{ticker}\n{name[:18]}",
-            f"{millions(income)}\n{end:%b %Y}",
-            millions(core),
-            f"{millions(estimate)}\nyear ending {target:%b %Y}",
+    def cells(year: Row) -> Sequence[str]:
+        estimate, low, high = (year["next_net_income"][name] for name in ("estimate", "lo80", "hi80"))
+        return (
+            f"{year['ticker']}{' (stale)' * year['stale']}\n{(year['name'] or '')[:18]}",
+            f"{millions(year['net_income'])}\n{cell(year['period_end'], '%b %Y')}",
+            millions(year["core_earnings"]),
+            f"{millions(estimate)}\n{year_ending(year)}",
             "-" if low is None else f"{millions(low)} to\n{millions(high)}",
-            _format(chance, ".0%"),
+            cell(year["chance"], ".0%"),
         )
-        for ticker, name, end, income, core, target, estimate, low, high, chance in latest.head(
-            MAX_COMPANIES
-        ).rows()
-    ]
+
     headers = ["company", "net income", "core", "forecast", "80% range", "EPS up"]
     more = f" (the first {MAX_COMPANIES} of {latest.height})" if latest.height > MAX_COMPANIES else ""
-    return f"Latest forecasts, in millions of dollars{more}", _table(headers, rows)
+    rows = [cells(year) for year in latest.head(MAX_COMPANIES).to_dicts()]
+    return Grid(f"Latest forecasts, in millions of dollars{more}", headers, rows)
 
 
 def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:

@@ -1,0 +1,120 @@
+"""From net income to core earnings, line by line, with the evidence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+from corecast.report.wording import Row, figure
+from corecast.report.years import BEST_METHOD_FIRST, LINKS, URL
+from corecast.warehouse import Warehouse
+
+ABOUT = {
+    "grounded": "{model} found the items, and code checked each quote against the filing and did the sums.",
+    "sequential": "{model}'s own figure, after three calls. Nothing is checked, and no tax is applied.",
+    "lazy": "{model}'s own figure, after one call. Nothing is checked.",
+    "xbrl": "It sees only standard tags, and can miss an item told in words or under the filer's own tag.",
+}
+NO_CORE = "Name it in `corecast run`, with --llm if its 10-Ks have no XBRL."
+
+
+class Line(NamedTuple):
+    label: str
+    amount: str
+    is_total: bool = False
+    details: Sequence[str] = ()
+    span: tuple[float, float] | None = None  # where its bar starts and ends, in the bridge's unit
+
+
+def read_bridges(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
+    """Rows of `core_earnings` with their `items` and `rejected` ones, the newest year first.
+
+    Without a `cik`, these are all years of the named companies, and the last year of the others.
+    """
+
+    def listed(table: str, name: str, fields: str) -> str:
+        return f"""LEFT JOIN (
+            SELECT cik, fiscal_year, method,
+                list(struct_pack(description, {fields}) ORDER BY position) AS {name}
+            FROM {table} GROUP BY ALL
+        ) USING (cik, fiscal_year, method)"""
+
+    return warehouse.query(
+        f"""
+        SELECT e.*, model, items, rejected, path, {URL}
+        FROM core_earnings e JOIN companies USING (cik) {LINKS}
+        LEFT JOIN (SELECT cik, fiscal_year, method, model FROM core_readings) USING (cik, fiscal_year, method)
+        {listed("core_adjustments", "items", "amount, tax_effect, tax_rate, tax_reason, evidence")}
+        {listed("core_rejections", "rejected", "printed, reason")}
+        WHERE cik = coalesce($1, cik)
+        QUALIFY named OR $1 IS NOT NULL OR fiscal_year = max(fiscal_year) OVER (PARTITION BY cik)
+        ORDER BY cik, fiscal_year DESC, {BEST_METHOD_FIRST}
+        """,
+        [cik],
+    )
+
+
+def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
+    """What bears on a company's figures, each also as a `note`."""
+    return warehouse.query(
+        """
+        SELECT cik, fiscal_year, method, reason, concat(
+            'Note', ' on fiscal ' || fiscal_year || ', ' || coalesce(method, 'XBRL'), ': ',
+            rtrim(reason, '.'), '.'
+        ) AS note FROM problems
+        WHERE cik = coalesce(?, cik) AND asset IN ('core_readings', 'fundamentals', 'fact_files') ORDER BY ALL
+        """,
+        [cik],
+    )
+
+
+@dataclass(frozen=True)
+class Bridge:
+    core: Row  # of `read_bridges`
+
+    @property
+    def kind(self) -> str:
+        return str(self.core["method"].partition("_")[0])
+
+    @property
+    def year(self) -> str:
+        ended = self.core["period_end"]
+        return f"Fiscal {self.core['fiscal_year']}" + (f", the year ended {ended:%d %b %Y}" if ended else "")
+
+    @property
+    def title(self) -> str:
+        return f"{self.year}, by the {self.core['method']} method"
+
+    @property
+    def about(self) -> str:
+        return ABOUT[self.kind].format(model=self.core["model"])
+
+    @property
+    def rejections(self) -> list[str]:
+        rejected = self.core["rejected"] or []
+        return ["Rejected: {description}, {printed}: {reason}.".format_map(item) for item in rejected]
+
+    def lines(self) -> Iterator[Line]:
+        core, items = self.core, self.core["items"] or []
+        size = max(abs(each) for each in (core["net_income"], *(item["amount"] for item in items)))
+        unit, scale = ("millions", 1e6) if size >= 1e7 else ("thousands", 1e3)
+
+        def total(label: str, dollars: float) -> Line:
+            return Line(label, f"{dollars / scale:,.1f}", True, span=(0, dollars / scale))
+
+        yield total(f"Net income, in {unit} of dollars", core["net_income"])
+        level = core["net_income"] / scale
+        for item in items:
+            step = (item["amount"] - item["tax_effect"]) / scale
+            tax = (
+                f"{item['amount'] / scale:+,.1f}, taxed at {abs(item['tax_rate']):.1%}: {item['tax_reason']}"
+            )
+            evidence = f"“{item['evidence']}”" if self.kind == "grounded" else item["evidence"]
+            yield Line(item["description"], f"{step:+,.1f}", False, (tax, evidence), (level, level + step))
+            level += step
+        if not items:
+            none = "tagged" if self.kind == "xbrl" else "accepted" if core["rejected"] else "found"
+            yield Line("Non-recurring items", f"none {none}")
+        yield total("Core earnings", core["core_earnings"])
+        yield Line("Core EPS, in dollars", figure(core["core_eps"], ",.2f"), True)

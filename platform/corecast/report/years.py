@@ -1,0 +1,107 @@
+"""Each company-year's headline figures, and the forecast that was made from it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from corecast.report.wording import Row, money, per_share, year_ending
+from corecast.warehouse import Warehouse
+
+LEVELS = (50, 80, 95)
+# Every company with XBRL has `xbrl`, so those rows compare. Of the others, only `grounded` is checked.
+BEST_METHOD_FIRST = "method <> 'xbrl', method NOT LIKE 'grounded%', method"
+NEWEST_FILING = "(SELECT max(filed) FROM filings)"
+# A document's link is to the 10-K itself, and so is better than the filing's.
+LINKS = """LEFT JOIN (SELECT cik, accession, url AS document_url, path FROM documents) USING (cik, accession)
+    LEFT JOIN (SELECT cik, accession, url AS filing_url FROM filings) USING (cik, accession)"""
+URL = "CASE WHEN NOT simulated THEN coalesce(document_url, filing_url) END AS url"
+
+
+class Forecast(NamedTuple):
+    label: str
+    estimate: str
+    interval: str | None
+    drivers: str | None
+
+
+def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.DataFrame:
+    """A row for each company and year, in order, and one of nulls for a company with no year.
+
+    The next 10-K is `due` 90 days after the next year's end, plus the 15 that a filer may ask for.
+    A row is `stale` if that was before the warehouse's newest filing.
+    """
+
+    def pooled(target: str) -> str:
+        ends = ", ".join(f"'{end}{level}': {end}{level}" for level in LEVELS for end in ("lo", "hi"))
+        return f"""SELECT cik, fiscal_year, {{'estimate': estimate, {ends}}} AS next_{target},
+            target_period_end, known_at AS made_on
+            FROM pooled_forecasts WHERE method = 'corecast' AND target = '{target}'"""
+
+    return warehouse.query(
+        f"""
+        WITH cores AS (
+            FROM core_earnings
+            QUALIFY row_number() OVER (PARTITION BY cik, fiscal_year ORDER BY {BEST_METHOD_FIRST}) = 1
+        ), years AS (
+            FROM cores UNION ALL BY NAME SELECT cik, fiscal_year, accession, period_end, net_income
+            FROM fundamentals ANTI JOIN cores USING (cik, fiscal_year)
+        )
+        SELECT cik, ticker, name, named, simulated, fiscal_year, accession, {URL}, period_end, net_income,
+            method, core_earnings, core_earnings - net_income AS gap,
+            (core_earnings - net_income) / nullif(abs(net_income), 0) AS gap_share,
+            income.target_period_end, income.made_on, next_net_income, next_eps,
+            chance, chance_drivers, drivers, coalesce(why, 'no run has made one') AS why,
+            coalesce(period_end, make_date(fiscal_year + 1, 5, 31)) + 365 + 105 AS due,
+            coalesce(due < {NEWEST_FILING}, false) AS stale
+        FROM companies LEFT JOIN years USING (cik) {LINKS}
+        LEFT JOIN ({pooled("net_income")}) income USING (cik, fiscal_year)
+        LEFT JOIN ({pooled("eps")}) eps USING (cik, fiscal_year)
+        LEFT JOIN (
+            SELECT cik, fiscal_year, probability AS chance, drivers AS chance_drivers
+            FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up'
+        ) USING (cik, fiscal_year)
+        LEFT JOIN (
+            SELECT cik, fiscal_year, coalesce(drivers, '') AS drivers
+            FROM earnings_forecasts WHERE model = 'corecast'
+        ) USING (cik, fiscal_year)
+        LEFT JOIN (
+            SELECT cik, fiscal_year, min(reason) AS why FROM problems
+            WHERE asset IN ('fundamentals', 'earnings_forecasts') AND reason LIKE '%no forecast%' GROUP BY ALL
+        ) USING (cik, fiscal_year)
+        WHERE $1::BIGINT[] IS NULL OR cik IN $1::BIGINT[] ORDER BY cik, fiscal_year
+        """,
+        [None if ciks is None else list(ciks)],
+    )
+
+
+def forecast_title(year: Row) -> str:
+    if not year["next_net_income"]:
+        return f"No forecast from this year: {year['why'].removeprefix('no forecast: ')}."
+    return f"Forecast for the {year_ending(year)}, made on {year['made_on']}"
+
+
+def forecasts(year: Row) -> list[Forecast]:
+    if not year["next_net_income"]:
+        return []
+
+    def level(label: str, pooled: Row, shown: Callable[[float], str], drivers: str | None) -> Forecast:
+        low, high = pooled["lo80"], pooled["hi80"]
+        interval = "no interval" if low is None else f"80% range {shown(low)} to {shown(high)}"
+        return Forecast(label, shown(pooled["estimate"]), interval, drivers)
+
+    found = [level("Net income", year["next_net_income"], money, year["drivers"])]
+    if year["next_eps"]:
+        found.append(level("Diluted EPS", year["next_eps"], per_share, None))
+    if year["chance"] is not None:
+        found.append(Forecast("Chance that EPS rises", f"{year['chance']:.0%}", None, year["chance_drivers"]))
+    return found
+
+
+def forecast_caveat(year: Row) -> str | None:
+    is_untrained = year["next_net_income"] and year["drivers"] is None
+    return "From baselines alone: too few companies to train on." if is_untrained else None
+
+
+def why_stale(year: Row) -> str:
+    return f"A later 10-K was due by {year['due']}, and no figures from one are here."
