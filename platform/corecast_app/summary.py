@@ -49,7 +49,10 @@ def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -
 
 def _next_steps(warehouse: Warehouse, ciks: Sequence[int], is_simulated: bool) -> Iterable[str]:
     report, home = warehouse.home / REPORT, f"--home {shlex.quote(str(warehouse.home))}"
-    yield f"The report: {report}" if report.exists() else f"To write the report: corecast report {home}"
+    # A complete run writes the report. One with --select may have changed tables since.
+    complete = warehouse.query("FROM ledger WHERE asset = 'run' AND fingerprint IS NOT NULL").height
+    is_current = report.exists() and (complete or report.stat().st_mtime >= warehouse.path.stat().st_mtime)
+    yield f"The report: {report}" if is_current else f"For a current report: corecast report {home}"
     if is_simulated:
         yield f"All of this is simulated. To browse it: corecast ui {home}"
         tickers = warehouse.query("SELECT ticker FROM companies WHERE cik IN ? ORDER BY cik", [list(ciks)])

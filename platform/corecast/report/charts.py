@@ -7,8 +7,9 @@ import altair as alt
 
 from corecast.report.wording import SIMULATED
 
-Chart = alt.Chart | alt.LayerChart | alt.FacetChart
+Chart = alt.LayerChart | alt.FacetChart
 INK, GREY, BLUE, GREEN, ORANGE, PURPLE = "#1c2733", "#5f6b78", "#1f5fa8", "#16866f", "#d0661a", "#8a5fb8"
+YEAR_MS = 31_557_600_000
 RIVALS = (ORANGE, GREEN, PURPLE)
 LABELS = {"labelColor": GREY, "labelFontSize": 12, "titleColor": GREY, "titleFontSize": 12}
 STYLE = {
@@ -51,8 +52,8 @@ def _rule(y: float, words: str, colour: str = GREY) -> alt.LayerChart:
 
 def _against_the_diagonal(marks: alt.Chart, x: str, y: str) -> Chart:
     ends = alt.Chart(alt.InlineData([{"x": 0, "y": 0}, {"x": 1, "y": 1}]))
-    place = {"x": alt.X("x:Q", title=x).axis(format="%"), "y": alt.Y("y:Q", title=y).axis(format="%")}
-    return ends.mark_line(strokeDash=[4, 4], color=GREY, size=1).encode(**place) + marks.encode(**place)
+    chart = ends.mark_line(strokeDash=[4, 4], color=GREY, size=1) + marks
+    return chart.encode(alt.X("x:Q", title=x).axis(format="%"), alt.Y("y:Q", title=y).axis(format="%"))
 
 
 def _tips(spec: str, **titles: str) -> list[alt.Tooltip]:
@@ -116,21 +117,23 @@ def waterfall() -> Chart:
         stroke=alt.Stroke("kind:N", scale=kinds["scale"], legend=None),  # a small item still shows
         tooltip=["label:N", "amount:N"],
     )
-    words = {"dy": -10, "fontSize": 13, "color": INK}
+    words: dict[str, Any] = {"dy": -10, "fontSize": 13, "color": INK}
     labels = base.mark_text(align="left", x=0, limit=alt.ExprRef("width - 75"), **words)
     amounts = base.mark_text(align="right", x="width", fontWeight=600, **words)
     return bars + labels.encode(text="label:N") + amounts.encode(text="amount:N")
 
 
 def fan() -> Chart:
-    # Ticks stand at the years' ends: at each January, a year to December would read as the next one.
-    ticks = alt.ExprRef("reverse(sort(pluck(data('rows'), 'end')))")
-    axis = alt.Axis(values=ticks, format="%b %Y", grid=False, labelOverlap="greedy", labelSeparation=12)
-    x = alt.X("end:T", title="Year to", axis=axis).scale(type="utc", padding=24)
+    # Ticks go back by whole years from the last end. At each January, a December would read as the next year.
+    first, last = (f"extent(pluck(data('rows'), 'end'))[{n}]" for n in (0, 1))
+    step = f"{YEAR_MS} * max(1, ceil(({last} - {first}) / {YEAR_MS} * 80 / max(width, 200)))"
+    ticks = alt.ExprRef(f"sequence({last}, {first} - {YEAR_MS // 12}, -{step})")
+    axis = alt.Axis(values=ticks, tickCount=99, format="%b %Y", grid=False, labelFlush=False)
+    x = alt.X("end:T", title=None, axis=axis).scale(type="utc", padding=24)
     y = alt.Y("value:Q", title="Millions of dollars").axis(format=",~f")
     series = _colours("series", ("net income", "core earnings", "forecast"), (INK, GREEN, BLUE))
     tips = [alt.Tooltip("series:N"), alt.Tooltip("end:T", timeUnit="utcyearmonth", title="year to")]
-    ends = {"x": x, "y": "low:Q", "y2": "high:Q"}
+    ends: dict[str, Any] = {"x": x, "y": "low:Q", "y2": "high:Q"}
     bands = _rows("bands").mark_area(color=BLUE, opacity=0.17).encode(detail="level:N", **ends)
     past = _rows("past").mark_rule(color=BLUE, opacity=0.25, size=7).encode(**ends)
     points = _rows().encode(x=x, y=y, color=series)

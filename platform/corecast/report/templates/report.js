@@ -4,7 +4,7 @@ const $$ = (selector, within = document) => [...within.querySelectorAll(selector
 const data = JSON.parse($("#data").textContent);
 const [screen, company, evaluation] = $$("main");
 const search = $("input[type=search]");
-const STEP = 100;
+const STEP = 100, ERRORS_ONLY = 1;
 
 // The file may be opened long after it was written.
 function markOverdue(within) {
@@ -57,7 +57,7 @@ function draw(within) {
   }
   for (const figure of $$("figure", within).filter((each) => !each.closest("[hidden]"))) {
     const spec = { ...data.charts[figure.dataset.chart], ...JSON.parse(figure.dataset.own ?? "{}") };
-    drawings.set(figure, vegaEmbed(figure, spec, { actions: false, renderer: "svg" }));
+    drawings.set(figure, vegaEmbed(figure, spec, { actions: false, renderer: "svg", logLevel: ERRORS_ONLY }));
   }
 }
 
@@ -102,7 +102,9 @@ async function route(event) {
 }
 
 $(".controls", screen).oninput = () => ((limit = STEP), list());
-search.onkeydown = (event) => event.key === "Enter" && $("tbody a", screen)?.click();
+search.onkeydown = (event) => {
+  if (event.key === "Enter") $("tbody a", screen)?.click();
+};
 $("#more").onclick = () => ((limit += 5 * STEP), list());
 for (const header of $$("thead th", screen)) header.onclick = () => sortBy(header);
 company.onchange = ({ target }) => {

@@ -1,0 +1,101 @@
+import re
+import shutil
+import subprocess
+import sys
+from base64 import b64decode
+
+import dagster as dg
+import duckdb
+import numpy as np
+import pytest
+from rich.console import Console
+
+import corecast
+from corecast.report import evaluation, wording
+from corecast_app.report import report as report_command
+from corecast_app.summary import print_summary
+from corecast_assets.report import report
+from homes import command
+
+pytestmark = pytest.mark.xdist_group("report")
+
+
+@pytest.fixture
+def copy(filled, tmp_path):
+    shutil.copy(filled.path, tmp_path)
+    return corecast.open(tmp_path)
+
+
+def summary(warehouse, ciks):
+    console = Console(record=True, width=120)
+    print_summary(console, warehouse, ciks)
+    return console.export_text()
+
+
+@pytest.mark.parametrize(("steps", "error"), [(10**6, 1e-8), (evaluation.ROC_STEPS, 1e-3)])
+def test_the_area_under_each_curve_is_the_tables_auc(filled, steps, error):
+    aucs = dict(filled["eval_direction_overall"].filter(segment="all").select("model", "pooled_auc").rows())
+    curves = evaluation.roc_curves(filled, list(aucs), steps).partition_by("model")
+    areas = {curve["model"][0]: np.trapezoid(curve["y"], curve["x"]) for curve in curves}
+    assert areas == pytest.approx(aucs, abs=error) and aucs["corecast"] > 0.7
+
+
+def test_the_same_warehouse_gives_the_same_bytes_without_dagster(filled, tmp_path):
+    code = "import sys, corecast; corecast.write_report(*sys.argv[1:]); print('dagster' in sys.modules)"
+    ours, theirs = corecast.write_report(filled.home), tmp_path / "new" / "other.html"
+    assert subprocess.check_output([sys.executable, "-c", code, filled.home, theirs]).strip() == b"False"
+    assert ours == filled.home / "report.html" and ours.read_bytes() == theirs.read_bytes()
+
+
+def test_bad_requests_are_refused_and_lose_nothing(copy, tmp_path):
+    before = copy.path.read_bytes()
+    assert "ends in .html" in command("report", "--home", copy.home, "--to", copy.path, fails=True)
+    assert "no warehouse" in command("report", "--home", tmp_path / "nowhere", fails=True)
+    assert copy.path.read_bytes() == before and list(tmp_path.iterdir()) == [copy.path]
+
+
+@pytest.mark.parametrize(("terminal", "asked"), [(True, True), (True, False), (False, True)])
+def test_only_a_person_at_a_terminal_gets_a_browser(tmp_path, monkeypatch, capsys, terminal, asked):
+    opened, path = [], tmp_path / "a.html"
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr("corecast.report.page.write", lambda _, to: to)
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
+    report_command(path, asked, tmp_path)
+    assert capsys.readouterr().out == f"{path}\n" and opened == [path.as_uri()] * (terminal and asked)
+
+
+def test_an_empty_home_says_what_each_section_needs(tmp_path):
+    html = corecast.write_report(corecast.open(tmp_path).create().home).read_text("utf-8")
+    assert "no companies yet" in html and "<figure" not in html
+    assert (html.count("--panel 100"), html.count("--prices")) == (5, 2)
+
+
+def test_the_asset_writes_the_report_and_labels_simulated_plots(copy):
+    with duckdb.connect(copy.path) as connection:
+        connection.execute("UPDATE companies SET simulated = true")
+    assert "For a current report: corecast report --home" in summary(copy, [1])
+    done = dg.materialize([report], resources={"warehouse": copy})
+    metadata = done.asset_materializations_for_node("report")[0].metadata
+    images = [
+        re.fullmatch(r"!\[chart\]\(data:.*;base64,(.*)\)", str(each.value)) for each in metadata.values()
+    ]
+    drawings = [b64decode(image[1]).decode() for image in images if image]
+    assert len(drawings) == 3 and all("SIMULATED DATA" in each and "corecast" in each for each in drawings)
+    html = (copy.home / "report.html").read_text("utf-8")
+    assert "<title>SIMULATED DATA" in html and html.count('"title":"SIMULATED DATA"') == 5
+    assert "sec.gov" not in html
+    printed = summary(copy, [1])
+    assert f"The report: {copy.home / 'report.html'}" in printed and "corecast show KILN --home" in printed
+
+
+def test_the_terminal_marks_a_dead_filer_too(filled):
+    assert "Stale. A later 10-K was due by 2016-04-14" in command("show", "dead", "--home", filled.home)
+    assert "Stale" not in command("show", "kiln", "--year", 2014, "--home", filled.home)
+    assert re.findall(r"(\w+) \(stale\)", summary(filled, [1, 3])) == ["DEAD"]
+
+
+def test_small_and_unknown_figures_never_read_as_zero():
+    written = [wording.money(each) for each in (None, 0, -12_000, 5.25e7, 1.2344e9)]
+    assert written == ["unknown", "$0m", "-$0.012m", "$52.5m", "$1,234m"]
+    assert wording.per_share(-1.2) == "-$1.20"
