@@ -14,6 +14,7 @@ EVALUATIONS = ("core_earnings", "direction", "levels", "pooling", "portfolios", 
     group_name="evaluation",
     kinds={"html"},
     code_version=code_version(),
+    backfill_policy=dg.BackfillPolicy.single_run(),  # or Dagster refuses a range of years for the whole graph
 )
 def report(warehouse: dg.ResourceParam[Warehouse]) -> dg.MaterializeResult:
     """report.html in the home: a screen of the companies, a page for each, and the evaluation."""

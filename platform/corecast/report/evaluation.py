@@ -18,12 +18,12 @@ from corecast.warehouse import Warehouse
 
 DRAWN = ("corecast", "random_forest", "best_feature", "analysts", "drift", "last_change", "base_rate")
 ROC_STEPS = 100
-NO_PANEL = "Only the panel is scored, and this home has none. Give `corecast run` --panel 100, or --facts."
+NO_PANEL = "Only the panel is scored, and this home has none. Add `--panel 100` or `--facts` to a run."
 UNSCORED = (
     f"No such forecast from fiscal {FIRST_TEST_YEAR} on has been scored. "
-    "Run `corecast run` with a larger --panel, and without --select or --years."
+    "Run `corecast run` with a larger `--panel`, and without `--select` or `--years`."
 )
-NO_PRICES = "This needs stock prices. Give `corecast run` --prices."
+NO_PRICES = "This needs stock prices. Add `--prices` to a run."
 
 
 @dataclass(frozen=True, eq=False)

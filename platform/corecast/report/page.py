@@ -146,7 +146,7 @@ def _fan(history: list[Row]) -> dict[str, list[Row]]:
         found["rows"].append(point(target, {"series": "forecast"}, value=pooled["estimate"]))
         if pooled["lo80"] is None:
             continue
-        if year is not history[-1]:
+        if year is not history[-1] or None in (end, year["net_income"]):
             found["past"].append(point(target, {}, low=pooled["lo80"], high=pooled["hi80"]))
             continue
         for level in years.LEVELS:
