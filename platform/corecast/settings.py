@@ -5,20 +5,21 @@ import re
 import tomllib
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_origin
 
 import tomlkit
 from filelock import FileLock
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic import Field, PositiveInt, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from corecast.atomic import write_whole
 from corecast.errors import CorecastError
 from corecast.forecasting.settings import ForecastSettings
 from corecast.llm.settings import LLMSettings
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
 from corecast.pooling.settings import PoolSettings
 from corecast.returns.settings import ReturnSettings
-from corecast.userfiles import read_text
+from corecast.userfiles import day, number, read_text
 
 FILE = "corecast.toml"
 SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", *MARKET_SOURCES)
@@ -32,6 +33,7 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
         None, description="Your name and email, which the SEC requires of every download"
     )
     edgar_url: str | None = Field(None, description="A mirror to use instead of both SEC hosts")
+    offline: bool = Field(False, description="Ask EDGAR nothing, and use `downloads/` as it is")
     panel: PositiveInt | Literal["all", "none"] = Field(
         500, description="The companies that train the models: the N largest by public float, `all` or `none`"
     )
@@ -56,13 +58,23 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
     workers: PositiveInt | None = Field(
         None, description="Processes that parse and fit; by default one a core"
     )
-
     cluster: str | None = Field(
         None, description="A Dask scheduler's address, to parse and fit there instead"
     )
     schedule: str = Field(
         "0 6 * * *", description="When `corecast ui` refreshes from EDGAR: cron, in New York time"
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        """Dates, amounts and choices may be written as in any other file. No setting is a percentage."""
+        kind: Any = cls.model_fields[str(info.field_name)].annotation
+        read: Any = str.lower if get_origin(kind) is Literal else {float: number, date | None: day}.get(kind)
+        try:
+            return read(value.strip()) if read and isinstance(value, str) and "%" not in value else value
+        except ValueError as error:
+            raise ValueError(f"it {error}") from None
 
     @field_validator("panel", mode="before")
     @classmethod
@@ -105,14 +117,13 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
             document = tomlkit.parse(read_text(path) if path.exists() else "")
             for name in SOURCES:
                 if source := getattr(self, name):
-                    document[name] = str(source)
+                    inside = source.is_relative_to(self.home)  # then it moves with the home
+                    document[name] = str(source.relative_to(self.home) if inside else source)
                 else:
                     document.pop(name, None)
             document["panel"] = self.panel
             document["named"] = sorted({*self.named, *_saved(self.home).get("named", [])})
-            draft = path.with_suffix(".part")
-            draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-            draft.replace(path)
+            write_whole(path, tomlkit.dumps(document).encode())
 
 
 def find_home(home: str | Path | None = None, default: str = "corecast-data") -> Path:
@@ -148,7 +159,9 @@ def _saved(home: Path) -> dict[str, Any]:
     try:
         saved = tomllib.loads(read_text(path)) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:
-        raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+        fix = "Text goes in straight quotes, and a Windows path in single ones: prices = 'C:\\data'"
+        raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line. {fix}.") from None
+    saved = {name.lower().replace("-", "_"): value for name, value in saved.items()}
     paths = {
         name: home / Path(str(saved[name])).expanduser()
         for name in (*SOURCES, "taxonomy", "llm_prompts")
