@@ -7,7 +7,6 @@ from calendar import timegm
 from collections import defaultdict
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import jinja2
 import msgspec
@@ -15,7 +14,7 @@ import polars as pl
 import vl_convert
 from markupsafe import Markup, escape
 
-from corecast.atomic import make_once
+from corecast.atomic import make_once, write_whole
 from corecast.errors import CorecastError
 from corecast.report import charts, wording, years
 from corecast.report.bridges import NO_CORE, Bridge, Line, read_bridges, read_problems
@@ -31,11 +30,7 @@ def write(warehouse: Warehouse, to: str | Path | None = None, evaluation: list[P
     path = Path(to or warehouse.home / wording.REPORT).expanduser().resolve()
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise CorecastError(f"Cannot write the report as {path}. Give a file whose name ends in .html.")
-    html = _render(warehouse, evaluation or panels(warehouse))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(".part", dir=path.parent) as scratch:
-        Path(scratch, path.name).write_bytes(html.encode())
-        Path(scratch, path.name).replace(path)
+    write_whole(path, _render(warehouse, evaluation or panels(warehouse)).encode())
     return path
 
 

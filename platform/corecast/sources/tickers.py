@@ -1,6 +1,7 @@
 """Match tickers however they are spelled."""
 
 import re
+from unicodedata import normalize
 
 import polars as pl
 
@@ -19,4 +20,4 @@ def among(tickers: list[str], companies: pl.DataFrame) -> dict[str, int]:
 
 
 def _spell(ticker: str, mark: str) -> str:
-    return re.sub(r"[\W_]+", mark, ticker.strip("$ ").upper())
+    return re.sub(r"[\W_]+", mark, normalize("NFKC", ticker).strip("$ .").upper())
