@@ -57,7 +57,9 @@ def features(home, filing, groups):
     """Each feature, with its seconds through the command line, Dagster and Python."""
     os.environ.update(CORECAST_HOME=str(home), DAGSTER_HOME=str(home / "dagster"))
     tables, pooled = corecast.open(), forecasts_to_pool(groups)
-    first, last, cik = tables.query("SELECT min(fiscal_year), max(fiscal_year), mode(cik) FROM filings").row(0)
+    first, last, cik = tables.query("SELECT min(fiscal_year), max(fiscal_year), mode(cik) FROM filings").row(
+        0
+    )
 
     def materialize(asset, *years, **options):
         arguments = ("asset", "materialize", "-m", "corecast_app.definitions", "--select", asset, *years)
@@ -80,9 +82,14 @@ def features(home, filing, groups):
         materialize("fundamentals", *span, before=forget),
         seconds(standard_lines, 1),
     )
-    yield "report", command("corecast", "report"), materialize("report"), seconds(tables.report)
+    yield "report", command("corecast", "report"), materialize("report"), seconds(corecast.write_report)
     yield "show", command("corecast", "show", cik), None, None
-    yield "read", command("corecast", "read", filing), None, seconds(lambda: corecast.read_filing(filing).text)
+    yield (
+        "read",
+        command("corecast", "read", filing),
+        None,
+        seconds(lambda: corecast.read_filing(filing).text),
+    )
     yield "pool", command("corecast", "pool", pooled), None, seconds(lambda: corecast.pool(pooled).summary())
     for suffix in (".csv", ".parquet", ".dta", ".xlsx"):
         to = FOLDER / f"core{suffix}"
@@ -104,8 +111,13 @@ if __name__ == "__main__":
     print("floor: Python, polars and DuckDB", command("python", "-c", "import polars, duckdb"))
     print("floor: Python and Dagster", command("python", "-c", "import dagster"))
     print("--help", command("corecast", "--help"))
-    for size, home, *inputs in (("small", small_home, small_filing, 1), ("large", large_home, large_filing, 10_000)):
-        print(f"\n{size}: assets", *(f"{name} {took}" for name, took in assets(home) if took >= 0.5), sep=", ")
+    for size, home, *inputs in (
+        ("small", small_home, small_filing, 1),
+        ("large", large_home, large_filing, 10_000),
+    ):
+        print(
+            f"\n{size}: assets", *(f"{name} {took}" for name, took in assets(home) if took >= 0.5), sep=", "
+        )
         print(f"{size}: command line, Dagster, Python")
         for row in features(shutil.copytree(home, FOLDER / size), *inputs):
             print("{:20}{!s:>8}{!s:>8}{!s:>8}".format(*(cell or "" for cell in row)), flush=True)

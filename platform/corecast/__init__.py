@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from corecast.pooling.result import Pooled
     from corecast.warehouse import Warehouse
 
-__all__ = ["CorecastError", "open", "pool", "read_filing"]
+__all__ = ["CorecastError", "open", "pool", "read_filing", "write_report"]
 
 
 # The imports wait until a call needs them, so that `import corecast` and `corecast --help` are instant.
@@ -34,3 +34,10 @@ def read_filing(path: str | Path) -> "Filing":
     from corecast import filings
 
     return filings.read_filing(path)
+
+
+def write_report(home: str | Path | None = None, to: str | Path | None = None) -> Path:
+    """Write the HTML report, by default as report.html in the home, and give its path."""
+    from corecast.report import page
+
+    return page.write(open(home), to)

@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import shlex
 import sqlite3
 import sys
 from pathlib import Path
@@ -15,6 +14,7 @@ from corecast.errors import CorecastError
 from corecast_app.export import export
 from corecast_app.options import Home, flag, option
 from corecast_app.pool import pool
+from corecast_app.report import report
 from corecast_app.terminal import PlainLog, plain
 
 app = typer.Typer(
@@ -100,7 +100,6 @@ def demo(
     chosen = prepare(home)
     command.run(chosen)
     print_summary(Console(), Warehouse(chosen.home), chosen.named)
-    print(f"\nAll of this is simulated. To browse it: corecast ui --home {shlex.quote(str(chosen.home))}")
 
 
 @app.command()
@@ -157,6 +156,7 @@ def read(
 
 
 app.command()(pool)
+app.command()(report)
 app.command()(export)
 
 

@@ -21,17 +21,19 @@ from corecast_assets import (
     xbrl,
 )
 from corecast_assets.checks import checks_of
+from corecast_assets.report import report
 from corecast_resources import project
 from corecast_resources.io_manager import warehouse_io_manager
 from corecast_resources.llm import llm
 from corecast_resources.own_files import own_files
 
-ASSETS = [
+TABLE_ASSETS = [
     asset
     for module in (sources, filings, xbrl, core_earnings, forecasts, market, returns, pooling, evaluation)
     for asset in vars(module).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]
+ASSETS = [*TABLE_ASSETS, report]
 
 
 @dg.definitions
@@ -48,7 +50,7 @@ def with_plugin(path: Path | None) -> dg.Definitions:
         )
     found = dg.Definitions(
         assets=[*ASSETS, *own],
-        asset_checks=[checks_of(asset) for asset in ASSETS],
+        asset_checks=[checks_of(asset) for asset in TABLE_ASSETS],
         jobs=[refresh_sources, build_tables, read_filings, simulate],
         schedules=[automation.daily_refresh],
         sensors=[each for each in vars(automation).values() if isinstance(each, dg.SensorDefinition)],

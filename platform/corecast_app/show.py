@@ -8,8 +8,7 @@ from rich.table import Table
 from corecast.errors import CorecastError
 from corecast.report.bridges import NO_CORE, Bridge, read_bridges, read_problems
 from corecast.report.wording import SIMULATED, Row
-from corecast.sources.tickers import among
-from corecast.userfiles import whole_number
+from corecast.sources.tickers import held_ciks
 from corecast.warehouse import Warehouse
 from corecast_app.show_forecast import forecast_lines
 from corecast_app.terminal import printable
@@ -18,25 +17,11 @@ WIDTH = 110
 
 
 def show(console: Console, warehouse: Warehouse, name: str, year: int | None, method: str | None) -> None:
-    company = find_company(warehouse, name)
+    company = warehouse["companies"].filter(cik=held_ciks(warehouse, [name])[0]).row(0, named=True)
     console.print(printable(_title(company)), style="bold")
     shown = print_bridges(console, warehouse, company["cik"], year, method)
     for line in forecast_lines(warehouse, company["cik"], shown):
         console.print(printable(line), style="" if line.startswith(" ") else "bold", soft_wrap=True)
-
-
-def find_company(warehouse: Warehouse, name: str) -> Row:
-    """By ticker or CIK, in any spelling that `corecast run` takes."""
-    companies = warehouse["companies"]
-    try:
-        cik: int | None = whole_number(name.strip())
-    except ValueError:
-        cik = among([name], companies).get(name)
-    if cik not in set(companies["cik"]):
-        raise CorecastError(
-            f"{warehouse.home} has no company {name!r}. Give its CIK, or add it with `corecast run`."
-        )
-    return companies.filter(cik=cik).row(0, named=True)
 
 
 def print_bridges(

@@ -26,6 +26,8 @@ def test_every_table_fills_and_all_is_labelled_simulated(demo):
     assert tables["companies"]["simulated"].all()
     assert "Warning" not in printed
     assert printed.count("SIMULATED DATA") >= 3 and "corecast ui --home" in printed
+    assert f"The report: {tables.home / 'report.html'}" in printed and "corecast show SIM1 --home" in printed
+    assert (tables.home / "report.html").read_text("utf-8").count("<figure") == 5
 
 
 def test_the_planted_signal_is_found(demo):

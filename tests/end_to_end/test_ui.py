@@ -14,15 +14,9 @@ from tenacity import Retrying, stop_after_delay, wait_fixed
 
 import corecast
 import fake_edgar
+from chromium import CHROMIUM, OFFLINE
 from homes import BIN, FORECASTS, assert_same, command, program
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 MARKET = fake_edgar.market(2, 2019)
 
 pytestmark = [

@@ -39,20 +39,6 @@ def _unknown(name: str, names: Collection[str], kind: str) -> CorecastError:
     return CorecastError(f"There is no {kind} {name!r}. {advice}")
 
 
-def ciks(warehouse: Warehouse, names: Values) -> list[int]:
-    from corecast.sources.names import look_up  # brings the EDGAR client, which other exports are spared
-
-    companies = warehouse["companies"]
-    asked, held = [str(name).strip() for name in listed(names)], set(companies["cik"])
-    found = look_up(asked, dict(companies.select("ticker", "cik").drop_nulls().rows()))
-    found |= {name: int(name) for name in asked if name.isdecimal() and int(name) in held}
-    if missing := [name for name in asked if name not in found]:
-        raise CorecastError(
-            f"{warehouse.home} has no company {missing[0]!r}. Give its CIK, or add it with `corecast run`."
-        )
-    return sorted(set(found.values()))
-
-
 def condition(
     warehouse: Warehouse, source: str, name: str, sql: str, column: Column, values: list[Any]
 ) -> Condition:

@@ -12,9 +12,10 @@ import polars as pl
 
 from corecast.errors import CorecastError
 from corecast.export.extract import SIMULATED, Extract, plain
-from corecast.export.filters import Condition, Values, ciks, condition, known, listed
+from corecast.export.filters import Condition, Values, condition, known, listed
 from corecast.export.identity import IDENTITY, Source, identified
 from corecast.schema import Table
+from corecast.sources.tickers import held_ciks
 from corecast.tables import RETURN_SIMULATIONS, TABLES
 from corecast.tables.columns import flag, number
 from corecast.warehouse import Warehouse
@@ -55,7 +56,7 @@ def select(
         (known(column, source, f"column of {table.name} named"), listed(v)) for column, v in where.items()
     ]
     if companies is not None:
-        asked.append(("cik", ciks(warehouse, companies)))
+        asked.append(("cik", held_ciks(warehouse, list(map(str, listed(companies))))))
     if years is not None:
         asked.append(("fiscal_year", listed(years)))
     query, notes = Query(warehouse, joins), []

@@ -12,7 +12,7 @@ from corecast.forecasting.outcomes import DIRECTIONS
 from corecast.periods import days
 from corecast.pooling.estimates import apart
 from corecast.problems import gather, problem
-from corecast.sources.names import look_up
+from corecast.sources.tickers import among
 from corecast.userfiles import Field, day, number, read_table, whole_number
 from corecast.xbrl.fundamentals import YEAR
 
@@ -66,7 +66,7 @@ def read_forecasts(path: Path | None, companies: pl.DataFrame) -> tuple[pl.DataF
     kinds = dict.fromkeys(FIELDS, pl.String) | SCHEMA | {"horizon": pl.Int64}
     rows = pl.concat([pl.DataFrame(schema=kinds), rows], how="diagonal_relaxed")
     names = rows.select(tickers.drop_nulls().unique()).to_series().to_list()
-    ciks = look_up(names, dict(companies.select("ticker", "cik").drop_nulls().rows()))
+    ciks = among(names, companies)
     is_yearly_eps = pl.col("fpi").str.contains(ANNUAL) & (pl.col("measure").str.to_uppercase() == "EPS")
     rows = rows.with_columns(
         cik=pl.coalesce("cik", tickers.replace_strict(ciks, default=None, return_dtype=pl.Int64)),

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from unicodedata import normalize
 
 from corecast.errors import CorecastError
 from corecast.sources.catalog import COMPANY_FIELDS, Sources
+from corecast.sources.tickers import look_up
 from corecast.userfiles import EXCEL, PARQUET, Field, find_sheet, read_text, whole_number
 
 
@@ -37,18 +37,6 @@ def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
             f"Unknown ticker: {', '.join(unknown[:20])}{' …' * (len(unknown) > 20)}. {advice}"
         )
     return found
-
-
-def look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
-    """BRK-B, brk.b and BRK/B are one ticker. So is BRKB, unless another company has that."""
-    spellings: dict[str, int] = {}
-    for mark in ("", "-"):
-        spellings |= {_spell(ticker, mark): cik for ticker, cik in known.items()}
-    return {name: spellings[_spell(name, "-")] for name in tickers if _spell(name, "-") in spellings}
-
-
-def _spell(ticker: str, mark: str) -> str:
-    return re.sub(r"[\W_]+", mark, normalize("NFKC", ticker).strip("$ .").upper())
 
 
 def _expand(names: Iterable[str]) -> Iterator[str]:
