@@ -1,62 +1,30 @@
 """Each fiscal year's forecasts, from models that saw only earlier years."""
 
-from collections.abc import Callable
-from dataclasses import replace
-
 import dagster as dg
 import polars as pl
 
 from corecast import tables
-from corecast.forecasting import analysts, direction, inputs, levels, outcomes, plugin, text
+from corecast.forecasting import analysts, direction, levels, outcomes, plugin, reading, text
 from corecast.forecasting.sample import company_years
 from corecast.forecasting.walk_forward import WalkForward
 from corecast.settings import Settings
 from corecast.slices import Slice
 from corecast.workers import Workers
-from corecast.xbrl.fundamentals import YEAR
 from corecast_assets.declare import table_asset
-from corecast_assets.incremental import by_company, chunks, years_of
+from corecast_assets.incremental import by_company, years_asked, years_of
 from corecast_resources.io_manager import Batches
 
 GROUP = "forecasts"
 MODEL_INPUTS = ["fundamentals", "xbrl_features", "core_earnings", "core_adjustments"]
-LONG = ["cik", "fiscal_year", "feature", "value"]
-IS_TAG = "contains(feature, ':')"
 
 
 def read_company_years(fundamentals: Slice, companies: pl.DataFrame) -> pl.DataFrame:
     return company_years(fundamentals.select(outcomes.NEEDS).read(), companies)
 
 
-def _widen(
-    features: Slice, condition: str, years: pl.DataFrame, widen: Callable[[pl.DataFrame], pl.DataFrame]
-) -> pl.DataFrame:
-    """Some companies at a time, as the long rows of a whole market would not fit in memory."""
-    long = replace(features, conditions=(condition,)).select(LONG)
-    batches = list(chunks(years["cik"].unique().sort().to_list(), 200)) or [[]]
-    return pl.concat(widen(long.where("cik", ciks).read()) for ciks in batches)
-
-
-def _sample(
-    added: plugin.Plugin,
-    companies: pl.DataFrame,
-    fundamentals: Slice,
-    features: Slice,
-    core: pl.DataFrame,
-    items: Slice,
-) -> pl.DataFrame:
-    years = read_company_years(fundamentals, companies)
-    ratios = _widen(features, f"NOT {IS_TAG}", years, inputs.ratios)
-    amounts = items.select([*YEAR, "method", "category", "amount", "tax_effect"]).read()
-    rows = inputs.with_inputs(years, ratios, core, amounts)
-    return rows.join(added.feature_values(fundamentals.read()), on=YEAR) if added.features else rows
-
-
-def years_asked(
-    context: dg.AssetExecutionContext, settings: Settings, with_history: bool = False
-) -> list[int]:
-    first, last = settings.years or (0, 9999)
-    return [year for year in years_of(context) if (with_history or year >= first) and year <= last]
+def of_chosen_models(rows: Slice, settings: Settings) -> Slice:
+    """A model that the settings leave out keeps its rows. They may be stale, so nothing reads them."""
+    return rows.where("model", settings.chosen_models) if settings.chosen_models else rows
 
 
 @table_asset(tables.TEXT_FEATURES, GROUP, history=["filing_sections", "fundamentals"])
@@ -82,16 +50,15 @@ def direction_predictions(
     core_adjustments: Slice,
     text_features: pl.DataFrame,
 ) -> Batches:
-    added, warehouse = plugin.load(settings.plugin), fundamentals.warehouse
-    rows = _sample(added, companies, fundamentals, xbrl_features, core_earnings, core_adjustments)
-    rows = rows.join(_widen(xbrl_features, IS_TAG, rows, inputs.tags), on=YEAR, how="left")
+    added, rows = plugin.load(settings.plugin), read_company_years(fundamentals, companies)
+    rows = reading.with_inputs(rows, added, fundamentals, xbrl_features, core_earnings, core_adjustments)
+    rows, names = reading.with_tags(rows, xbrl_features)
     estimates, unmatched = analysts.read_forecasts(settings.analysts, companies)
     rows = analysts.with_consensus(
         text.with_text(rows, text_features, core_earnings), estimates, settings.today
     )
-    tags = warehouse.query(f"SELECT DISTINCT feature FROM xbrl_features WHERE {IS_TAG}")["feature"]
-    names = {str(inputs.tag_id(name)): name for name in tags}
-    walk = WalkForward(warehouse, tables.DIRECTION_PREDICTIONS, tables.DIRECTION_IMPORTANCE, names, unmatched)
+    outputs = tables.DIRECTION_PREDICTIONS, tables.DIRECTION_IMPORTANCE
+    walk = WalkForward(fundamentals.warehouse, *outputs, names, unmatched, settings.chosen_models)
     years = years_asked(context, settings)
     return Batches(walk.run(years, rows, direction.models(settings, added), workers), len(years))
 
@@ -107,9 +74,9 @@ def earnings_forecasts(
     core_earnings: pl.DataFrame,
     core_adjustments: Slice,
 ) -> Batches:
-    added = plugin.load(settings.plugin)
-    rows = _sample(added, companies, fundamentals, xbrl_features, core_earnings, core_adjustments)
-    # Earlier forecasts are the record that trains the pool.
+    added, rows = plugin.load(settings.plugin), read_company_years(fundamentals, companies)
+    rows = reading.with_inputs(rows, added, fundamentals, xbrl_features, core_earnings, core_adjustments)
+    outputs = tables.EARNINGS_FORECASTS, tables.EARNINGS_IMPORTANCE
+    walk = WalkForward(fundamentals.warehouse, *outputs, chosen=settings.chosen_models)
     years = years_asked(context, settings, with_history=True)
-    walk = WalkForward(fundamentals.warehouse, tables.EARNINGS_FORECASTS, tables.EARNINGS_IMPORTANCE)
     return Batches(walk.run(years, rows, levels.models(settings, added), workers), len(years))

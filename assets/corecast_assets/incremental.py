@@ -1,4 +1,4 @@
-"""Redo only the units whose inputs or code have changed, in batches."""
+"""The years that an asset is to do, and its output: whole, empty, or only what has changed."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
@@ -6,15 +6,13 @@ from typing import TypeVar
 import dagster as dg
 import polars as pl
 
-from corecast.fingerprints import code_version
-from corecast.problems import gather
+from corecast.ledger import COMPANIES_PER_BATCH, stale_company_years, within
+from corecast.problems import gather, problem
 from corecast.schema import Table
+from corecast.settings import Settings
 from corecast.slices import Slice
-from corecast.warehouse import Update, Warehouse
-from corecast.xbrl.fundamentals import YEAR
+from corecast.warehouse import Update
 from corecast_resources.io_manager import Batches, year_range
-
-COMPANIES_PER_BATCH = 50
 
 Item = TypeVar("Item")
 
@@ -23,61 +21,34 @@ def years_of(context: dg.AssetExecutionContext) -> range:
     return year_range(context.partition_keys)
 
 
-def whole(rows: pl.DataFrame, companions: Mapping[Table, pl.DataFrame] | None = None) -> Batches:
+def years_asked(
+    context: dg.AssetExecutionContext, settings: Settings, with_history: bool = False
+) -> list[int]:
+    """Those within `--years`. Forecasts that are the pool's record need the earlier ones too."""
+    first, last = settings.years or (0, 9999)
+    return [year for year in years_of(context) if (with_history or year >= first) and year <= last]
+
+
+def whole(
+    rows: pl.DataFrame, companions: Mapping[Table, pl.DataFrame] | None = None, *problems: pl.DataFrame
+) -> Batches:
     """The output of an asset that replaces its whole table."""
-    return Batches([Update(pl.DataFrame(), rows, companions=companions or {})])
+    return Batches([Update(pl.DataFrame(), rows, gather(*problems), companions=companions or {})])
+
+
+def empty(reason: str, *companions: Table, years: Sequence[int] = ()) -> Batches:
+    """The output of an asset that has nothing to put in its tables, or in these years of them."""
+    units = pl.DataFrame({"fiscal_year": pl.Series(years, dtype=pl.Int32)}).with_columns(
+        fingerprint=pl.lit(reason)
+    )
+    none = pl.DataFrame()
+    return Batches(
+        [Update(units if years else none, none, problem(reason), companions=dict.fromkeys(companions, none))]
+    )
 
 
 def chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
     return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def stale_company_years(
-    warehouse: Warehouse,
-    table: Table,
-    years: range,
-    digests: Sequence[pl.DataFrame],
-    history: bool = False,
-    batch: int = COMPANIES_PER_BATCH,
-    **labels: str,
-) -> list[pl.DataFrame]:
-    """The units to redo, in batches of companies.
-
-    A unit's inputs are the `digests` of its company: those of its year, of no year and, with `history`,
-    of earlier years. A unit that was done before and has no inputs now is redone too, which empties it.
-    """
-    inputs = pl.concat(digests, how="diagonal_relaxed").with_columns(
-        pl.col("fiscal_year").alias("input_year")
-    )
-    in_ledger = warehouse.query("SELECT DISTINCT cik, fiscal_year FROM ledger WHERE asset = ?", [table.name])
-    grid = pl.DataFrame({"fiscal_year": years}, schema={"fiscal_year": pl.Int32})
-    year, input_year = pl.col("fiscal_year"), pl.col("input_year")
-    feeds = input_year.is_null() | (input_year == year) | ((input_year < year) & history)
-    sums = (
-        inputs.drop("fiscal_year").join(grid, how="cross").filter(feeds).group_by(YEAR).agg(pl.sum("digest"))
-    )
-    units = sums.join(in_ledger.join(grid, on="fiscal_year"), on=YEAR, how="full", coalesce=True).select(
-        *YEAR,
-        **{name: pl.lit(value) for name, value in labels.items()},
-        fingerprint=pl.format("{} {}", pl.lit(code_version()), pl.col("digest").fill_null(0)),
-    )
-    pending = warehouse.pending(table, units).sort(YEAR)
-    return pending.with_columns(batch=pl.col("cik").rank("dense").sub(1) // batch).partition_by(
-        "batch", include_key=False
-    )
-
-
-def within(
-    units: pl.DataFrame, rows: pl.DataFrame, problems: pl.DataFrame, failed: Sequence[int] = ()
-) -> Update:
-    """An update of just these company-years, from rows that may cover more of the companies' years."""
-    timeless = problems.filter(pl.col("fiscal_year").is_null())
-    return Update(
-        units,
-        rows.join(units, on=YEAR, how="semi"),
-        gather(timeless, problems.join(units, on=YEAR, how="semi")),
-        failed=units.filter(pl.col("cik").is_in(failed)),
-    )
 
 
 def by_company(

@@ -9,31 +9,16 @@ from corecast import tables
 from corecast.market.factors import read_series
 from corecast.market.hedge import hedge_portfolios
 from corecast.market.prices import NEEDS, in_panel, monthly_prices, of_panel
-from corecast.problems import problem
 from corecast.settings import Settings
 from corecast.slices import Slice
-from corecast.warehouse import Update
 from corecast_assets.declare import table_asset
+from corecast_assets.forecasts import of_chosen_models
+from corecast_assets.incremental import empty, whole
 from corecast_resources.io_manager import Batches
 
 GROUP = "market"
 NO_PRICES = "empty, as there are no prices: give --prices"
 log = logging.getLogger("corecast")
-
-
-def empty(reason: str, *companions: tables.Table, units: pl.DataFrame | None = None) -> Batches:
-    """The output of an asset that has nothing to put in its tables."""
-    none = pl.DataFrame()
-    return Batches(
-        [
-            Update(
-                none if units is None else units,
-                none,
-                problem(reason),
-                companions=dict.fromkeys(companions, none),
-            )
-        ]
-    )
 
 
 def read_market_series(prices: Slice) -> pl.DataFrame:
@@ -51,7 +36,7 @@ def prices(settings: dg.ResourceParam[Settings], companies: pl.DataFrame, fundam
     )
     for notice in problems.filter(pl.col("cik").is_null())["reason"]:
         log.info("prices: %s", notice)
-    return Batches([Update(pl.DataFrame(), rows, problems, companions={tables.MARKET_SERIES: series})])
+    return whole(rows, {tables.MARKET_SERIES: series}, problems)
 
 
 @table_asset(tables.EVAL_PORTFOLIOS, "evaluation", yearly=False)
@@ -64,13 +49,13 @@ def eval_portfolios(
     from_facts = prices.warehouse.query(
         "SELECT cik, fiscal_year FROM fundamentals WHERE source = 'companyfacts'"
     )
-    predictions = direction_predictions.read().join(from_facts, on=from_facts.columns, how="semi")
+    predictions = of_chosen_models(direction_predictions, settings).read()
     scores, monthly = hedge_portfolios(
-        predictions.filter(in_panel(companies)),
+        predictions.join(from_facts, on=from_facts.columns, how="semi").filter(in_panel(companies)),
         of_panel(quotes, companies),
         read_market_series(prices),
         settings.trading_cost,
     )
     if scores.is_empty():
         return empty("empty, as no month has forecasts with prices on both sides", tables.HEDGE_RETURNS)
-    return Batches([Update(pl.DataFrame(), scores, companions={tables.HEDGE_RETURNS: monthly})])
+    return whole(scores, {tables.HEDGE_RETURNS: monthly})

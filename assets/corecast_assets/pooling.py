@@ -6,22 +6,21 @@ import polars as pl
 from corecast import tables
 from corecast.evaluation import man_machine, pooling
 from corecast.forecasting import analysts
+from corecast.forecasting.reading import LONG
 from corecast.forecasting.walk_forward import WalkForward
 from corecast.market.prices import of_panel
 from corecast.pooling import candidates, estimates, panel, returns
-from corecast.problems import gather, problem
 from corecast.settings import Settings
 from corecast.slices import Slice
-from corecast.warehouse import Update
 from corecast.workers import Workers
 from corecast.xbrl.fundamentals import YEAR
 from corecast_assets.declare import table_asset
-from corecast_assets.forecasts import GROUP, LONG, read_company_years, years_asked
+from corecast_assets.forecasts import GROUP, of_chosen_models, read_company_years
+from corecast_assets.incremental import whole, years_asked
 from corecast_assets.market import read_market_series
 from corecast_resources.io_manager import Batches
 
 HISTORY = ["fundamentals", "xbrl_features", "core_earnings", "earnings_forecasts", "return_predictions"]
-NO_CONTEST = "man against machine is empty: it needs --prices, and years of price targets in --analysts"
 
 
 def _read_market(
@@ -42,13 +41,13 @@ def pooled_forecasts(
     fundamentals: Slice,
     xbrl_features: Slice,
     core_earnings: pl.DataFrame,
-    earnings_forecasts: pl.DataFrame,
+    earnings_forecasts: Slice,
     prices: Slice,
     return_predictions: Slice,
 ) -> Batches:
     rows, problems = candidates.candidates(
         read_company_years(fundamentals, companies),
-        earnings_forecasts,
+        of_chosen_models(earnings_forecasts, settings).read(),
         core_earnings,
         xbrl_features.select(LONG).where("feature", candidates.FEATURES).read(),
         analysts.read_forecasts(settings.analysts, companies)[0],
@@ -80,5 +79,4 @@ def eval_pooling(
         tables.TARGET_FORECASTS: played,
         tables.EVAL_MAN_MACHINE: man_machine.scores(played),
     }
-    problems = gather(unpriced, left_out, *([] if played.height else [problem(NO_CONTEST)]))
-    return Batches([Update(pl.DataFrame(), by_year, problems, companions=companions)])
+    return whole(by_year, companions, unpriced, left_out)

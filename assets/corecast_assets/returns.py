@@ -1,44 +1,28 @@
 """Stock characteristics, the return forecasts made from them, and their scores."""
 
 import logging
-from collections.abc import Callable, Iterator
-from functools import partial
-from operator import call
 
 import dagster as dg
 import polars as pl
 
 from corecast import tables
-from corecast.fingerprints import fingerprint
+from corecast.ledger import Ledger
 from corecast.market.prices import in_panel, of_panel
 from corecast.returns import characteristics, scores, simulation, yearly
 from corecast.returns.outcomes import outcomes, with_macro
 from corecast.returns.task import GRIDS
-from corecast.schema import Table
 from corecast.settings import Settings
 from corecast.slices import Slice
-from corecast.warehouse import Update, Warehouse
+from corecast.warehouse import Update
 from corecast.workers import Workers
 from corecast_assets.declare import table_asset
-from corecast_assets.forecasts import years_asked
-from corecast_assets.incremental import whole, years_of
-from corecast_assets.market import NO_PRICES, empty, read_market_series
+from corecast_assets.forecasts import of_chosen_models
+from corecast_assets.incremental import empty, whole, years_asked, years_of
+from corecast_assets.market import NO_PRICES, read_market_series
 from corecast_resources.io_manager import Batches
 
 GROUP, SIMULATIONS = "returns", "simulations"
 log = logging.getLogger("corecast")
-
-
-def _stale(warehouse: Warehouse, table: Table, year: int, *inputs: object) -> pl.DataFrame:
-    """The year's unit, unless the ledger has it with these inputs."""
-    unit = pl.select(fiscal_year=pl.lit(year, pl.Int32), fingerprint=pl.lit(fingerprint(*inputs)))
-    return warehouse.pending(table, unit)
-
-
-def _without_prices(context: dg.AssetExecutionContext, *outputs: Table) -> Batches:
-    """Empty these years, and forget them in the ledger."""
-    years = pl.DataFrame({"fiscal_year": years_of(context), "fingerprint": NO_PRICES})
-    return empty(NO_PRICES, *outputs[1:], units=years.cast({"fiscal_year": pl.Int32}))
 
 
 @table_asset(
@@ -46,6 +30,7 @@ def _without_prices(context: dg.AssetExecutionContext, *outputs: Table) -> Batch
 )
 def stock_characteristics(
     context: dg.AssetExecutionContext,
+    settings: dg.ResourceParam[Settings],
     companies: pl.DataFrame,
     prices: pl.DataFrame,
     fundamentals: Slice,
@@ -53,18 +38,16 @@ def stock_characteristics(
     earnings_forecasts: Slice,
 ) -> Batches:
     if prices.is_empty():
-        return _without_prices(context)
+        return empty(NO_PRICES, years=years_of(context))
     rows = characteristics.characteristics(
         prices,
         companies,
         fundamentals.select(characteristics.NEEDS).read(),
         core_earnings.read(),
-        earnings_forecasts.where("model", ["corecast"]).read(),
+        of_chosen_models(earnings_forecasts, settings).where("model", ["corecast"]).read(),
     )
-    units = pl.concat(
-        _stale(fundamentals.warehouse, tables.STOCK_CHARACTERISTICS, year, rows.filter(fiscal_year=year))
-        for year in years_of(context)
-    )
+    ledger = Ledger(fundamentals.warehouse, tables.STOCK_CHARACTERISTICS)
+    units = pl.concat(ledger.stale((year,), rows.filter(fiscal_year=year)) for year in years_of(context))
     return Batches([Update(units, rows.join(units, on="fiscal_year", how="semi"))])
 
 
@@ -78,20 +61,14 @@ def return_predictions(
     stock_characteristics: pl.DataFrame,
 ) -> Batches:
     if (quotes := prices.read()).is_empty():
-        return _without_prices(context, *yearly.OUTPUTS)
+        return empty(NO_PRICES, *yearly.OUTPUTS[1:], years=years_of(context))
     rows, series = stock_characteristics, read_market_series(prices)
     if settings.characteristics:
         rows = characteristics.with_own(rows, settings.characteristics, companies, settings.links)
-    rows, known = with_macro(rows, series), outcomes(of_panel(quotes, companies), series)
-    chosen = settings.return_models, GRIDS[settings.return_grid]
-
-    def jobs() -> Iterator[Callable[[], Update]]:
-        for year in years_asked(context, settings):
-            part = yearly.split(rows, known, year)
-            if (unit := _stale(prices.warehouse, tables.RETURN_PREDICTIONS, year, *chosen, *part)).height:
-                yield partial(yearly.update, unit, *chosen, part)
-
-    return Batches(workers.map(call, jobs()))
+    years = years_asked(context, settings, with_history=True)
+    parts = yearly.splits(with_macro(rows, series), outcomes(of_panel(quotes, companies), series), years)
+    grid = GRIDS[settings.return_grid]
+    return Batches(yearly.updates(prices.warehouse, parts, settings.return_models, grid, workers))
 
 
 @table_asset(tables.EVAL_RETURNS, "evaluation", yearly=False)

@@ -13,31 +13,32 @@ from corecast.xbrl.fundamentals import YEAR, fundamentals
 from invented import facts_from
 
 
+class Simulated:
+    """A simulated market's tables, and `rows(companies)`: the sample that the models see."""
+
+    def __init__(self, companies, facts):
+        self.companies, self.facts = companies, facts
+        self.fundamentals = years = fundamentals(facts)[0]
+        self.long, self.items = features(years, facts), adjustments(years, facts)
+
+    def until(self, day):
+        return Simulated(self.companies, self.facts.filter(pl.col("filed") <= day))
+
+    def rows(self, companies=None, words=None):
+        core, is_tag = bridge(self.fundamentals, self.items, "xbrl"), pl.col("feature").str.contains(":")
+        known = company_years(self.fundamentals, self.companies if companies is None else companies)
+        rows = inputs.with_inputs(known, inputs.ratios(self.long.filter(~is_tag)), core, self.items)
+        rows = rows.join(inputs.tags(self.long.filter(is_tag)), on=YEAR)
+        rows = text.with_text(
+            rows, pl.DataFrame(schema=TEXT_FEATURES.schema) if words is None else words, core
+        )
+        return rows.with_columns(**dict.fromkeys(analysts.INPUTS, pl.lit(None, pl.Float64)))
+
+
 @pytest.fixture(scope="session")
 def simulated():
-    """A simulated market's tables, and `rows(companies)`: the sample that the models see."""
     market = simulate(companies=200, first_year=2016, last_year=2022)
-    facts = pl.concat(facts_from(company.cik, companyfacts(company)) for company in market)
-    years, _ = fundamentals(facts)
-    long, items = features(years, facts), adjustments(years, facts)
-    core, is_tag = bridge(years, items, "xbrl"), pl.col("feature").str.contains(":")
-
-    class Simulated:
-        companies = pl.DataFrame(
-            [
-                {"cik": c.cik, "ticker": c.ticker, "sic": c.sic, "named": False, "panel_from": 1993}
-                for c in market
-            ]
-        )
-        fundamentals = years
-
-        def rows(self, companies=companies, words=None):
-            known = company_years(years, companies)
-            rows = inputs.with_inputs(known, inputs.ratios(long.filter(~is_tag)), core, items)
-            rows = rows.join(inputs.tags(long.filter(is_tag)), on=YEAR)
-            rows = text.with_text(
-                rows, pl.DataFrame(schema=TEXT_FEATURES.schema) if words is None else words, core
-            )
-            return rows.with_columns(**dict.fromkeys(analysts.INPUTS, pl.lit(None, pl.Float64)))
-
-    return Simulated()
+    companies = [
+        {"cik": c.cik, "ticker": c.ticker, "sic": c.sic, "named": False, "panel_from": 1993} for c in market
+    ]
+    return Simulated(pl.DataFrame(companies), pl.concat(facts_from(c.cik, companyfacts(c)) for c in market))

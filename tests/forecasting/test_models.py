@@ -4,6 +4,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from sklearn.metrics import roc_auc_score
 
 from corecast.errors import CorecastError
@@ -133,6 +134,31 @@ def test_the_text_model_needs_enough_documents_and_then_uses_them(simulated, row
     assert auc_of(predictions) > 0.95 and predictions["cik"].n_unique() <= 100
 
 
+def test_the_text_model_does_not_see_its_future(simulated):
+    day, random = date(2021, 2, 25), np.random.default_rng(0)
+    filings = simulated.fundamentals.select("cik", "accession", "known_at").sort("accession")
+    vocabulary = ["strong", "weak", "could", "sales", "improved", "losses"]
+    sections = pl.concat(
+        filings.with_columns(
+            item=pl.lit(item),
+            text=pl.Series(
+                " ".join(random.choice(vocabulary, n)) for n in random.integers(5, 30, filings.height)
+            ),
+        )
+        for item in text.ITEMS
+    )
+
+    def known_by_the_day(market, sections):
+        words = text.text_features(sections.drop("known_at"), market.fundamentals)
+        found = forecast(DIRECTION["corecast_text"], market.rows(words=words), 2020)
+        return found.filter(pl.col("known_at") <= day).select(*YEAR, "target", "probability", "drivers")
+
+    early = known_by_the_day(simulated.until(day), sections.filter(pl.col("known_at") <= day))
+    assert 20 < early["cik"].n_unique() < 180  # the cut falls inside the year
+    assert early["drivers"].str.contains("risks_|discussion_").any()
+    assert_frame_equal(early, known_by_the_day(simulated, sections), check_exact=True, check_row_order=False)
+
+
 @pytest.mark.parametrize(
     ("table", "chances"),
     [
@@ -181,6 +207,20 @@ def load_plugin(folder, source):
 def test_a_faulty_plugin_is_refused_by_name(simulated, tmp_path, source, message):
     with pytest.raises(CorecastError, match=message):
         load_plugin(tmp_path, source).feature_values(simulated.fundamentals)
+
+
+def test_a_model_left_out_keeps_its_rows_and_one_that_is_gone_loses_them(rows, tmp_path):
+    warehouse = Warehouse(tmp_path).create()
+
+    def stored_after(models, chosen=None):
+        walk = WalkForward(warehouse, EARNINGS_FORECASTS, chosen=chosen)
+        for update in walk.run([2021], rows, dict.fromkeys(models, LEVELS["random_walk"]), Workers(1)):
+            warehouse.write(EARNINGS_FORECASTS, update)
+        return set(warehouse["earnings_forecasts"]["model"])
+
+    assert stored_after(["ours", "mine"]) == stored_after(["ours"], chosen={"ours"}) == {"ours", "mine"}
+    assert stored_after(["ours"]) == {"ours"}
+    assert stored_after(["ours", "mine"]) == {"ours", "mine"}
 
 
 def test_a_new_filing_is_scored_by_the_kept_model(rows, tmp_path):

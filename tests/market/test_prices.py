@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from corecast.demo.market import month_end
 from corecast.errors import CorecastError
+from corecast.market.portfolios import investable
 from corecast.market.prices import monthly_prices
+from corecast.market.ticks import in_hindsight
 from shared_data import DATA, needs_real_data
 
 COMPANIES = pl.DataFrame({"cik": [1, 2], "ticker": ["BRK-B", "NA"], "panel_from": 1993})
@@ -105,7 +107,9 @@ def test_later_splits_never_move_a_market_value(tmp_path_factory, ratios):
 
 def test_gaps_and_bad_ticks_are_unknown_and_named(read):
     rows, problems = read(monthly("adj_close", [10, 11, "gap", 12, 1200, 12, 6, 60]))
-    assert rows["ret"].round(6).to_list() == [None, 0.1, None, None, -0.5, 9]
+    assert rows["ret"].round(6).to_list() == [None, 0.1, None, 99, -0.99, -0.5, 9]
+    assert in_hindsight(rows)["ret"].round(6).to_list() == [None, 0.1, None, None, None, -0.5, 9]
+    assert month_end(2020, 6) not in investable(rows)["month"]  # nobody buys at the tick
     assert "on 2020-04-30, BRK-B resumes after a gap" in problems
     assert "on 2020-05-31, BRK-B has a bad tick" in problems
 
@@ -117,6 +121,15 @@ def test_daily_quotes_make_finished_months(read):
     rows, _ = read(quotes.write_csv(), "NA.csv")
     assert rows["ret"].to_list() == [None, pytest.approx(1.01**29 - 1)]
     assert rows["max_return"][1] == pytest.approx(1.01**2 - 1)
+
+
+def test_a_daily_tick_on_a_months_last_day_is_no_outcome(read):
+    days = pl.date_range(date(2020, 1, 31), date(2020, 4, 30), eager=True)
+    quotes = pl.DataFrame({"date": days, "close": [1.01**n for n in range(len(days))]})
+    quotes[29, "close"] = 500
+    rows, problems = read(quotes.write_csv(), "NA.csv")
+    assert in_hindsight(rows)["ret"].to_list() == [None, None, None, pytest.approx(1.01**30 - 1)]
+    assert "on 2020-02-29, NA has a bad tick" in problems
 
 
 def test_a_delisting_return_ends_the_series(read):

@@ -130,10 +130,12 @@ def test_returns_are_pooled_from_what_was_known_and_learn_only_from_those_that_e
     known = YEARS.select(*YEAR, known_at=pl.date(year + 1, 1, 31), model=pl.lit("m"), expected_return=signal)
     models = pl.concat([known, known.with_columns(known_at=pl.date(year + 1, 2, 28), expected_return=9.0)])
     ends = pl.when(cik < 50).then(pl.date(year + 2, 7, 31)).otherwise(pl.date(year + 2, 2, 26))
-    realised = YEARS.select("cik", month=pl.date(year + 1, 3, 31), outcome=signal + luck, ends=ends)
+    realised = YEARS.select(
+        "cik", month=pl.date(year + 1, 3, 31), outcome=signal + luck, outcome_known_at=ends
+    )
     whole, then = (
         pooled(models=models, realised=each).filter(target="return_12m")
-        for each in (realised, realised.filter(pl.col("ends") <= date(2018, 6, 30)))
+        for each in (realised, realised.filter(pl.col("outcome_known_at") <= date(2018, 6, 30)))
     )
     assert_frame_equal(whole, then, check_exact=True)
     assert (whole["estimate"] - known.filter(fiscal_year=2018)["expected_return"]).abs().max() < 0.03

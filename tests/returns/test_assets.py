@@ -28,7 +28,7 @@ def market(tmp_path_factory):
     folder, companies = tmp_path_factory.mktemp("market"), simulate(48, 2013, 2019, seed=0)
     sources = write_market(companies, [], folder) | write_prices(companies, folder)
     del sources["filings"], sources["labels"]
-    everything = "*return_predictions,eval_returns"
+    everything = "*pooled_forecasts,eval_returns"
     command("run", "--home", folder / "home", *options(sources), "--select", everything, **QUICKLY)
     return folder / "home", sources
 
@@ -67,12 +67,29 @@ def test_prices_and_filings_cut_at_a_day_give_the_same_forecasts(market, tmp_pat
     assert_same(home, tmp_path, FORECASTS, pl.col("known_at") <= day)
 
 
-def test_one_year_alone_gives_the_same_rows(market, copy):
+def test_one_year_alone_is_pooled_from_the_same_record(market, copy):
     with corecast.open(copy)._transaction() as database:
-        database.execute("DELETE FROM return_predictions; DELETE FROM ledger WHERE asset LIKE 'return%'")
-    command("run", "--home", copy, "--years", 2019, "--select", OURS, **QUICKLY)
-    assert set(corecast.open(copy)["return_predictions"]["fiscal_year"]) == {2019}
-    assert_same(market[0], copy, FORECASTS, pl.col("fiscal_year") == 2019)
+        for name in ("return_predictions", "pooled_forecasts"):
+            database.execute(f"DELETE FROM {name}; DELETE FROM ledger WHERE asset = '{name}'")
+    command("run", "--home", copy, "--years", 2019, "--select", f"{OURS},pooled_forecasts", **QUICKLY)
+    pooled = corecast.open(copy)["pooled_forecasts"]
+    assert set(pooled["fiscal_year"]) == {2019} and "return_12m" in pooled["target"]
+    assert_same(market[0], copy, FORECASTS, pl.col("fiscal_year") <= 2019)
+    assert_same(market[0], copy, ["pooled_forecasts"], pl.col("fiscal_year") == 2019)
+
+
+def test_models_that_are_left_out_keep_their_rows_and_feed_nothing(copy, tmp_path):
+    fresh, chosen = shutil.copytree(copy, tmp_path / "fresh"), "('hvz', 'random_walk', 'core_earnings')"
+    with corecast.open(fresh)._transaction() as database:
+        database.execute(f"DELETE FROM earnings_forecasts WHERE model NOT IN {chosen}")
+    readers = ["stock_characteristics", "pooled_forecasts", "eval_levels"]
+    for home in (copy, fresh):
+        selection = ",".join(["earnings_forecasts", *readers])
+        command(
+            "run", "--home", home, "--years", 2018, "--select", selection, CORECAST_MODELS="hvz", **QUICKLY
+        )
+    assert "corecast" in corecast.open(copy)["earnings_forecasts"]["model"]
+    assert_same(copy, fresh, readers)
 
 
 def test_an_outsider_gets_forecasts_and_moves_nobody(market, copy):

@@ -111,8 +111,8 @@ def test_outcomes_follow_a_leaver_and_stop_at_a_gap():
 
 
 def test_no_training_outcome_reaches_into_validation(panel):
-    train, valid = periods(outcomes(panel[1].rename({"id": "cik"}), NO_SERIES).filter(horizon=12))
-    assert (train["month"].max(), train["ends"].max(), valid["month"].min()) == (
+    train, valid = periods(outcomes(panel[1].rename({"id": "cik"}), NO_SERIES).filter(horizon=12), 12)
+    assert (train["month"].max(), train["outcome_known_at"].max(), valid["month"].min()) == (
         MONTHS[49],
         MONTHS[60],
         MONTHS[61],

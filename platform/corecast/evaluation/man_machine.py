@@ -4,12 +4,13 @@ from datetime import date
 from itertools import permutations
 
 import polars as pl
+import polars.selectors as cs
 
-from corecast.evaluation.scores import SIZES, rounded
+from corecast.evaluation.scores import rounded, size_third
 from corecast.forecasting.learners import DIGITS, trees
-from corecast.periods import training_cutoff
 from corecast.pooling import estimates, predictive
 from corecast.problems import gather, problem
+from corecast.splitter import split_at_cutoff
 from corecast.xbrl.fundamentals import YEAR
 
 RIVALS = ("analyst", "model", "pool", "hybrid", "history")
@@ -18,6 +19,7 @@ EXTREME = 0.9  # the quantile of the rival's errors
 INTANGIBLE = 0.2  # goodwill over assets
 HYBRID_INPUTS = ["analyst", "model", "consensus", "gap", "past_bias", "past_error", "total_assets"]
 HYBRID = {"objective": "l1", "num_iterations": 100, "learning_rate": 0.03, "num_leaves": 4, "max_bin": 31}
+NO_CONTEST = "man against machine is empty: it needs --prices, and years of price targets in --analysts"
 
 day, outcome = pl.col("date"), pl.col("outcome")
 
@@ -30,18 +32,19 @@ def contest(
     As for the return models, year t's rivals are fitted on 30 June t and forecast until the next.
     """
     rows = _paired(targets, expected, returns, years).with_columns(
-        pl.when(pl.col("ends") <= today).then(outcome)
+        pl.when(pl.col("outcome_known_at") <= today).then(outcome), known_at=day
     )
     found = [rows.clear().with_columns(pool=0.0, hybrid=0.0, history=0.0)]
-    for present in rows.partition_by("fiscal_year"):
-        past = rows.filter(pl.col("ends") <= training_cutoff(present["fiscal_year"][0])).drop_nulls("outcome")
-        found.append(present.with_columns(**_learned(past, present) if past.height >= MIN_OUTCOMES else {}))
+    for (year,), own in rows.group_by("fiscal_year", maintain_order=True):
+        _, past, present = split_at_cutoff(rows, year, cs.starts_with("outcome"), outcome.is_not_null())
+        found.append(own.with_columns(**_learned(past, present) if past.height >= MIN_OUTCOMES else {}))
     played = pl.concat(found, how="diagonal")
     counts = {
         "repeat, are outside the panel or have no return forecast": targets.height - rows.height,
         f"have no pool or hybrid, as under {MIN_OUTCOMES} outcomes were known": played["pool"].null_count(),
     }
-    return played, gather(*(problem(f"{n:,} price targets {why}") for why, n in counts.items() if n))
+    reasons = [f"{n:,} price targets {why}" for why, n in counts.items() if n]
+    return played, gather(*map(problem, reasons if played.height else [*reasons, NO_CONTEST]))
 
 
 def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
@@ -57,11 +60,10 @@ def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series |
 
 def scores(played: pl.DataFrame) -> pl.DataFrame:
     """Each rival against each other, in all and in the kinds of company where people may keep an edge."""
-    third = (3 * (pl.col("total_assets").rank("min") - 1) // pl.len()).over("fiscal_year")
     segments = [
         pl.lit("all"),
         pl.format("year: {}", "fiscal_year"),
-        "size: " + third.replace_strict(dict(enumerate(SIZES)), return_dtype=pl.String),
+        "size: " + size_third,
         (pl.col("net_income") < 0).replace_strict({True: "earnings: loss", False: "earnings: profit"}),
         (pl.col("goodwill").fill_null(0) / pl.col("total_assets") > INTANGIBLE).replace_strict(
             {True: "goodwill: heavy", False: "goodwill: light"}
@@ -127,7 +129,9 @@ def _paired(
             name=pl.col("analyst").fill_null(""),
             analyst="forecast",
             outcome=pl.coalesce(own, outcome),
-            ends=pl.when(own.is_not_null()).then(day.dt.offset_by("1y")).otherwise("ends"),
+            outcome_known_at=pl.when(own.is_not_null())
+            .then(day.dt.offset_by("1y"))
+            .otherwise("outcome_known_at"),
         )
         .sort("date", "cik", "name", "analyst")
         .unique(["date", "cik", "name"], keep="last", maintain_order=True)
@@ -140,10 +144,10 @@ def _paired(
     miss, count = (pl.col("analyst") - outcome).clip(-1, 1), pl.int_range(1, pl.len() + 1)
     records = (
         rows.drop_nulls("outcome")
-        .sort("ends", maintain_order=True)
+        .sort("outcome_known_at", maintain_order=True)
         .select(
             "name",
-            date="ends",
+            date="outcome_known_at",
             past_bias=(miss.cum_sum() / count).over("name"),
             past_error=(miss.abs().cum_sum() / count).over("name"),
         )
@@ -157,7 +161,7 @@ def _as_forecasts(rows: pl.DataFrame) -> pl.DataFrame:
         rows.with_row_index("question")
         .unpivot(
             ["analyst", "model"],
-            index=["question", "name", "outcome", "fiscal_year"],
+            index=cs.by_name("question", "name", "outcome", "fiscal_year", require_all=False),
             variable_name="kind",
             value_name="forecast",
         )

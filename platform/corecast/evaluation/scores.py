@@ -18,6 +18,8 @@ DIVISIONS = {  # each ends before this SIC code
 SPAN = {"first_year": pl.min("fiscal_year"), "last_year": pl.max("fiscal_year"), "n": pl.len()}
 
 outcome = pl.col("outcome")
+_third = 3 * (pl.col("total_assets").rank("min") - 1) // pl.len()
+size_third = _third.over("fiscal_year").replace_strict(dict(enumerate(SIZES)), return_dtype=pl.String)
 
 
 def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -34,20 +36,19 @@ def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, 
         "coverage80": outcome.is_between("low", "high").mean(),
     }
     overall = by_segment(rows).group_by("target", "model", "segment").agg(**SPAN, **rounded(scores))
-    return _by_year(rows, "model", **scores), overall
+    return rows.group_by("fiscal_year", "target", "model").agg(n=pl.len(), **rounded(scores)), overall
 
 
 def with_outcomes(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
     """The panel's forecasts whose `outcome` is known, with its `scale`, and the size and industry."""
     panel = years.filter("in_panel", pl.col("total_assets") > 0)
-    third = 3 * (pl.col("total_assets").rank("min") - 1) // pl.len()
     outcomes = pl.concat(
         panel.select(
             *YEAR,
             target=pl.lit(target),
             outcome=pl.col(f"next_{target}").cast(pl.Float64),
             scale=SCALES.get(target, pl.lit(1.0)),
-            size=third.over("fiscal_year").replace_strict(dict(enumerate(SIZES)), return_dtype=pl.String),
+            size=size_third,
             industry=pl.coalesce(
                 *(pl.when(pl.col("sic") < end).then(pl.lit(name)) for name, end in DIVISIONS.items()),
                 pl.lit("other"),
@@ -76,7 +77,3 @@ def error_scores() -> dict[str, pl.Expr]:
 def rounded(scores: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
     """Rounding hides the order in which threads added the rows up, so that a rerun changes no digit."""
     return {name: score.round(10) for name, score in scores.items()}
-
-
-def _by_year(scored: pl.DataFrame, rival: str, **scores: pl.Expr) -> pl.DataFrame:
-    return scored.group_by("fiscal_year", "target", rival).agg(n=pl.len(), **rounded(scores))

@@ -12,7 +12,8 @@ import polars.selectors as cs
 
 from corecast.errors import CorecastError
 from corecast.forecasting.inputs import FEATURE, TAGS
-from corecast.forecasting.sample import Split, too_few
+from corecast.forecasting.sample import too_few
+from corecast.splitter import Split
 
 INPUTS = cs.starts_with(FEATURE) | cs.by_name(TAGS, require_all=False)
 

@@ -1,7 +1,6 @@
-"""The company-years that models learn from and forecast, and the one walk-forward split of them."""
+"""The company-years that models learn from and forecast."""
 
 from datetime import timedelta
-from typing import NamedTuple
 
 import polars as pl
 import polars.selectors as cs
@@ -10,6 +9,7 @@ from corecast.forecasting.outcomes import with_outcomes
 from corecast.forms import is_original_10k
 from corecast.periods import training_cutoff
 from corecast.problems import problems_of
+from corecast.splitter import Split, split_at_cutoff
 from corecast.xbrl.fundamentals import YEAR
 from corecast.xbrl.history import is_standard
 
@@ -19,12 +19,6 @@ OUTCOMES = cs.starts_with("next_", "outcome_")
 can_forecast = pl.all_horizontal(
     pl.col("net_income", "known_at").is_not_null(), pl.col("total_assets") > 0
 ).fill_null(False)
-
-
-class Split(NamedTuple):
-    year: int
-    past: pl.DataFrame  # panel rows whose outcomes were public by the year's cutoff
-    present: pl.DataFrame  # the rows to forecast, without their outcomes
 
 
 def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
@@ -44,16 +38,11 @@ def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.Dat
 
 def split(rows: pl.DataFrame, year: int) -> Split:
     """What the models of a fiscal year may learn from, and what they forecast. Both are in order of time."""
-    cutoff = training_cutoff(year)
-    public = (pl.max_horizontal("known_at", "outcome_known_at") <= cutoff) & (pl.col("outcome_year") < year)
-    past = rows.filter(can_forecast, "in_panel", public).sort("known_at", *YEAR)
-    present = (
-        rows.filter(can_forecast, "wanted", fiscal_year=year)
-        .drop(OUTCOMES)
-        .with_columns(pl.max_horizontal("known_at", pl.lit(cutoff)))
-        .sort("known_at", *YEAR)
-    )
-    return Split(year, past, present)
+    trains = pl.col("in_panel") & (pl.col("outcome_year") < year)
+    _, past, present = split_at_cutoff(rows, year, OUTCOMES, can_forecast & trains)
+    made = pl.max_horizontal("known_at", pl.lit(training_cutoff(year)))  # no sooner than its model
+    present = present.filter(can_forecast, "wanted").with_columns(made)
+    return Split(year, past.sort("known_at", *YEAR), present.sort("known_at", *YEAR))
 
 
 def left_out(rows: pl.DataFrame) -> pl.DataFrame:

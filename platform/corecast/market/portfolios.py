@@ -10,6 +10,7 @@ from corecast.market.factors import RISK_FACTORS, wide
 from corecast.market.months import later, month
 from corecast.market.prices import STOCK_MONTH
 from corecast.market.statistics import intercept
+from corecast.market.ticks import in_hindsight
 
 WEIGHTINGS = {"equal": pl.lit(1.0), "value": pl.col("size")}
 HEDGE = "long_short"
@@ -23,7 +24,8 @@ def decile(signal: pl.Expr) -> pl.Expr:
 
 def investable(prices: pl.DataFrame) -> pl.DataFrame:
     """Each stock that had a price as a month began: its `size` then, and its `ret`, if that is known."""
-    opening = prices.select("cik", month=later(month, 1), size="market_value")
+    prices = in_hindsight(prices)
+    opening = prices.filter(is_tick=False).select("cik", month=later(month, 1), size="market_value")
     return opening.join(prices.select(*STOCK_MONTH, "ret"), on=STOCK_MONTH, how="left")
 
 

@@ -12,6 +12,7 @@ from corecast.market import series, vendors
 from corecast.market.links import linked, owners
 from corecast.market.months import first_close, month, ordinal
 from corecast.market.splits import as_traded, for_returns
+from corecast.market.ticks import ends_on_tick
 from corecast.problems import gather, problem, problems_of
 
 STOCK_MONTH = ["cik", "month"]
@@ -68,10 +69,15 @@ def monthly_prices(
     lone = (
         "its prices are a lone close: either its returns omit dividends or its market values allow for them"
     )
-    return rows.sort(STOCK_MONTH), gather(
+    tick = "on {}, {} has a bad tick, which the next month undoes: neither month counts as an outcome"
+    rows = rows.sort(STOCK_MONTH)
+    return rows, gather(
         problem(summary),
         *([] if rows["market_value"].count() else [problem(NO_VALUES)]),
         *problems,
+        problems_of(
+            rows.filter(ends_on_tick).select("cik", "month", "security"), pl.format(tick, "month", "security")
+        ),
         problems_of(without, "no prices match its CIK, links or ticker"),
         problems_of(rows.filter("is_lone").select("cik").unique(), lone),
         problems_of(rows.select("cik", "reason").unique(), pl.col("reason")),

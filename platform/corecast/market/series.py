@@ -7,8 +7,8 @@ import polars.selectors as cs
 
 from corecast.errors import CorecastError
 from corecast.market.months import ordinal
+from corecast.market.ticks import is_tick
 
-BAD_TICK = 4  # a price that moves by this factor, and straight back
 NUMBERS = ("close", "volume", "dollar_volume", "volatility", "delisting_return", "shrout")
 
 day, ret = pl.col("date"), pl.col("ret")
@@ -35,24 +35,18 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         level = pl.col(prices[0])
         quotes = quotes.with_columns(ret=level / before(level) - 1)
 
-    move = ret.log1p()
-    is_tick = (move.abs() > pl.lit(BAD_TICK).log()) & ((move + move.shift(-1).over("security")).abs() < 0.3)
-    quotes = quotes.with_columns(tick=is_tick.fill_null(False)).with_columns(
-        tick=pl.col("tick") & ~before(pl.col("tick")).fill_null(False)
-    )
+    # A month's row may know nothing of the next month, so a tick on its last quote stays.
+    quotes = quotes.with_columns(tick=is_tick("security", ordinal(day) == ordinal(day).shift(-1)))
     notes.append(_noted(quotes.filter("tick"), "has a bad tick, which the next price undoes"))
-    follows_tick = before(pl.col("tick")).fill_null(False)
-    quotes = quotes.with_columns(
-        ret=pl.when(follows_tick).then((1 + ret) * (1 + before(ret)) - 1).otherwise(ret),
-        spans=follows_tick | (not is_given),
-    ).filter(~pl.col("tick"))
+    across_tick = pl.when(before(pl.col("tick"))).then((1 + ret) * (1 + before(ret)) - 1)
+    quotes = quotes.with_columns(ret=pl.coalesce(across_tick, ret)).filter(~pl.col("tick")).drop("tick")
 
     skipped = ordinal(day) - before(ordinal(day)) - 1
     notes.append(_noted(quotes.filter(skipped.is_between(1, 11)), "resumes after a gap"))
     reused = "resumes after a year or more; if it is a reused ticker, give dated --links"
     notes.append(_noted(quotes.filter(skipped >= 12), reused))
-    across_gap = (pl.col("spans") & (skipped > 0)).fill_null(False)
-    return quotes.with_columns(ret=pl.when(~across_gap).then(ret)).drop("tick", "spans"), pl.concat(notes)
+    across_gap = (skipped > 0).fill_null(False) & (not is_given)
+    return quotes.with_columns(ret=pl.when(~across_gap).then(ret)), pl.concat(notes)
 
 
 def by_month(quotes: pl.DataFrame) -> pl.DataFrame:

@@ -77,9 +77,9 @@ def candidates(
     )
     later_eps = later_eps.filter((pl.col("date") > pl.col("filed")).any().over(YEAR))
     updated = [levels.filter(target="eps").join(later_eps, on=YEAR, how="semi"), later_eps]
+    returns = returns.rename({"outcome": f"next_{RETURN}", "outcome_known_at": f"next_{RETURN}_known_at"})
     rows = (
         estimates.with_returns(rows, returns, pl.col("filed"))
-        .rename({"outcome": f"next_{RETURN}", "ends": "outcome_return_known_at"})
         .join(_listed([levels, *at_filing, _expected(rows, expected)], "offers"), on=YEAR)
         .join(_listed(updated, "updated_offers"), on=YEAR, how="left")
     )

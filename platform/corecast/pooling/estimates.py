@@ -95,7 +95,7 @@ def targets(estimates: pl.DataFrame, prices: pl.DataFrame) -> tuple[pl.DataFrame
 
 
 def with_returns(rows: pl.DataFrame, returns: pl.DataFrame, start: pl.Expr) -> pl.DataFrame:
-    """Add the `outcome` of the 12 months from the first close after `start`, and the day that it `ends`."""
+    """Add the `outcome` of the 12 months from the first close after `start`, and when it was known."""
     return (
         rows.with_columns(month=later(first_close(start), 1))
         .join(returns, on=["cik", "month"], how="left", maintain_order="left")

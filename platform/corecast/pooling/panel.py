@@ -49,9 +49,6 @@ def _offering(offers: str, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fitted:
-    # A return can end after the next 10-K. No outcome of the past is later than the year's cutoff.
-    is_over = pl.col("outcome_return_known_at") <= pl.max("outcome_known_at")
-    past = past.with_columns(pl.when(is_over).then(f"next_{RETURN}"))
     pools: dict[str, predictive.Pool | str] = {}
     for target in DIGITS:
         # What an LLM read never trains, or reading one company would move the others.

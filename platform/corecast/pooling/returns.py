@@ -8,10 +8,10 @@ HORIZON = 12
 
 
 def realised(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
-    """The `outcome` from each `month` on, and the day that it `ends`."""
+    """The `outcome` from each `month` on, and its `outcome_known_at`."""
     if prices.is_empty():
-        return prices.select("cik", "month", outcome="ret", ends="month")
-    return outcomes(prices, series.clear()).filter(horizon=HORIZON).select("cik", "month", "outcome", "ends")
+        return prices.select("cik", "month", outcome="ret", outcome_known_at="month")
+    return outcomes(prices, series.clear()).filter(horizon=HORIZON).drop("horizon", "past_mean")
 
 
 def expected(predictions: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:

@@ -6,29 +6,25 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from corecast.errors import CorecastError
-from corecast.market.months import month
+from corecast.forecasting.models import CannotTrain
+from corecast.market.months import later, month
 from corecast.returns.outcomes import STATE
 from corecast.returns.task import Sample
 
 MIN_STOCKS, MIN_TRAINING_MONTHS = 30, 24
 VALIDATION_MONTHS = (12, 144)  # the latest third of the history, within these bounds
 STATE_LIMIT = 2  # standard deviations. Rates can leave all that a short history has seen.
-LABELS = ("cik", "month", "fiscal_year", "known_at", "in_panel", "industry", "horizon", "ends", "outcome")
+LABELS = ("cik", "month", "fiscal_year", "known_at", "in_panel", "industry", "outcome")
 
 
-class ShortHistory(CorecastError):
-    """Too little is known yet to train on. Later years go on."""
-
-
-def periods(past: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Training and validation rows. No training outcome `ends` inside the validation period."""
+def periods(past: pl.DataFrame, horizon: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Training and validation rows. No training outcome ends inside the validation period."""
     past, months = past.sort("month", "cik"), past["month"].unique().sort()
     latest = months.tail(int(np.clip(len(months) // 3, *VALIDATION_MONTHS)))
-    train = past.filter(pl.col("ends") < pl.lit(latest).min())
+    train = past.filter(later(month, horizon - 1) < pl.lit(latest).min())
     stocks, span = train["cik"].n_unique(), train["month"].n_unique()
     if stocks < MIN_STOCKS or span < MIN_TRAINING_MONTHS:
-        raise ShortHistory(
+        raise CannotTrain(
             f"too little to train on: {stocks} stocks over {span} months before the validation period "
             f"({MIN_STOCKS} and {MIN_TRAINING_MONTHS} are needed)"
         )
@@ -53,7 +49,7 @@ class Design:
         states = {c.name: c.drop_nulls().to_numpy() for c in monthly if c.name in varying}
         names = [name for name in varying if name not in states]
         if not names:
-            raise ShortHistory("too little to train on: no characteristic varies in the training period")
+            raise CannotTrain("too little to train on: no characteristic varies in the training period")
         scales = {name: (values.mean(), values.std()) for name, values in states.items()}
         return cls(names, scales, train["industry"].drop_nulls().unique().sort().to_numpy())
 

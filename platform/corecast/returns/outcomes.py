@@ -5,6 +5,7 @@ import polars as pl
 from corecast.market.factors import MACRO, wide
 from corecast.market.months import later, month, unbroken
 from corecast.market.prices import STOCK_MONTH
+from corecast.market.ticks import in_hindsight
 
 HORIZONS = (1, 12)
 STATE = "macro_"  # begins the name of a column that is interacted with every characteristic
@@ -12,12 +13,12 @@ ret = pl.col("ret")
 
 
 def outcomes(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
-    """The excess `outcome` over each `horizon` from each `month`, and the month that it `ends`.
+    """The excess `outcome` over each `horizon` from each `month`, and its `outcome_known_at`.
 
     A stock that leaves counts until it does. A gap inside the horizon makes the outcome unknown.
     `past_mean` is the stock's own mean before the month, which is the historical-mean benchmark.
     """
-    rows = with_risk_free(unbroken(prices.select(*STOCK_MONTH, "ret")), series)
+    rows = with_risk_free(unbroken(in_hindsight(prices.select(*STOCK_MONTH, "ret"))), series)
     excess = ret - pl.col("rf")
     past_mean = (excess.fill_null(0).cum_sum() / excess.cum_count()).shift().over("cik").fill_nan(None)
     found = []
@@ -36,12 +37,14 @@ def outcomes(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
             ahead.select(
                 *STOCK_MONTH,
                 horizon=pl.lit(horizon, pl.Int32),
-                ends=later(month, horizon - 1),
+                outcome_known_at=pl.coalesce(
+                    pl.col("settled").shift(1 - horizon).over("cik"), later(month, horizon - 1)
+                ),
                 outcome=pl.when(~has_gap).then(stock - bills),
                 past_mean=past_mean * horizon,
             )
         )
-    return pl.concat(found).drop_nulls("outcome").filter(pl.col("ends") <= prices["month"].max())
+    return pl.concat(found).drop_nulls("outcome").filter(pl.col("outcome_known_at") <= prices["month"].max())
 
 
 def with_risk_free(rows: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:

@@ -58,7 +58,7 @@ def study(
     for name in (n for n in names if not (given[n].dtype.is_numeric() or given[n].dtype == pl.Boolean)):
         raise CorecastError(f"The characteristic {name} does not hold numbers. Drop that column.")
     rows, known = with_macro(for_next_month(ranked(given, names)), series), outcomes(prices, series)
-    parts = (yearly.split(rows, known, year) for year in years or sorted(set(rows["fiscal_year"])))
+    parts = yearly.splits(rows, known, years or sorted(set(rows["fiscal_year"])))
     results = [yearly.forecast(chosen, grid, part) for part in parts]
     found = {table: pl.concat(each[table] for each, _ in results) for table in yearly.OUTPUTS}
     predictions = found[tables.RETURN_PREDICTIONS]

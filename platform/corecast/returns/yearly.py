@@ -1,47 +1,65 @@
 """One fiscal year's return forecasts, from what was known on its 30 June."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import call
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from corecast import tables
+from corecast.forecasting.models import CannotTrain
+from corecast.ledger import Ledger
 from corecast.market.prices import STOCK_MONTH
-from corecast.periods import training_cutoff
 from corecast.problems import gather, problem
 from corecast.returns import explain
-from corecast.returns.inputs import Design, ShortHistory, periods
+from corecast.returns.inputs import Design, periods
 from corecast.returns.outcomes import HORIZONS
 from corecast.returns.suite import Suite, fit_suite
 from corecast.returns.task import Grid, Task
 from corecast.schema import Table
-from corecast.warehouse import Update
+from corecast.splitter import Split, split_at_cutoff
+from corecast.warehouse import Update, Warehouse
+from corecast.workers import Workers
 
 OUTPUTS = (tables.RETURN_PREDICTIONS, tables.RETURN_FITS, tables.RETURN_IMPORTANCE, tables.RETURN_EFFECTS)
+OUTCOMES = cs.matches(r"^outcome(_\d+)?(_known_at)?$")
 
 
-class Year(NamedTuple):
-    year: int
-    past: pl.DataFrame  # the panel's earlier characteristics
-    outcomes: pl.DataFrame  # theirs, where complete by the cutoff
-    present: pl.DataFrame  # the characteristics to forecast from
+def splits(rows: pl.DataFrame, outcomes: pl.DataFrame, years: Sequence[int]) -> Iterator[Split]:
+    """Each year's split of the characteristics, with an `outcome_<horizon>` for each horizon."""
+    for horizon in HORIZONS:
+        names = {"outcome": f"outcome_{horizon}", "outcome_known_at": f"outcome_{horizon}_known_at"}
+        own = outcomes.filter(horizon=horizon).select(*STOCK_MONTH, *names).rename(names)
+        rows = rows.join(own, on=STOCK_MONTH, how="left")
+    rows = rows.with_columns(outcome_known_at=f"outcome_{min(HORIZONS)}_known_at")
+    return (split_at_cutoff(rows, year, OUTCOMES, pl.col("in_panel")) for year in years)
 
 
-def split(rows: pl.DataFrame, outcomes: pl.DataFrame, year: int) -> Year:
-    past = rows.filter("in_panel", pl.col("fiscal_year") < year)
-    known = outcomes.filter(pl.col("ends") <= training_cutoff(year)).drop("past_mean")
-    return Year(year, past, known.join(past, on=STOCK_MONTH, how="semi"), rows.filter(fiscal_year=year))
+def updates(
+    warehouse: Warehouse, parts: Iterator[Split], models: Sequence[str], grid: Grid, workers: Workers
+) -> Iterator[Update]:
+    """One for each year whose split, models or grid have changed."""
+    ledger = Ledger(warehouse, tables.RETURN_PREDICTIONS)
+    jobs = (
+        partial(_update, unit, models, grid, part)
+        for part in parts
+        if (unit := ledger.stale((part.year,), models, grid, *part)).height
+    )
+    return workers.map(call, jobs)
 
 
-def forecast(models: Sequence[str], grid: Grid, part: Year) -> tuple[dict[Table, pl.DataFrame], pl.DataFrame]:
+def forecast(
+    models: Sequence[str], grid: Grid, part: Split
+) -> tuple[dict[Table, pl.DataFrame], pl.DataFrame]:
     """The year's rows of each of `OUTPUTS`, and its problems."""
     found: dict[Table, list[pl.DataFrame]] = {table: [table.conform(pl.DataFrame())] for table in OUTPUTS}
     problems = []
     for horizon in HORIZONS if part.present.height else ():
         try:
             results = _one_horizon(models, grid, part, horizon)
-        except ShortHistory as error:
+        except CannotTrain as error:
             problems.append(problem(f"no {horizon}-month forecasts: {error}", fiscal_year=part.year))
             continue
         for table, rows in zip(OUTPUTS, results, strict=False):
@@ -49,14 +67,14 @@ def forecast(models: Sequence[str], grid: Grid, part: Year) -> tuple[dict[Table,
     return {table: pl.concat(rows) for table, rows in found.items()}, gather(*problems)
 
 
-def update(unit: pl.DataFrame, models: Sequence[str], grid: Grid, part: Year) -> Update:
+def _update(unit: pl.DataFrame, models: Sequence[str], grid: Grid, part: Split) -> Update:
     found, problems = forecast(models, grid, part)
     return Update(unit, found.pop(tables.RETURN_PREDICTIONS), problems, companions=found)
 
 
-def _one_horizon(models: Sequence[str], grid: Grid, part: Year, horizon: int) -> list[pl.DataFrame]:
-    past = part.past.join(part.outcomes.filter(horizon=horizon), on=STOCK_MONTH)
-    train, valid = periods(past)
+def _one_horizon(models: Sequence[str], grid: Grid, part: Split, horizon: int) -> list[pl.DataFrame]:
+    past = part.past.select(~OUTCOMES, outcome=f"outcome_{horizon}").drop_nulls("outcome")
+    train, valid = periods(past, horizon)
     design = Design.of(train)
     task = Task(design.sample(train), design.sample(valid), design.names, grid)
     constant = float(past["outcome"].sort().to_numpy().mean())

@@ -1,0 +1,36 @@
+"""Bad ticks: prices that move fourfold and straight back. Only the next price tells one from a real move."""
+
+from math import log
+
+import polars as pl
+
+from corecast.market.months import later, month, ordinal
+
+JUMP = log(4)
+LEFT_OVER = 0.25  # of the jump in logs, at most, after the next price
+
+move = pl.col("ret").log1p()
+is_jump = (move.abs() > JUMP).fill_null(False)
+
+
+def is_tick(series: str, next_counts: pl.Expr) -> pl.Expr:
+    """Of rows in order: a jump that the next row of its `series` undoes. The way back is no tick itself."""
+    is_undone = (move + move.shift(-1)).abs() < LEFT_OVER * move.abs()
+    has_next = next_counts & (pl.col(series) == pl.col(series).shift(-1))
+    suspect = (is_jump & is_undone & has_next).fill_null(False)
+    return suspect & ~suspect.shift(fill_value=False)
+
+
+ends_on_tick = is_tick("cik", ordinal(month).diff().shift(-1) == 1)  # of months in order
+
+
+def in_hindsight(prices: pl.DataFrame) -> pl.DataFrame:
+    """Monthly prices with no return into or out of a bad tick. That is for outcomes, and never for inputs.
+
+    `settled` is when that much was known: a month late, after any jump.
+    """
+    return prices.sort("cik", "month").with_columns(
+        is_tick=ends_on_tick,
+        ret=pl.when(~(ends_on_tick | ends_on_tick.shift(fill_value=False))).then("ret"),
+        settled=later(month, is_jump.cast(pl.Int32)),
+    )

@@ -1,0 +1,64 @@
+"""Only the next price shows a bad tick, and no forecast may see it."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+
+from corecast.demo.market import month_end
+from corecast.market.prices import monthly_prices
+from corecast.returns import characteristics, yearly
+from corecast.returns.outcomes import outcomes
+from corecast.returns.task import Grid
+from corecast.tables import MARKET_SERIES, PRICES, RETURN_PREDICTIONS
+
+STOCKS, MONTHS = 32, [month_end(2014, n) for n in range(1, 73)]
+COMPANIES = pl.DataFrame({"cik": range(1, STOCKS + 1)}).with_columns(
+    ticker=pl.format("T{}", "cik"), sic=2834, named=False, panel_from=1993
+)
+REPORTS = COMPANIES.join(pl.DataFrame({"fiscal_year": range(2012, 2019)}), how="cross").select(
+    **dict.fromkeys(characteristics.NEEDS, 1.0)
+    | {"cik": "cik", "fiscal_year": "fiscal_year", "source": pl.lit("companyfacts")}
+    | {"known_at": pl.date(pl.col("fiscal_year") + 1, 2, 10)}
+)
+CORE = REPORTS.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
+NO_FORECASTS = REPORTS.clear().with_columns(model=pl.lit(""))
+
+
+def quotes(seed, days):
+    """Random walks with a jump in one price in ten. Half of the jumps are ticks, and the rest last."""
+    random = np.random.default_rng(seed)
+    kind = random.integers(20, size=(len(days), STOCKS))
+    jumps = random.choice([-2.5, 2.5], kind.shape)
+    logs = (random.normal(0, 0.05, kind.shape) + jumps * (kind == 0)).cumsum(axis=0) + jumps * (kind == 1)
+    keys = pl.DataFrame({"date": days}).join(
+        COMPANIES["ticker"].to_frame(), how="cross", maintain_order="left_right"
+    )
+    return keys.with_columns(adj_close=np.exp(logs).ravel())
+
+
+def forecasts(rows, path, year):
+    rows.write_parquet(path)
+    prices = PRICES.conform(monthly_prices(path, COMPANIES, REPORTS)[0])
+    ranks = characteristics.characteristics(prices, COMPANIES, REPORTS, CORE, NO_FORECASTS)
+    (part,) = yearly.splits(ranks, outcomes(prices, MARKET_SERIES.conform(pl.DataFrame())), [year])
+    return ranks, yearly.forecast(["pls"], Grid(), part)[0][RETURN_PREDICTIONS]
+
+
+@settings(max_examples=3)
+@example(0, date(2019, 6, 30), False)  # the cut is the day of the fit
+@example(0, date(2019, 6, 30), True)
+@given(st.integers(0, 99), st.sampled_from(MONTHS[-7:]), st.booleans())
+def test_cutting_the_prices_at_any_month_changes_nothing_earlier(tmp_path_factory, seed, cut, twice_a_month):
+    days = sorted(MONTHS + [day.replace(day=15) for day in MONTHS if twice_a_month])
+    rows, path = quotes(seed, days), tmp_path_factory.getbasetemp() / "ticks.parquet"
+    year = cut.year - (cut.month < 6)
+    early, whole = forecasts(rows.filter(pl.col("date") <= cut), path, year), forecasts(rows, path, year)
+    assert set(early[1]["horizon"]) == {1, 12}
+    for ours, theirs in zip(early, whole, strict=True):
+        assert_frame_equal(
+            ours, theirs.filter(pl.col("known_at") <= cut), check_exact=True, check_row_order=False
+        )
