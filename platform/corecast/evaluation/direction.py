@@ -89,10 +89,8 @@ def pairs(rows: pl.DataFrame) -> pl.DataFrame:
 
     def on_common_rows(key: tuple[Any, ...], other: tuple[Any, ...]) -> tuple[int, np.ndarray]:
         common = models[key].join(models[other], on=YEAR, how="semi", maintain_order="left")
-        return common.height, whole[key] if common.height in (
-            0,
-            models[key].height,
-        ) else bootstrap.yearly_mean(common)
+        is_part = 0 < common.height < models[key].height
+        return common.height, bootstrap.yearly_mean(common) if is_part else whole[key]
 
     def tests() -> Iterator[dict[str, Any]]:
         for one, other in (pair for pair in permutations(models, 2) if pair[0][0] == pair[1][0]):

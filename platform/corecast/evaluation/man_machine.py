@@ -50,7 +50,7 @@ def contest(
 def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
     pooled = predictive.fit(_as_forecasts(past)).predict(_as_forecasts(present))
     inputs, leaf = past.select(HYBRID_INPUTS).to_numpy(), max(20, past.height // 20)
-    hybrid = trees(inputs, past["outcome"].to_numpy(), **HYBRID, min_data_in_leaf=leaf)
+    (hybrid,) = trees(inputs, past["outcome"].to_numpy(), **HYBRID, min_data_in_leaf=leaf)
     return {
         "pool": pooled["estimate"].round(DIGITS),
         "hybrid": pl.Series(hybrid.predict(present.select(HYBRID_INPUTS).to_numpy())),

@@ -37,7 +37,8 @@ def _forest(
     )
 
     def staged(rows: "csr_matrix", counts: Sequence[int]) -> list[np.ndarray]:
-        votes = np.cumsum([forest.classes_[tree.predict(rows).astype(int)] for tree in forest], axis=0)
+        choices = np.array([tree.predict(rows, check_input=False) for tree in forest], int)
+        votes = forest.classes_[choices].cumsum(axis=0)
         return [votes[n - 1] / n for n in counts]
 
     return staged, forest.feature_importances_
@@ -53,9 +54,7 @@ def _boosting(
         "bagging_freq": 1,
         "max_bin": 15,
     }
-    booster = trees(
-        inputs, outcomes, num_iterations=count, force_col_wise=False, force_row_wise=True, **fixed, **settings
-    )
+    (booster,) = trees(inputs, outcomes, num_iterations=count, **fixed, **settings)
 
     def staged(rows: "csr_matrix", counts: Sequence[int]) -> list[np.ndarray]:
         return [np.asarray(booster.predict(rows, num_iteration=n)) for n in counts]

@@ -55,7 +55,7 @@ def direction(past: pl.DataFrame) -> Learned:
 
     def fit(rows: pl.DataFrame) -> Fit:
         outcomes = rows["outcome"].to_numpy()
-        forest = trees(matrix(rows), outcomes, **DIRECTION_TREES)
+        (forest,) = trees(matrix(rows), outcomes, **DIRECTION_TREES)
         smooth = _smooth(rows, outcomes)
         return Fit(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
 
@@ -82,7 +82,7 @@ def level(past: pl.DataFrame) -> Learned:
     def fit(rows: pl.DataFrame) -> Fit:
         outcomes = rows["outcome"].to_numpy()
         move = outcomes - core_gap(rows)
-        forest, from_core = (trees(matrix(rows), change, **LEVEL_TREES) for change in (outcomes, move))
+        forest, from_core = trees(matrix(rows), outcomes, move, **LEVEL_TREES)
         smooth = _smooth(rows, np.arcsinh(TAIL * move))
 
         def predict(new: pl.DataFrame) -> np.ndarray:
@@ -114,8 +114,8 @@ def level(past: pl.DataFrame) -> Learned:
 
 
 def _smooth(rows: pl.DataFrame, outcomes: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
-    ranks = ranker(matrix(rows))
-    predict = kernel_ridge(ranks(matrix(rows)), outcomes)
+    ranks = ranker(inputs := matrix(rows))
+    predict = kernel_ridge(ranks(inputs), outcomes)
     return lambda new: predict(ranks(matrix(new)))
 
 

@@ -11,13 +11,15 @@ if TYPE_CHECKING:
 Transform = Callable[[np.ndarray], np.ndarray]
 
 DIGITS = 8  # A matrix product's last bits depend on how many rows it has, so predictions are rounded.
+REPEATABLE = {"num_threads": 1, "deterministic": True, "seed": 0, "verbosity": -1}  # for LightGBM
 
 
-def trees(inputs: Any, outcomes: np.ndarray, **settings: Any) -> "Booster":
+def trees(inputs: Any, *outcomes: np.ndarray, **settings: Any) -> "list[Booster]":
+    """Boosted trees for each outcome. The inputs are binned once."""
     import lightgbm  # slow to import, and only workers need it
 
-    fixed = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
-    return lightgbm.train(fixed | settings, lightgbm.Dataset(inputs, outcomes))
+    binned, settings = lightgbm.Dataset(inputs), REPEATABLE | {"force_row_wise": True} | settings
+    return [lightgbm.train(settings, binned.set_label(each)) for each in outcomes]
 
 
 def ranker(inputs: np.ndarray) -> Transform:
@@ -27,12 +29,17 @@ def ranker(inputs: np.ndarray) -> Transform:
 
     def ranks(rows: np.ndarray) -> np.ndarray:
         result = np.zeros(rows.shape)
-        for n, known in enumerate(marks):
+        for n, (known, values) in enumerate(zip(marks, rows.T, strict=True)):
             if len(known):
-                result[:, n] = (
-                    known.searchsorted(rows[:, n]) + known.searchsorted(rows[:, n], "right")
-                ) / len(known) - 1
-        return np.where(np.isnan(rows), 0, result)
+                below = known.searchsorted(
+                    values
+                )  # the slow step, so ties are looked up and not searched for
+                ties = (known.searchsorted(known, "right") - np.arange(len(known))).take(below, mode="clip")
+                result[:, n] = (2 * below + ties * (known.take(below, mode="clip") == values)) / len(
+                    known
+                ) - 1
+        result[np.isnan(rows)] = 0
+        return result
 
     return ranks
 
@@ -53,9 +60,11 @@ def kernel_ridge(inputs: np.ndarray, outcomes: np.ndarray, landmarks: int = 1000
 
     def kernel(rows: np.ndarray) -> np.ndarray:
         points = centres.astype(float)
-        return np.exp(
-            reach * (2 * rows @ points.T - (rows**2).sum(axis=1)[:, None] - (points**2).sum(axis=1))
-        )
+        block = 2 * rows @ points.T  # in place from here on, as a copy costs more than its arithmetic
+        block -= (rows**2).sum(axis=1)[:, None]
+        block -= (points**2).sum(axis=1)
+        block *= reach
+        return np.exp(block, out=block)
 
     gram, moments = 2 * kernel(centres.astype(float)) + 1e-6 * np.eye(len(centres)), np.zeros(len(centres))
     for start in range(0, len(inputs), 5000):
@@ -85,7 +94,10 @@ class Logit(NamedTuple):
 
 
 def logit(inputs: np.ndarray, outcomes: np.ndarray) -> Logit:
-    """Newton's method, with a ridge too slight to matter unless columns repeat or separate the outcomes."""
+    """Newton's method, with a ridge too slight to matter unless columns repeat or separate the outcomes.
+
+    statsmodels' Logit fails on those, and scikit-learn's gives no standard errors.
+    """
     design = with_constant(inputs)
     ridge = 1e-4 * ((design**2).mean(axis=0) + ~design.any(axis=0))
     slopes = np.zeros(design.shape[1])

@@ -1,5 +1,7 @@
 """The benchmark logits, and the baselines that each know one thing."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
@@ -11,10 +13,12 @@ Z_AT_10_PERCENT = 1.645
 YEARS = 3  # the benchmarks train on this many
 
 
-def _learned(past: pl.DataFrame, prepare: Transform, kept: list[int]) -> Learned:
-    fit, names = logit(prepare(matrix(past))[:, kept], past["outcome"].to_numpy()), feature_names(past)
+def _learned(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], kept: list[int]) -> Learned:
+    inputs, names = matrix(past)[:, kept], feature_names(past)
+    prepare = preparer(inputs)
+    fit = logit(prepare(inputs), past["outcome"].to_numpy())
     return Learned(
-        lambda rows: {"probability": pl.Series(fit(prepare(matrix(rows))[:, kept]))},
+        lambda rows: {"probability": pl.Series(fit(prepare(matrix(rows)[:, kept])))},
         {names[n]: z**2 for n, z in zip(kept, fit.z.tolist(), strict=True)},
     )
 
@@ -26,21 +30,21 @@ def base_rate(past: pl.DataFrame) -> Learned:
 
 def best_feature(past: pl.DataFrame) -> Learned:
     """A logit on the rank of the one feature that went most with the outcome."""
-    ranks = ranker(inputs := matrix(past))
-    outcomes = past["outcome"].to_numpy()
-    return _learned(past, ranks, [int(np.abs((outcomes - outcomes.mean()) @ ranks(inputs)).argmax())])
+    inputs, outcomes = matrix(past), past["outcome"].to_numpy()
+    return _learned(
+        past, ranker, [int(np.abs((outcomes - outcomes.mean()) @ ranker(inputs)(inputs)).argmax())]
+    )
 
 
 def dupont(past: pl.DataFrame) -> Learned:
     past = last_years(past, YEARS)
-    return _learned(past, winsoriser(matrix(past)), list(range(len(feature_names(past)))))
+    return _learned(past, winsoriser, list(range(len(feature_names(past)))))
 
 
 def ou_penman(past: pl.DataFrame) -> Learned:
     """Keep the ratios that matter alone, then together, then drop the weakest until all matter."""
     past = last_years(past, YEARS)
-    prepare = winsoriser(matrix(past))
-    inputs, outcomes = prepare(matrix(past)), past["outcome"].to_numpy()
+    inputs, outcomes = winsoriser(matrix(past))(matrix(past)), past["outcome"].to_numpy()
 
     def strength(kept: list[int]) -> np.ndarray:
         return np.abs(logit(inputs[:, kept], outcomes).z)
@@ -51,4 +55,4 @@ def ou_penman(past: pl.DataFrame) -> Learned:
     kept = [n for n, z in zip(kept, strength(kept), strict=True) if z > Z_AT_10_PERCENT]
     while kept and (z := strength(kept)).min() <= Z_AT_10_PERCENT:
         del kept[int(z.argmin())]
-    return _learned(past, prepare, kept)
+    return _learned(past, winsoriser, kept)

@@ -19,9 +19,9 @@ from corecast.market.portfolios import (
 )
 from corecast.market.prices import STOCK_MONTH
 from corecast.periods import WEEK
+from corecast.xbrl.fundamentals import YEAR
 
 HOLD = 12  # months
-YEAR = ["cik", "fiscal_year"]
 STRATEGY = ["target", "model", "rule"]
 chance, size = pl.col("probability"), pl.col("size")
 RULES = {"0.5": (chance > 0.5, chance <= 0.5), "0.6/0.4": (chance >= 0.6, chance <= 0.4)}

@@ -17,15 +17,13 @@ def intercept(series: np.ndarray, regressors: np.ndarray | None = None, overlap:
 
     The lags follow Newey and West's rule of thumb, plus the months by which outcomes `overlap`.
     """
+    from statsmodels.regression.linear_model import OLS  # slow to import
+
     months = len(series)
     inputs = np.column_stack([np.ones(months), *([] if regressors is None else [regressors])])
     if months < MIN_MONTHS + inputs.shape[1] - 1:
         return Estimate(None, None)
-    solver = np.linalg.pinv(inputs)
-    slopes = solver @ series
-    scores = solver[0] * (series - inputs @ slopes)
     lags = min(int(4 * (months / 100) ** (2 / 9)) + overlap, months - 1)
-    variance = scores @ scores + 2 * sum(
-        (1 - lag / (lags + 1)) * (scores[lag:] @ scores[:-lag]) for lag in range(1, lags + 1)
-    )
-    return Estimate(float(slopes[0]), float(slopes[0] / np.sqrt(variance)) if variance > 0 else None)
+    fit = OLS(series, inputs).fit(cov_type="HAC", cov_kwds={"maxlags": lags})
+    value, variance = fit.params[0], fit.cov_params()[0, 0]
+    return Estimate(float(value), float(value / np.sqrt(variance)) if variance > 0 else None)

@@ -1,4 +1,7 @@
-"""The linear models. They share one Gram matrix, and each solves its whole grid as one matrix of slopes."""
+"""The linear models. They share one Gram matrix, and each solves its whole grid as one matrix of slopes.
+
+scikit-learn's have no Huber loss under these penalties, and are slower: see benchmarks/returns.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -6,10 +6,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from corecast.forecasting.learners import REPEATABLE
 from corecast.returns.task import Fit, Task, best
 
-# One thread and a fixed seed make a fit repeat to the last bit.
-FIXED = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
+FIXED = REPEATABLE | {"force_col_wise": True}
 BINS = {"max_bin": 31, "bin_construct_sample_cnt": 5000, "feature_pre_filter": False}
 LEAF = 50  # the fewest rows
 PATIENCE = 2  # boosting stops after this many trees without a gain, over the learning rate
