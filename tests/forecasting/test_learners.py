@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import percentileofscore
 from sklearn.kernel_ridge import KernelRidge
 
 from corecast.forecasting import logits
@@ -43,6 +44,13 @@ def test_kernel_ridge_is_scikit_learns_when_every_row_is_a_landmark():
 def test_ranks_keep_order_and_bounds(seen, new):
     ranks = ranker(np.array(seen)[:, None])(np.sort(new)[:, None]).ravel()
     assert (np.diff(ranks) >= 0).all() and np.abs(ranks).max() <= 1
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=200))
+def test_ranks_with_ties_are_scipys(seen):
+    new = np.arange(-1, 7, 0.5)
+    ranks = ranker(np.array(seen, float)[:, None])(new[:, None]).ravel()
+    assert ranks == pytest.approx(percentileofscore(seen, new, "mean") / 50 - 1)
 
 
 def test_stepwise_selection_keeps_the_ratios_that_matter():

@@ -47,7 +47,7 @@ def ranker(inputs: np.ndarray) -> Transform:
 def winsoriser(inputs: np.ndarray) -> Transform:
     """Clips each column to its 1st and 99th percentile among these rows. Unknown is the median."""
     known = np.where(np.isnan(inputs).all(axis=0), 0, inputs.astype(float))
-    low, middle, high = np.nanquantile(known, [0.01, 0.5, 0.99], axis=0)
+    low, middle, high = np.nanquantile(known, [0.01, 0.5, 0.99], axis=0).reshape(3, -1)
     return lambda rows: np.clip(np.where(np.isnan(rows), middle, rows), low, high)
 
 
