@@ -9,6 +9,7 @@ import polars as pl
 
 from corecast import tables
 from corecast.forms import ANY_10K
+from corecast.ledger import stale_company_years, within
 from corecast.settings import Settings
 from corecast.slices import Slice
 from corecast.sources.archive import located
@@ -17,7 +18,7 @@ from corecast.workers import Workers
 from corecast.xbrl import facts, features
 from corecast.xbrl import fundamentals as standard_lines
 from corecast_assets.declare import table_asset
-from corecast_assets.incremental import by_company, stale_company_years, within, years_of
+from corecast_assets.incremental import by_company, years_of
 from corecast_resources.io_manager import Batches
 
 GROUP = "xbrl"
