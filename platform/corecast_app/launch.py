@@ -14,6 +14,7 @@ from corecast.refresh import first_year
 from corecast.settings import SOURCES, Settings
 from corecast.sources.archive import file_stamp, located
 from corecast.sources.catalog import Sources
+from corecast.sources.documents import manifest_of
 from corecast.warehouse import Warehouse
 from corecast_app.instance import dagster_home
 
@@ -52,9 +53,7 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     files = located(fact_files, settings.home).values()
     paths = [settings.home / path for path in documents["path"].drop_nulls()]
     paths += [path for name in SOURCES if (path := getattr(settings, name)) and path.is_file()]
-    paths += (
-        [*find_documents(settings.filings), settings.filings / "manifest.csv"] if settings.filings else []
-    )
+    paths += [*find_documents(settings.filings), manifest_of(settings.filings)] if settings.filings else []
     paths += saved_readings(settings.home)
     paths += market_files(settings)
     return fingerprint(

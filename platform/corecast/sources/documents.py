@@ -147,10 +147,15 @@ def _lacks_items(path: Path) -> bool:
         return True
 
 
+def manifest_of(folder: Path) -> Path:
+    """It need not exist."""
+    found = (path for path in folder.iterdir() if path.name.lower() in ("manifest.csv", "manifest.xlsx"))
+    return min(found, default=folder / "manifest.csv")
+
+
 def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row]:
     paths = filings.find_documents(folder)
-    manifests = (path for path in folder.iterdir() if path.name.lower() in ("manifest.csv", "manifest.xlsx"))
-    manifest = min(manifests, default=folder / "manifest.csv")
+    manifest = manifest_of(folder)
     stated = read_table(manifest, MANIFEST, "file").to_dicts() if manifest.exists() else []
     by_path = {folder / row.pop("file").replace("\\", "/"): row for row in stated}
     for path in sorted(set(by_path) - set(paths)):
