@@ -26,12 +26,28 @@ app = typer.Typer(
 log = logging.getLogger("corecast")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"corecast {version('corecast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def common(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version)
+    ] = False,
+) -> None: ...
+
+
 @app.command()
 def run(
     context: typer.Context,
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TICKER, CIK or @FILE]...", help="Companies whose documents are read too."),
+        typer.Argument(metavar="TICKER, CIK or @FILE", help="Companies whose documents are read too."),
     ] = None,
     panel: Annotated[
         str | None, option("Train on the N largest companies (500 at first), all or none.", "N")
@@ -67,20 +83,15 @@ def run(
     home: Home = None,
 ) -> None:
     """From filings to scored forecasts. Repeats only what has changed."""
-    from rich.console import Console
-
     from corecast import settings
     from corecast.core_earnings.order import order_from
-    from corecast.warehouse import Warehouse
     from corecast_app import run as command
-    from corecast_app.summary import print_summary
 
     chosen = settings.load(**{name: context.params.get(name) for name in settings.Settings.model_fields})
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
     order = order_from(chosen, llm, bool(names), filings, years, batch, export_requests, import_replies)
-    ciks = command.run(chosen, names or [], select, order)
-    print_summary(Console(), Warehouse(chosen.home), ciks or chosen.named)
+    command.run(chosen, names or [], select, order)
 
 
 @app.command()
@@ -90,21 +101,15 @@ def demo(
     ] = None,
 ) -> None:
     """Run everything offline, on a simulated market written in EDGAR's formats."""
-    from rich.console import Console
-
-    from corecast.warehouse import Warehouse
     from corecast_app import run as command
     from corecast_app.demo import prepare
-    from corecast_app.summary import print_summary
 
-    chosen = prepare(home)
-    command.run(chosen)
-    print_summary(Console(), Warehouse(chosen.home), chosen.named)
+    command.run(prepare(home))
 
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="TICKER or CIK")],
+    name: Annotated[str, typer.Argument(metavar="TICKER or CIK", help="A company of the home.")],
     year: Annotated[int | None, option("The fiscal year; by default the latest.", "YEAR")] = None,
     method: Annotated[str | None, option("Only xbrl, grounded, sequential or lazy.", "METHOD")] = None,
     home: Home = None,

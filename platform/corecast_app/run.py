@@ -1,8 +1,11 @@
-"""`corecast run`: check what was asked, save it, and launch."""
+"""`corecast run`: check what was asked, save it, launch, and print the summary."""
 
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import replace
+
+from rich.console import Console
 
 from corecast.core_earnings.labels import read_labels
 from corecast.core_earnings.order import Order
@@ -19,15 +22,16 @@ from corecast.sources.index import listing_name
 from corecast.sources.names import resolve
 from corecast.warehouse import Warehouse
 from corecast_app.launch import launch, select_assets
+from corecast_app.summary import print_summary
 
 log = logging.getLogger("corecast")
 
 
 def run(
     settings: Settings, names: Sequence[str] = (), selection: str | None = None, order: Order | None = None
-) -> list[int]:
-    """Gives the CIKs of `names`. A mistake in the request stops the run before anything is saved."""
-    sources, warehouse = Sources(settings), Warehouse(settings.home)
+) -> None:
+    """A mistake in the request stops the run before anything is saved."""
+    sources, warehouse, started = Sources(settings), Warehouse(settings.home), time.time()
     if selection:
         selected = [key.path for key in select_assets(selection, settings)]
         if order and ["core_readings"] not in selected:
@@ -49,7 +53,7 @@ def run(
     settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
     launch(Sources(settings), selection, order and replace(order, companies=ciks))
-    return ciks
+    print_summary(Console(), warehouse, ciks or settings.named, started)
 
 
 def _check_request(sources: Sources) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from corecast.report.wording import money
-from corecast.report.years import forecast_caveat, forecast_title, forecasts, read_years, why_stale
+from corecast.report.years import SHARES, forecast_caveat, forecast_title, forecasts, read_years, why_stale
 from corecast.warehouse import Warehouse
 from corecast.xbrl.trailing import since
 
@@ -16,12 +16,13 @@ def forecast_lines(warehouse: Warehouse, cik: int, fiscal_year: int) -> Iterator
     yield forecast_title(shown)
     if not shown["next_net_income"]:
         return
-    for label, estimate, interval, drivers in forecasts(shown):
-        yield f"  {label}: {estimate}" + (f" ({interval})" if interval else "")
+    for label, estimate, remark, drivers in forecasts(shown):
+        yield f"  {label}: {estimate}" + (f" ({remark})" if remark else "")
         if drivers:
             yield f"    Drivers: {drivers}"
     if caveat := forecast_caveat(shown):
         yield f"  {caveat}"
+    yield f"  {SHARES}"
 
     year = warehouse.query("FROM fundamentals WHERE cik = ? AND fiscal_year = ?", [cik, fiscal_year])
     facts = warehouse.query(

@@ -11,6 +11,7 @@ from corecast.periods import FIRST_TEST_YEAR
 from corecast.report import scores
 from corecast.report.wording import REPORT, SIMULATED, Grid, Row, cell, millions, year_ending
 from corecast.report.years import read_years
+from corecast.settings import find_home
 from corecast.warehouse import Warehouse
 from corecast_app.terminal import printable, table
 
@@ -29,7 +30,8 @@ SHORT_HISTORY = 10  # years
 MAX_COMPANIES = 25
 
 
-def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -> None:
+def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int], started: float = 0) -> None:
+    """A report from before the run `started` may be out of date, so its path is not given."""
     is_simulated = warehouse.is_simulated()
     for grid, caption in (
         (_direction(warehouse), AUC_CAPTION),
@@ -43,21 +45,23 @@ def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -
             console.print(f"\n{f'{SIMULATED}. ' * is_simulated}{grid.title}", style="bold")
             console.print(drawn)
     console.print()
-    for notice in (*_notices(warehouse, ciks), "", *_next_steps(warehouse, ciks, is_simulated)):
+    for notice in (*_notices(warehouse, ciks), "", *_next_steps(warehouse, ciks, started)):
         console.print(printable(notice), soft_wrap=True)
 
 
-def _next_steps(warehouse: Warehouse, ciks: Sequence[int], is_simulated: bool) -> Iterable[str]:
-    report, home = warehouse.home / REPORT, f"--home {shlex.quote(str(warehouse.home))}"
-    # A complete run writes the report. One with --select may have changed tables since.
-    complete = warehouse.query("FROM ledger WHERE asset = 'run' AND fingerprint IS NOT NULL").height
-    is_current = report.exists() and (complete or report.stat().st_mtime >= warehouse.path.stat().st_mtime)
-    yield f"The report: {report}" if is_current else f"For a current report: corecast report {home}"
-    if is_simulated:
-        yield f"All of this is simulated. To browse it: corecast ui {home}"
-        tickers = warehouse.query("SELECT ticker FROM companies WHERE cik IN ? ORDER BY cik", [list(ciks)])
-        for ticker in tickers["ticker"].drop_nulls().head(1):
-            yield f"For one company: corecast show {shlex.quote(ticker)} {home}"
+def _next_steps(warehouse: Warehouse, ciks: Sequence[int], started: float) -> Iterable[str]:
+    report = warehouse.home / REPORT
+    home = "" if warehouse.home == find_home() else f" --home {shlex.quote(str(warehouse.home))}"
+    is_new = report.is_file() and report.stat().st_mtime >= started
+    yield f"The report: {report}" if is_new else f"For the report: corecast report{home}"
+    names = warehouse.query(
+        "SELECT coalesce(ticker, cik::VARCHAR) FROM companies WHERE cik IN ? ORDER BY cik LIMIT 1",
+        [list(ciks)],
+    )
+    for name in names.to_series():
+        yield f"For one company: corecast show {shlex.quote(name)}{home}"
+    if warehouse.is_simulated():
+        yield f"All of this is simulated. To browse it: corecast ui{home}"
 
 
 def _direction(warehouse: Warehouse) -> Grid:

@@ -12,7 +12,9 @@ from corecast import tables
 from corecast.slices import Slice
 from corecast_assets.evaluation import eval_direction
 
-HOSTILE = "</script><script>alert(1)</script><img src=x onerror=alert(2)> =cmd() 100% {{7*7}} '\"`x`"
+HOSTILE = (
+    "<!--<script></script><script>alert(1)</script><img src=x onerror=alert(2)> =cmd() 100% {{7*7}} '\"`x`"
+)
 KILN, EVIL, DEAD, EMPTY = 1, 2, 3, 4
 TICKERS = {KILN: "KILN", EVIL: "<b>'x", DEAD: "DEAD", EMPTY: None}
 

@@ -71,6 +71,7 @@ def test_the_keyboard_leads_from_a_search_to_a_companys_years_and_back(page, fil
     page.keyboard.press("Enter")
     expect(page.locator("figure svg:visible")).to_have_count(2)
     printed = command("show", "KILN", "--home", filled.home)
+    assert link in printed
     for words in ("year ending Dec 2018, made on 2018-02-20", "80% range $112m to $128m", "127.9"):
         assert words in printed and words in page.locator("main:visible").inner_text()
     expect(page.locator("[data-chart=fan] svg")).to_contain_text("Dec 2018")

@@ -1,8 +1,12 @@
+import json
 import re
 import shutil
 import subprocess
 import sys
+import time
 from base64 import b64decode
+from calendar import timegm
+from importlib.metadata import version
 
 import dagster as dg
 import duckdb
@@ -11,7 +15,7 @@ import pytest
 from rich.console import Console
 
 import corecast
-from corecast.report import evaluation, wording
+from corecast.report import evaluation, page, wording, years
 from corecast_app.report import report as report_command
 from corecast_app.summary import print_summary
 from corecast_assets.report import report
@@ -26,10 +30,15 @@ def copy(filled, tmp_path):
     return corecast.open(tmp_path)
 
 
-def summary(warehouse, ciks):
+def summary(warehouse, ciks, started=0):
     console = Console(record=True, width=120)
-    print_summary(console, warehouse, ciks)
+    print_summary(console, warehouse, ciks, started)
     return console.export_text()
+
+
+def change(warehouse, sql):
+    with duckdb.connect(warehouse.path) as connection:
+        connection.execute(sql)
 
 
 @pytest.mark.parametrize(("steps", "error"), [(10**6, 1e-8), (evaluation.ROC_STEPS, 1e-3)])
@@ -54,6 +63,65 @@ def test_bad_requests_are_refused_and_lose_nothing(copy, tmp_path):
     assert copy.path.read_bytes() == before and list(tmp_path.iterdir()) == [copy.path]
 
 
+def test_only_a_report_is_overwritten(copy, tmp_path):
+    filing = tmp_path / "10k.htm"
+    filing.write_text("<p>Item 7</p>")
+    assert "not a corecast report" in command("report", "--home", copy.home, "--to", filing, fails=True)
+    assert filing.read_text() == "<p>Item 7</p>"
+    filing.write_text("")
+    assert corecast.write_report(copy.home, filing) == corecast.write_report(copy.home, filing)
+
+
+def test_a_failed_report_fails_no_run_and_is_not_passed_off_as_new(copy, caplog):
+    (copy.home / "report.html").write_text("My notes")
+    done = dg.materialize([report], resources={"warehouse": copy})
+    assert done.success and not done.get_asset_materialization_events()
+    assert "is not a corecast report" in caplog.text
+    assert (copy.home / "report.html").read_text() == "My notes"
+    assert "For the report: corecast report --home" in summary(copy, [1], time.time())
+
+
+def test_the_old_rows_of_a_model_that_was_left_out_are_not_shown(copy):
+    assert "Drivers: +gap" in command("show", "kiln", "--home", copy.home)
+    change(copy, "DELETE FROM eval_direction WHERE model = 'corecast'")
+    printed = command("show", "kiln", "--home", copy.home)
+    assert "EPS rises: unknown" in printed and "left out the corecast model" in printed
+    assert "Drivers" not in printed and not re.search(r"KILN.*%", summary(copy, [1]))
+
+
+def test_an_unknown_figure_gives_its_reason(copy):
+    change(
+        copy,
+        """UPDATE pooled_forecasts SET lo80 = NULL WHERE cik = 1;
+        INSERT INTO problems (asset, cik, fiscal_year, model, reason) VALUES
+        ('pooled_forecasts', 1, 2017, NULL, 'net_income is a plain median with no interval: too few: 3'),
+        ('earnings_forecasts', 1, 2017, 'hvz', 'no per-share forecast: no share count'),
+        ('earnings_forecasts', 2, 2017, 'hvz', 'no forecast: about one model'),
+        ('earnings_forecasts', 2, 2017, NULL, 'no forecast: a date or assets are lacking'),
+        ('documents', 2, 2017, NULL, 'undated, so it feeds no forecast'),
+        ('xbrl_facts', 4, NULL, NULL, 'it files 20-Fs')""",
+    )
+    printed = command("show", 1, "--home", copy.home)
+    assert "(no interval: too few: 3)" in printed and "Diluted EPS: unknown (no share count)" in printed
+    assert "No forecast from this year: undated" in command("show", 2, "--home", copy.home)
+    assert "it files 20-Fs" in command("show", 4, "--home", copy.home, fails=True)
+
+
+def test_the_fan_starts_at_the_last_year_and_earlier_ranges_are_bars(filled):
+    fans = dict(page._fans(years.read_years(filled, [1, 2, 4])).select("cik", "fan").rows())
+    kiln, unforecast = (json.loads(fans[cik])["datasets"] for cik in (1, 2))
+    ends = [1000 * timegm((year, 12, 31, 0, 0, 0)) for year in range(2014, 2019)]
+    assert [row["end"] for row in kiln["past"]] == ends[:-1]
+    band = [(row["end"], row["low"], row["high"]) for row in kiln["bands"] if row["level"] == 80]
+    assert band == [(ends[-2], 120, 120), (ends[-1], 112, 128)]
+    assert {"end": ends[-2], "series": "core earnings", "value": 127.9} in kiln["rows"]
+    assert unforecast["past"] == unforecast["bands"] == [] and 4 not in fans
+
+
+def test_the_version():
+    assert command("--version") == f"corecast {version('corecast')}\n"
+
+
 @pytest.mark.parametrize(("terminal", "asked"), [(True, True), (True, False), (False, True)])
 def test_only_a_person_at_a_terminal_gets_a_browser(tmp_path, monkeypatch, capsys, terminal, asked):
     opened, path = [], tmp_path / "a.html"
@@ -72,9 +140,8 @@ def test_an_empty_home_says_what_each_section_needs(tmp_path):
 
 
 def test_the_asset_writes_the_report_and_labels_simulated_plots(copy):
-    with duckdb.connect(copy.path) as connection:
-        connection.execute("UPDATE companies SET simulated = true")
-    assert "For a current report: corecast report --home" in summary(copy, [1])
+    change(copy, "UPDATE companies SET simulated = true")
+    assert "For the report: corecast report --home" in summary(copy, [1])
     done = dg.materialize([report], resources={"warehouse": copy})
     metadata = done.asset_materializations_for_node("report")[0].metadata
     images = [

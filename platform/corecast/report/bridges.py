@@ -16,7 +16,7 @@ ABOUT = {
     "lazy": "{model}'s own figure, after one call. Nothing is checked.",
     "xbrl": "It sees only standard tags, and can miss an item told in words or under the filer's own tag.",
 }
-NO_CORE = "Name it in `corecast run`, with --llm if its 10-Ks have no XBRL."
+NO_CORE = "If it files 10-Ks, name it in `corecast run`, with --llm if they have no XBRL."
 
 
 class Line(NamedTuple):
@@ -63,7 +63,10 @@ def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
             'Note', ' on fiscal ' || fiscal_year || ', ' || coalesce(method, 'XBRL'), ': ',
             rtrim(reason, '.'), '.'
         ) AS note FROM problems
-        WHERE cik = coalesce(?, cik) AND asset IN ('core_readings', 'fundamentals', 'fact_files') ORDER BY ALL
+        WHERE cik = coalesce(?, cik) AND (
+            asset IN ('core_readings', 'fundamentals', 'fact_files')
+            OR asset = 'xbrl_facts' AND fiscal_year IS NULL AND accession IS NULL
+        ) ORDER BY ALL
         """,
         [cik],
     )

@@ -62,7 +62,7 @@ def _tips(spec: str, **titles: str) -> list[alt.Tooltip]:
 
 def _year() -> alt.X:
     axis = alt.Axis(format="d", tickMinStep=1, grid=False)
-    return alt.X("fiscal_year:Q", title="Fiscal year of the forecast", axis=axis).scale(nice=False, padding=8)
+    return alt.X("fiscal_year:Q", title="Fiscal year of the 10-K", axis=axis).scale(nice=False, padding=8)
 
 
 def roc(models: Sequence[str]) -> Chart:
@@ -100,7 +100,7 @@ def coverage(methods: Sequence[str]) -> Chart:
     lines = _models(methods).encode(
         x=_year(),
         y=alt.Y("held:Q", title="Outcomes inside the interval").scale(zero=False).axis(format="%"),
-        detail="level:N",
+        strokeDash=alt.StrokeDash("level:N").scale(range=[[1, 0], [2, 3]]),
         tooltip=[*map(alt.Tooltip, ("model:N", "fiscal_year:O", "level:N")), *_tips(".1%", held="held")],
     )
     return lines.mark_line(point=True) + _rule(0.8, "80% claimed") + _rule(0.95, "95% claimed")

@@ -3,9 +3,7 @@
 import re
 import zlib
 from base64 import b64encode
-from calendar import timegm
 from collections import defaultdict
-from datetime import date
 from pathlib import Path
 
 import jinja2
@@ -22,6 +20,7 @@ from corecast.report.evaluation import Panel, panels
 from corecast.report.wording import Row
 from corecast.warehouse import Warehouse
 
+MARK = b"corecast report</title>"
 BLOCK = 100  # company pages are compressed together, and the browser unpacks a block when it needs one
 
 
@@ -30,6 +29,9 @@ def write(warehouse: Warehouse, to: str | Path | None = None, evaluation: list[P
     path = Path(to or warehouse.home / wording.REPORT).expanduser().resolve()
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise CorecastError(f"Cannot write the report as {path}. Give a file whose name ends in .html.")
+    # A 10-K is an .htm file too.
+    if path.exists() and path.stat().st_size and MARK not in path.read_bytes():
+        raise CorecastError(f"{path} is not a corecast report. Move it away, or give --to another name.")
     write_whole(path, _render(warehouse, evaluation or panels(warehouse)).encode())
     return path
 
@@ -40,6 +42,7 @@ def _render(warehouse: Warehouse, evaluation: list[Panel]) -> str:
     is_linkable = ticker.is_unique() & ticker.str.contains(r"^[A-Z][A-Z0-9.-]{0,8}$")
     screen = (
         rows.unique("cik", keep="last")
+        .join(_fans(rows), on="cik", how="left")
         .with_columns(anchor=pl.when(is_linkable).then(ticker).otherwise(pl.col("cik").cast(pl.String)))
         .sort(
             pl.col("stale") | pl.col("fiscal_year").is_null(),
@@ -50,14 +53,12 @@ def _render(warehouse: Warehouse, evaluation: list[Panel]) -> str:
         )
         .to_dicts()
     )
-    history, cores, problems = map(_by_company, (rows, read_bridges(warehouse), read_problems(warehouse)))
+    cores, problems = _by_company(read_bridges(warehouse)), _by_company(read_problems(warehouse))
+    template = templates.get_template("company.html")
 
     def page(company: Row) -> str:
-        cik = company["cik"]
-        bridges = [Bridge(core) for core in cores[cik]]
-        return templates.get_template("company.html").render(
-            company=company, bridges=bridges, problems=problems[cik], fan=_fan(history[cik])
-        )
+        bridges = [Bridge(core) for core in cores[company["cik"]]]
+        return template.render(company=company, bridges=bridges, problems=problems[company["cik"]])
 
     blocks = (list(map(page, screen[start : start + BLOCK])) for start in range(0, len(screen), BLOCK))
     is_simulated = bool(rows["simulated"].any())
@@ -87,7 +88,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_function"] = lambda value, **_: msgspec.json.encode(value).decode()
-    templates.globals.update(wording=wording, years=years, link=_link, waterfall=_waterfall, NO_CORE=NO_CORE)
+    templates.globals.update(wording=wording, years=years, waterfall=_waterfall, NO_CORE=NO_CORE)
     templates.filters["code"] = lambda text: Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
     return templates
 
@@ -106,12 +107,6 @@ def _by_company(rows: pl.DataFrame) -> dict[int, list[Row]]:
     return found
 
 
-def _link(row: Row) -> str | None:
-    """Only a web address is linked. For a whole submission's raw text, EDGAR has an index page."""
-    url = row["url"] or ""
-    return re.sub(r"(/\d{10}-\d\d-\d{6})\.txt$", r"\1-index.htm", url) if re.match("https?://", url) else None
-
-
 def _waterfall(lines: list[Line]) -> Row:
     bars = []
     for step, (label, amount, is_total, _, span) in enumerate(lines):
@@ -123,30 +118,42 @@ def _waterfall(lines: list[Line]) -> Row:
     return {"datasets": {"rows": bars}, "height": 46 * len(bars)}
 
 
-def _fan(history: list[Row]) -> dict[str, list[Row]]:
-    """Each year's figures, each forecast's 80% range, and the last one's bands, in millions."""
+def _fans(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each company's `fan` as JSON: its figures, each forecast's 80% range, and the last one's bands."""
 
-    def point(end: date, labels: Row, **dollars: float) -> Row:
-        place = {name: round(value / 1e6, 3) for name, value in dollars.items()}
-        return {"end": 1000 * timegm(end.timetuple())} | labels | place
+    def points(rows: pl.DataFrame, end: str, **values: pl.Expr) -> pl.DataFrame:
+        return rows.select("cik", end=pl.col(end).dt.epoch("ms"), **values).drop_nulls()
 
-    found: dict[str, list[Row]] = {"rows": [], "past": [], "bands": []}
-    for year in history:
-        end, target, pooled = year["period_end"], year["target_period_end"], year["next_net_income"]
-        for name in ("core_earnings", "net_income"):
-            if end and year[name] is not None:
-                found["rows"].append(point(end, {"series": name.replace("_", " ")}, value=year[name]))
-        if not pooled:
-            continue
-        found["rows"].append(point(target, {"series": "forecast"}, value=pooled["estimate"]))
-        if pooled["lo80"] is None:
-            continue
-        if year is not history[-1] or None in (end, year["net_income"]):
-            found["past"].append(point(target, {}, low=pooled["lo80"], high=pooled["hi80"]))
-            continue
-        for level in years.LEVELS:
-            found["bands"] += [
-                point(end, {"level": level}, low=year["net_income"], high=year["net_income"]),
-                point(target, {"level": level}, low=pooled[f"lo{level}"], high=pooled[f"hi{level}"]),
-            ]
-    return found
+    def ends(level: int) -> dict[str, pl.Expr]:
+        return {"low": pl.col(f"lo{level}"), "high": pl.col(f"hi{level}")}
+
+    now, then, income = "period_end", "target_period_end", pl.col("net_income")
+    rows = rows.select("cik", now, then, income, "core_earnings", pl.col("next_net_income").struct.unnest())
+    rows = rows.with_columns((pl.col(pl.Float64) / 1e6).round(3))
+    is_fanned = pl.col("cik").is_last_distinct() & pl.all_horizontal(
+        pl.col(now, "net_income", "lo80").is_not_null()
+    )
+    last = rows.filter(is_fanned)
+    datasets = {
+        "rows": [
+            points(rows, now, series=pl.lit("core earnings"), value=pl.col("core_earnings")),
+            points(rows, now, series=pl.lit("net income"), value=income),
+            points(rows, then, series=pl.lit("forecast"), value=pl.col("estimate")),
+        ],
+        "past": [points(rows.filter(~is_fanned), then, **ends(80))],
+        "bands": [
+            points(last, end, level=pl.lit(level), **values)
+            for level in years.LEVELS
+            for end, values in ((now, {"low": income, "high": income}), (then, ends(level)))
+        ],
+    }
+    lists = [
+        pl.concat(parts).group_by("cik").agg(pl.struct(pl.exclude("cik")).alias(name))
+        for name, parts in datasets.items()
+    ]
+    return pl.concat(lists, how="align_left").select(
+        "cik",
+        fan=pl.struct(datasets=pl.struct(pl.col(*datasets).fill_null([]))).struct.json_encode(),
+        has_bands=pl.col("bands").is_not_null(),
+        has_past=pl.col("past").is_not_null(),
+    )

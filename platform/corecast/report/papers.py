@@ -33,24 +33,24 @@ R2 = {
 _CHEN = "Chen, Cho, Dou and Lev (2022)"
 ROC = (
     f"{_CHEN} test on 10-Ks filed in 2015 to 2018, and ask whether EPS beats its drift. Their trees' "
-    "figures are for GAAP EPS, as here, on 20,512 filings. Their others are for analysts' adjusted EPS, on "
-    "fewer. Beating the drift is partly mechanical, so read that column beside the `drift` model."
+    "figures are for GAAP EPS, as here, from a sample of 20,512 filings. Their others are for I/B/E/S EPS, "
+    "from 8,149. Beating the drift is partly mechanical, so read that column beside the `drift` model."
 )
-CALIBRATION = f"{_CHEN} have no such figure: they score by AUC and accuracy."
+CALIBRATION = f"{_CHEN} score by AUC and accuracy, so no figure of theirs stands here."
 YEARS = (
     f"The line is the random forest of {_CHEN} on GAAP EPS, at {AUC['random_forest']}. It pools their "
     "four test years, and is net of drift, on other companies."
 )
 PORTFOLIOS = (
     f"{_CHEN} give these size-adjusted returns a year. They trade on beating the drift in 10-Ks filed in "
-    "2015 to 2018, with delisted stocks: GAAP EPS for the trees, and adjusted EPS for the others."
+    "2015 to 2018, with delisted stocks: GAAP EPS for the trees, and I/B/E/S EPS for the others."
 )
-COVERAGE = "The pool follows Rubin (1981), who has no such figure. The mark to meet is the level claimed."
+COVERAGE = "No published figure stands here. The mark to meet is the level claimed."
 LEVELS = (
-    "Cao and You's (2024) best model gains about 10% on the random walk. That is for 1975 to 2019, without "
-    "financial firms or utilities, before special items, and with errors over market value."
+    "In the working paper of Cao and You (2024), the best model gains about 10% on the random walk. That is "
+    "for 1975 to 2019, without financial firms, utilities or special items, with errors over market value."
 )
 RETURNS = (
     "Gu, Kelly and Xiu (2020) test on all NYSE, AMEX and NASDAQ stocks from 1987 to 2016. A panel of "
-    "survivors scores higher without any skill, so a higher R² here does not beat theirs."
+    "survivors can score higher without any skill, so a higher R² here does not beat theirs."
 )

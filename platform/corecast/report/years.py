@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from corecast.report.wording import Row, money, per_share, year_ending
+from corecast.report.wording import UNKNOWN, Row, money, per_share, year_ending
 from corecast.warehouse import Warehouse
 
 LEVELS = (50, 80, 95)
@@ -15,14 +15,26 @@ NEWEST_FILING = "(SELECT max(filed) FROM filings)"
 # A document's link is to the 10-K itself, and so is better than the filing's.
 LINKS = """LEFT JOIN (SELECT cik, accession, url AS document_url, path FROM documents) USING (cik, accession)
     LEFT JOIN (SELECT cik, accession, url AS filing_url FROM filings) USING (cik, accession)"""
-URL = "CASE WHEN NOT simulated THEN coalesce(document_url, filing_url) END AS url"
+# Only a web address is linked. For a whole submission's raw text, EDGAR has an index page.
+URL = r"""regexp_replace(
+        CASE WHEN NOT simulated AND regexp_matches(coalesce(document_url, filing_url), '^https?://')
+        THEN coalesce(document_url, filing_url) END, '(/\d{10}-\d\d-\d{6})\.txt$', '\1-index.htm'
+    ) AS url"""
+# A model that the `models` setting leaves out keeps its old rows. The scores show it: they pass it over.
+LEFT_OUT = """(
+    SELECT count(*) > 0 AND NOT bool_or(model = 'corecast')
+    FROM (FROM eval_direction UNION ALL BY NAME FROM eval_levels)
+    SEMI JOIN (FROM direction_predictions WHERE model = 'corecast') USING (fiscal_year)
+)"""
+NOT_RUN = "no run has made one"
+SHARES = "EPS is per share as of its 10-K, before any later split."
 
 
 class Forecast(NamedTuple):
     label: str
     estimate: str
-    interval: str | None
-    drivers: str | None
+    remark: str | None  # the interval, or why something is unknown
+    drivers: str | None = None
 
 
 def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.DataFrame:
@@ -32,11 +44,21 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
     A row is `stale` if that was before the warehouse's newest filing.
     """
 
+    def why(name: str, pattern: str, where: str = "true") -> str:
+        """What `problems` says after the colon. Another asset's reason is more exact than the models'."""
+        return f"""LEFT JOIN (
+            SELECT cik, fiscal_year, first(
+                regexp_replace(reason, '^[^:]*: ', '') ORDER BY asset = 'earnings_forecasts', reason
+            ) AS {name}
+            FROM problems WHERE reason LIKE '{pattern}' AND {where} GROUP BY ALL
+        ) USING (cik, fiscal_year)"""
+
     def pooled(target: str) -> str:
         ends = ", ".join(f"'{end}{level}': {end}{level}" for level in LEVELS for end in ("lo", "hi"))
-        return f"""SELECT cik, fiscal_year, {{'estimate': estimate, {ends}}} AS next_{target},
+        return f"""SELECT cik, fiscal_year, {{'estimate': estimate, {ends}, 'why': why}} AS next_{target},
             target_period_end, known_at AS made_on
-            FROM pooled_forecasts WHERE method = 'corecast' AND target = '{target}'"""
+            FROM pooled_forecasts {why("why", f"{target} is a plain median%")}
+            WHERE method = 'corecast' AND target = '{target}'"""
 
     return warehouse.query(
         f"""
@@ -51,7 +73,7 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
             method, core_earnings, core_earnings - net_income AS gap,
             (core_earnings - net_income) / nullif(abs(net_income), 0) AS gap_share,
             income.target_period_end, income.made_on, next_net_income, next_eps,
-            chance, chance_drivers, drivers, coalesce(why, 'no run has made one') AS why,
+            chance, chance_drivers, drivers, why, why_no_eps, {LEFT_OUT} AS is_left_out,
             coalesce(period_end, make_date(fiscal_year + 1, 5, 31)) + 365 + 105 AS due,
             coalesce(due < {NEWEST_FILING}, false) AS stale
         FROM companies LEFT JOIN years USING (cik) {LINKS}
@@ -59,16 +81,14 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
         LEFT JOIN ({pooled("eps")}) eps USING (cik, fiscal_year)
         LEFT JOIN (
             SELECT cik, fiscal_year, probability AS chance, drivers AS chance_drivers
-            FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up'
+            FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up' AND NOT {LEFT_OUT}
         ) USING (cik, fiscal_year)
         LEFT JOIN (
             SELECT cik, fiscal_year, coalesce(drivers, '') AS drivers
-            FROM earnings_forecasts WHERE model = 'corecast'
+            FROM earnings_forecasts WHERE model = 'corecast' AND NOT {LEFT_OUT}
         ) USING (cik, fiscal_year)
-        LEFT JOIN (
-            SELECT cik, fiscal_year, min(reason) AS why FROM problems
-            WHERE asset IN ('fundamentals', 'earnings_forecasts') AND reason LIKE '%no forecast%' GROUP BY ALL
-        ) USING (cik, fiscal_year)
+        {why("why", "%no forecast%", "model IS NULL AND asset <> 'direction_predictions'")}
+        {why("why_no_eps", "no per-share forecast%")}
         WHERE $1::BIGINT[] IS NULL OR cik IN $1::BIGINT[] ORDER BY cik, fiscal_year
         """,
         [None if ciks is None else list(ciks)],
@@ -77,7 +97,7 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
 
 def forecast_title(year: Row) -> str:
     if not year["next_net_income"]:
-        return f"No forecast from this year: {year['why'].removeprefix('no forecast: ')}."
+        return f"No forecast from this year: {year['why'] or NOT_RUN}."
     return f"Forecast for the {year_ending(year)}, made on {year['made_on']}"
 
 
@@ -87,20 +107,27 @@ def forecasts(year: Row) -> list[Forecast]:
 
     def level(label: str, pooled: Row, shown: Callable[[float], str], drivers: str | None) -> Forecast:
         low, high = pooled["lo80"], pooled["hi80"]
-        interval = "no interval" if low is None else f"80% range {shown(low)} to {shown(high)}"
-        return Forecast(label, shown(pooled["estimate"]), interval, drivers)
+        remark = (
+            f"no interval: {pooled['why']}" if low is None else f"80% range {shown(low)} to {shown(high)}"
+        )
+        return Forecast(label, shown(pooled["estimate"]), remark, drivers)
 
-    found = [level("Net income", year["next_net_income"], money, year["drivers"])]
-    if year["next_eps"]:
-        found.append(level("Diluted EPS", year["next_eps"], per_share, None))
-    if year["chance"] is not None:
-        found.append(Forecast("Chance that EPS rises", f"{year['chance']:.0%}", None, year["chance_drivers"]))
-    return found
+    eps, rise = "Diluted EPS", "Chance that EPS rises"
+    return [
+        level("Net income", year["next_net_income"], money, year["drivers"]),
+        level(eps, year["next_eps"], per_share, None)
+        if year["next_eps"]
+        else Forecast(eps, UNKNOWN, year["why_no_eps"] or NOT_RUN),
+        Forecast(rise, f"{year['chance']:.0%}", None, year["chance_drivers"])
+        if year["chance"] is not None
+        else Forecast(rise, UNKNOWN, "the corecast model gave none"),
+    ]
 
 
 def forecast_caveat(year: Row) -> str | None:
-    is_untrained = year["next_net_income"] and year["drivers"] is None
-    return "From baselines alone: too few companies to train on." if is_untrained else None
+    if year["is_left_out"]:
+        return "The models setting left out the corecast model."
+    return "From baselines alone: too few companies to train on." if year["drivers"] is None else None
 
 
 def why_stale(year: Row) -> str:
