@@ -1,5 +1,7 @@
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -97,6 +99,25 @@ for cik in range(10):
         for writer in writers:
             writer.result()
     assert len(stored(warehouse)) == 25
+
+
+def test_readers_that_overlap_do_not_keep_a_writer_out(warehouse):
+    done = threading.Event()
+
+    def read():
+        while not done.is_set():
+            warehouse.query("SELECT sleep_ms(200)")
+
+    with ThreadPoolExecutor() as pool:
+        readers = []
+        for _ in range(3):
+            readers.append(pool.submit(read))
+            time.sleep(0.07)
+        try:
+            Warehouse(warehouse.home, patience=5).write(FILINGS, update(2022, "c"))
+        finally:
+            done.set()
+    assert [reader.result() for reader in readers] and stored(warehouse) == [(2022, "c"), *OTHER_YEAR]
 
 
 def test_a_holder_that_stays_is_named(warehouse):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import duckdb
 import polars as pl
+from filelock import FileLock
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from corecast.atomic import make_once
@@ -19,6 +20,7 @@ from corecast.schema import Table
 from corecast.tables import LEDGER, PROBLEMS, TABLES
 
 MIGRATIONS: list[str] = []  # the SQL from format 1 to 2, from 2 to 3, and so on
+LONGEST_TURN = 10  # seconds for which a process that waits for the file keeps others back
 log = logging.getLogger("corecast")
 
 
@@ -155,6 +157,13 @@ class Warehouse:
             yield connection  # closing the connection rolls back whatever an error interrupted
             connection.commit()
 
+    def _turn(self) -> ExitStack:
+        """Whoever waits for the file goes next. Otherwise readers that overlap keep a writer out for ever."""
+        turn = ExitStack()
+        with suppress(OSError):  # a time-out, or a home that we may only read
+            turn.enter_context(FileLock(self.home / ".turn", timeout=min(self.patience, LONGEST_TURN)))
+        return turn
+
     @contextmanager
     def _connect(self, write: bool) -> Iterator[tuple[duckdb.DuckDBPyConnection, int]]:
         """The connection, and the file's format: 0 if it is new."""
@@ -170,7 +179,8 @@ class Warehouse:
             reraise=True,
         )
         try:
-            connection = patiently(duckdb.connect, self.path, read_only=not write)
+            with self._turn():
+                connection = patiently(duckdb.connect, self.path, read_only=not write)
         except duckdb.Error as error:
             advice = "Close that program" if _is_locked(error) else "Move the file away to rebuild it"
             raise CorecastError(
