@@ -4,7 +4,7 @@ import signal
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -45,6 +45,10 @@ class Workers:
             while running:
                 yield running[0].result()
                 running.popleft()
+        except BrokenExecutor as error:
+            raise CorecastError(
+                "A worker process died, most likely for lack of memory. Run again with fewer `workers`."
+            ) from error
         finally:
             for future in running:
                 future.cancel()

@@ -1,0 +1,12 @@
+import os
+
+import pytest
+
+from corecast.errors import CorecastError
+from corecast.workers import Workers
+
+
+def test_a_worker_that_dies_is_explained_and_replaced():
+    with pytest.raises(CorecastError, match="lack of memory"):
+        list(Workers(1).map(os._exit, [1]))
+    assert list(Workers(1).map(abs, [-1])) == [1]
