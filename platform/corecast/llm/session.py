@@ -90,9 +90,9 @@ class Session:
         response = self.server.without_key(response)
         reply = Reply(response, max_output)
         dollars = self.model.cost(reply.usage, batch) if reply.usage.input else most
+        self.budget.charge(dollars, reply.usage)  # first, as it is billed even if the disk is full
         self.replies.put(key, replace(reply, dollars=dollars))
         self._fresh.add(key)
-        self.budget.charge(dollars, reply.usage)
 
     def _attempt(self, request: Request) -> None:
         import httpx2
