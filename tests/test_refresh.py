@@ -3,9 +3,10 @@ from datetime import date
 
 import polars as pl
 
+from corecast.checks import CHECKS
 from corecast.refresh import first_touched_year
 from corecast.sources.archive import FactFile
-from corecast.tables import FACT_FILES, XBRL_FACTS
+from corecast.tables import COMPANIES, FACT_FILES, FILINGS, XBRL_FACTS
 from corecast.warehouse import Update, Warehouse
 from corecast.xbrl.facts import read_files
 from invented import annual, body
@@ -26,3 +27,15 @@ def test_only_the_years_of_new_filings_are_touched(tmp_path):
     assert first_touched_year(warehouse, since=0) == 2020
     file.path.write_bytes(body(*loaded, annual(2020), annual(2019, form="10-K/A", filed="2021-06-01")))
     assert first_touched_year(warehouse, since=0) == 2019
+
+
+def test_stale_filings_show_even_in_a_run_of_later_years(tmp_path):
+    warehouse, (freshness,) = Warehouse(tmp_path).create(), CHECKS["filings"]
+    company = pl.DataFrame([{"cik": 42, "simulated": False}], COMPANIES.schema)
+    warehouse.write(COMPANIES, Update(company, company))
+    for filed, failed in ((date(2021, 3, 1), 1), (date.today(), 0)):
+        row = pl.DataFrame(
+            [{"cik": 42, "fiscal_year": 2020, "accession": "a", "filed": filed}], FILINGS.schema
+        )
+        warehouse.write(FILINGS, Update(row, row))
+        assert freshness.failures(warehouse, range(2024, 2026)) == (failed, 1)

@@ -13,10 +13,11 @@ class Check(NamedTuple):
     sql: str  # gives `fiscal_year` and `holds`; a null `holds` is not counted
     tolerance: float = 0  # the share of rows that may fail, as filers make mistakes
     blocking: bool = False
+    yearly: bool = True  # False if it is about the whole table, whichever years a run covers
 
     def failures(self, warehouse: Warehouse, years: range | None) -> tuple[int, int]:
         """The rows that fail, and the rows checked."""
-        within = f"WHERE fiscal_year BETWEEN {years[0]} AND {years[-1]}" if years else ""
+        within = f"WHERE fiscal_year BETWEEN {years[0]} AND {years[-1]}" if years and self.yearly else ""
         failed, checked = warehouse.query(
             f"SELECT count(*) FILTER (NOT holds), count(holds) FROM ({self.sql}) {within}"
         ).row(0)
@@ -38,8 +39,9 @@ CHECKS = {
         Check(
             "freshness",
             f"The newest real filing is under {FRESH_DAYS} days old.",
-            f"""SELECT max(fiscal_year) AS fiscal_year, today() - max(filed) < {FRESH_DAYS} AS holds
+            f"""SELECT today() - max(filed) < {FRESH_DAYS} AS holds
             FROM filings JOIN companies USING (cik) WHERE NOT simulated""",
+            yearly=False,
         )
     ],
     "fundamentals": [
