@@ -5,7 +5,6 @@ uv run python benchmarks/operations/endurance.py [KILLS]
 
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -26,7 +25,7 @@ MARKET = simulate(companies=60, first_year=2017, last_year=2022)
 OPTIONS = [f"--{name}={path}" for name, path in write_market(MARKET, MARKET[:2], FOLDER).items()]
 
 
-def start(home, **more):
+def start(home):
     return subprocess.Popen(
         [COMMAND, "run", *OPTIONS, "--home", FOLDER / home],
         env=os.environ | {"CORECAST_MODELS": "corecast,drift"},
@@ -34,7 +33,6 @@ def start(home, **more):
         stderr=subprocess.STDOUT,
         text=True,
         start_new_session=True,
-        **more,
     )
 
 
@@ -96,15 +94,24 @@ def at_once():
 
 
 def full_disk():
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
-
-    run = start("full", preexec_fn=limit_file_size)
-    printed = run.communicate()[0]
-    finish(start("full"))
-    stopped = run.returncode == 1 and "Traceback" not in printed
-    return report("Writes that fail past 3 MB", "full", printed.splitlines()[-1]) and stopped
+    """Grow a small disk until the run fits. Mounting one takes Linux and root."""
+    (disk := FOLDER / "disk").mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "tmpfs", disk]).returncode:
+        print("A full disk: NOT TRIED")
+        return False
+    try:
+        stops = []
+        for kilobytes in (4 * 3**power for power in range(12)):
+            subprocess.run(["mount", "-o", f"remount,size={kilobytes}k", disk], check=True)
+            run = start("disk/home")
+            printed = run.communicate()[0]
+            if not run.returncode:
+                break
+            stops.append("Traceback" not in printed and "disk is full" in printed.splitlines()[-1])
+        note = f"{sum(stops)} of {len(stops)} stops said why."
+        return report("A full disk", "disk/home", note) and stops and all(stops)
+    finally:
+        subprocess.run(["umount", disk], check=True)
 
 
 def held():
