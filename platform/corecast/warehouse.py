@@ -182,9 +182,8 @@ class Warehouse:
             with self._turn():
                 connection = patiently(duckdb.connect, self.path, read_only=not write)
         except duckdb.Error as error:
-            advice = "Close that program" if _is_locked(error) else "Move the file away to rebuild it"
             raise CorecastError(
-                f"Cannot open {self.path}: {_cause(error)}. {advice}, and run again."
+                f"Cannot open {self.path}: {_cause(error)}. {_advice(error)} and run again."
             ) from error
         with connection:
             connection.execute("SET enable_progress_bar = false")
@@ -216,6 +215,16 @@ def _is_locked(error: BaseException) -> bool:
     # The wordings of another process on POSIX and on Windows, and of another thread of this one.
     signs = ("Could not set lock", "already open in", "with a different configuration")
     return isinstance(error, duckdb.Error) and any(sign in str(error) for sign in signs)
+
+
+def _advice(error: duckdb.Error) -> str:
+    if _is_locked(error):
+        return "Close that program,"
+    return (
+        "If the disk is full, free it"
+        if "Could not write" in str(error)
+        else "Move the file away to rebuild it,"
+    )
 
 
 def _cause(error: BaseException | None) -> str:
