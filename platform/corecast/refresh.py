@@ -4,8 +4,11 @@ from datetime import date
 
 import polars as pl
 
-from corecast.periods import FIRST_XBRL_YEAR
-from corecast.sources.archive import located
+from corecast.fingerprints import fingerprint
+from corecast.market.vendors import market_files
+from corecast.periods import FIRST_XBRL_YEAR, fiscal_year_of
+from corecast.settings import SOURCES, Settings
+from corecast.sources.archive import file_stamp, located
 from corecast.warehouse import Warehouse
 from corecast.xbrl.facts import read_files
 
@@ -16,6 +19,25 @@ def first_year(warehouse: Warehouse) -> int:
     """The first fiscal year that has anything in it."""
     oldest = warehouse.query("SELECT min(fiscal_year) FROM documents").item()
     return min(oldest or FIRST_XBRL_YEAR, FIRST_XBRL_YEAR)
+
+
+def own_files(settings: Settings) -> str:
+    """A fingerprint of the user's prices, factors and analysts' forecasts."""
+    paths = [*market_files(settings), *filter(None, [settings.analysts])]
+    return fingerprint([(path, file_stamp(path)) for path in paths]) if paths else "none"
+
+
+def circumstances(settings: Settings) -> str:
+    """A fingerprint of all that the tables depend on besides the filings. A change can touch any year."""
+    paths = [path for name in SOURCES if (path := getattr(settings, name)) and path.is_file()]
+    return fingerprint(
+        settings.model_dump(exclude={"workers", "cluster", "schedule", "contact", "home", "max_cost"}),
+        # A consensus closes, and a month of prices ends, on a day when nobody need have filed.
+        settings.today if settings.analysts or settings.prices else fiscal_year_of(settings.today),
+        [file_stamp(path) for path in paths],
+        own_files(settings),
+        Warehouse(settings.home)["companies"],
+    )
 
 
 def first_touched_year(warehouse: Warehouse, since: float) -> int | None:

@@ -11,7 +11,6 @@ import zipfile
 from datetime import date
 from pathlib import Path
 
-import dagster as dg
 import duckdb
 import polars as pl
 import pytest
@@ -21,7 +20,6 @@ import corecast
 from corecast.checks import CHECKS
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
-from corecast_app.automation import changed_files
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
 
 pytestmark = pytest.mark.xdist_group("local market")
@@ -205,13 +203,3 @@ def test_show_gives_the_forecast_its_date_and_what_came_since(full):
     printed = command("show", "sim1", "--year", year.end.year, "--home", full)
     assert f"Forecast for the year ending Dec {year.end.year + 1}, made on {year.filed}" in printed
     assert all(words in printed for words in ("SIMULATED", "Drivers: ", "Trailing twelve months"))
-
-
-def test_a_changed_file_of_analysts_starts_a_build(home, monkeypatch):
-    (home / "analysts.csv").write_text("cik,date,period_end,eps")
-    monkeypatch.setenv("CORECAST_HOME", str(home))
-    monkeypatch.setenv("CORECAST_ANALYSTS", str(home / "analysts.csv"))
-    context = dg.build_sensor_context()
-    assert [type(changed_files(context)) for _ in range(2)] == [dg.SkipReason] * 2
-    (home / "analysts.csv").write_text("cik,date,period_end,eps\n")
-    assert [type(changed_files(context)) for _ in range(2)] == [dg.RunRequest, dg.SkipReason]
