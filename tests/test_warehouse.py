@@ -161,3 +161,28 @@ def test_released_tables_keep_their_columns():
     """A new table may join a format. Changing a released one needs a migration."""
     released = Path(__file__).with_name(f"format-{current_format()}.sql").read_text().splitlines()
     assert set(released) <= {f"{table.ddl};" for table in TABLES.values()}
+
+
+def test_a_table_that_is_newer_than_the_file_reads_as_empty(warehouse):
+    with duckdb.connect(warehouse.path) as connection:
+        connection.execute("DROP TABLE eval_attrition")
+    before = warehouse.path.read_bytes()
+    assert warehouse["eval_attrition"].schema == TABLES["eval_attrition"].schema
+    assert (
+        warehouse.path.read_bytes() == before
+        and "eval_attrition" not in warehouse.query("SHOW TABLES")["name"]
+    )
+    assert "eval_attrition" in warehouse.create().query("SHOW TABLES")["name"]
+
+
+def test_any_folder_can_be_a_home_and_nothing_stays_held(tmp_path):
+    with pytest.raises(CorecastError, match="Rename the folder"):
+        Warehouse(tmp_path / "why?").create()
+    warehouse = Warehouse(tmp_path / "O'Neil's data; é [1] 100%").create()
+    warehouse.write(FILINGS, update(2022, "c"))
+    with pytest.raises(duckdb.Error):
+        warehouse.query("SELECT nothing FROM filings")
+    assert stored(warehouse) == [(2022, "c")]
+    script = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute('DELETE FROM filings')"
+    subprocess.run([sys.executable, "-c", script, warehouse.path], check=True)
+    assert stored(warehouse) == []

@@ -86,8 +86,9 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
     @field_validator("years", mode="before")
     @classmethod
     def _span(cls, value: Any) -> Any:
-        if value is None or isinstance(value, list | tuple):
+        if value is None:
             return value
+        value = "-".join(map(str, value)) if isinstance(value, list | tuple) else value
         span = re.fullmatch(r"\s*(\d{4})\s*(?:(?:-|–|:|\.{2,3})\s*(\d{4}))?\s*", str(value))
         if not span or (span[2] or span[1]) < span[1]:
             raise ValueError("give a year or a span of years, such as 2020 or 2012-2024")
@@ -135,7 +136,7 @@ def load(home: str | Path | None = None, **options: Any) -> Settings:
     home = find_home(home)
     if home.is_file():
         raise CorecastError(f"The home {home} is a file. Give a folder.")
-    saved, given = _saved(home), {name: value for name, value in options.items() if value is not None}
+    saved, given = _saved(home), {name: value for name, value in options.items() if value not in (None, "")}
     if given.get("panel") and str(given["panel"]).lower() != "none":
         saved.pop("facts", None)  # asking for a panel from EDGAR replaces a local one
     if given.get("facts") and saved.get("panel") == "none":

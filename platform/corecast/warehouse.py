@@ -1,8 +1,7 @@
-"""The DuckDB file. Each call opens it, works and closes it, as any connection blocks other writers."""
+"""The DuckDB file. Each call opens it, works and closes it."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -10,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 import polars as pl
-from filelock import FileLock
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from corecast.atomic import make_once
+from corecast.connection import connect
 from corecast.errors import CorecastError
 from corecast.problems import gather
 from corecast.schema import Table
@@ -23,8 +21,6 @@ if TYPE_CHECKING:
     from corecast.export.files import Exported
 
 MIGRATIONS: list[str] = []  # the SQL from format 1 to 2, from 2 to 3, and so on
-LONGEST_TURN = 10  # seconds for which a process that waits for the file keeps others back
-log = logging.getLogger("corecast")
 
 
 def current_format() -> int:
@@ -70,6 +66,11 @@ class Warehouse:
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
         with self._connect(write=False) as (connection, version):
             if version == current_format():
+                with suppress(duckdb.CatalogException):
+                    return connection.sql(sql, params=list(parameters)).pl()
+                for name in set(TABLES) - set(connection.sql("SHOW TABLES").pl()["name"]):
+                    # The file is older than this table, which is empty until a run fills it.
+                    connection.execute(TABLES[name].ddl.replace("TABLE", "TEMP TABLE", 1))
                 return connection.sql(sql, params=list(parameters)).pl()
         self._upgrade()
         return self.query(sql, parameters)
@@ -166,13 +167,6 @@ class Warehouse:
             yield connection  # closing the connection rolls back whatever an error interrupted
             connection.commit()
 
-    def _turn(self) -> ExitStack:
-        """Whoever waits for the file goes next. Otherwise readers that overlap keep a writer out for ever."""
-        turn = ExitStack()
-        with suppress(OSError):  # a time-out, or a home that we may only read
-            turn.enter_context(FileLock(self.home / ".turn", timeout=min(self.patience, LONGEST_TURN)))
-        return turn
-
     @contextmanager
     def _connect(self, write: bool) -> Iterator[tuple[duckdb.DuckDBPyConnection, int]]:
         """The connection, and the file's format: 0 if it is new."""
@@ -180,32 +174,12 @@ class Warehouse:
             raise CorecastError(
                 f"There is no warehouse in {self.home}. Fill it with `corecast run`, or check --home."
             )
-        patiently = Retrying(
-            retry=retry_if_exception(_is_locked),
-            wait=wait_random(0.05, 0.25),
-            stop=stop_after_delay(self.patience),
-            before_sleep=_name_the_holder,
-            reraise=True,
-        )
-        try:
-            with self._turn():
-                connection = patiently(duckdb.connect, self.path, read_only=not write)
-        except duckdb.Error as error:
-            raise CorecastError(
-                f"Cannot open {self.path}: {_cause(error)}. {_advice(error)} and run again."
-            ) from error
-        with connection:
-            connection.execute("SET enable_progress_bar = false")
+        with connect(self.path, write, self.patience) as connection:
             if (version := _format(connection) or 0) > current_format():
                 raise CorecastError(
                     f"{self.path} is from a newer corecast (format {version}). Upgrade to open it."
                 )
-            try:
-                yield connection, version
-            except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-                raise CorecastError(
-                    f"Cannot use {self.path}: {_cause(error)}. If the disk is full, free it and run again."
-                ) from error
+            yield connection, version
 
 
 def _format(connection: duckdb.DuckDBPyConnection) -> int | None:
@@ -218,28 +192,3 @@ def _format(connection: duckdb.DuckDBPyConnection) -> int | None:
 def _insert(connection: duckdb.DuckDBPyConnection, table: Table, rows: pl.DataFrame) -> None:
     connection.register("new_rows", rows)
     connection.execute(f"INSERT INTO {table.name} BY NAME SELECT * FROM new_rows")
-
-
-def _is_locked(error: BaseException) -> bool:
-    # The wordings of another process on POSIX and on Windows, and of another thread of this one.
-    signs = ("Could not set lock", "already open in", "with a different configuration")
-    return isinstance(error, duckdb.Error) and any(sign in str(error) for sign in signs)
-
-
-def _advice(error: duckdb.Error) -> str:
-    if _is_locked(error):
-        return "Close that program,"
-    return (
-        "If the disk is full, free it"
-        if "Could not write" in str(error)
-        else "Move the file away to rebuild it,"
-    )
-
-
-def _cause(error: BaseException | None) -> str:
-    return str(error).partition(". See also")[0]
-
-
-def _name_the_holder(attempt: RetryCallState) -> None:
-    if attempt.attempt_number == 30 and attempt.outcome:
-        log.warning("Waiting for the warehouse. %s", _cause(attempt.outcome.exception()))

@@ -1,5 +1,6 @@
 """The `corecast` command. Each subcommand imports only what it needs."""
 
+import errno
 import io
 import logging
 import os
@@ -126,7 +127,7 @@ def ui(
     """Open Dagster's UI and daemon on a home."""
     from corecast import settings
     from corecast.core_earnings.order import scheduled_order
-    from corecast_app.instance import dagster_home
+    from corecast_app.instance import dagster_home, serve
 
     chosen = settings.load(home)
     if order := scheduled_order(chosen):
@@ -135,11 +136,7 @@ def ui(
     os.environ.update(CORECAST_SCHEDULE=chosen.schedule)
     os.environ.update(CORECAST_HOME=str(folder), DAGSTER_HOME=str(dagster_home(folder)))
     log.info("The UI for %s is starting at http://127.0.0.1:%d. Ctrl-C stops it.", folder, port)
-    arguments = ["dev", "-m", "corecast_app.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-W", "ignore", "-m", "dagster", *arguments, "--log-level", "warning"],
-    )
+    raise typer.Exit(serve(port))
 
 
 @app.command()
@@ -176,4 +173,5 @@ def main() -> None:
             cause = cause.__cause__
         if cause is None:
             raise
-        sys.exit(plain(f"Error: {cause}"))
+        is_disk = isinstance(cause, sqlite3.Error) or getattr(cause, "errno", None) == errno.ENOSPC
+        sys.exit(plain(f"Error: {cause}") + ". If the disk is full, free it and run again." * is_disk)

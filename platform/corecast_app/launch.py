@@ -8,9 +8,8 @@ from corecast.core_earnings.readings import saved_readings
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
 from corecast.fingerprints import fingerprint
-from corecast.market.vendors import market_files
 from corecast.periods import fiscal_year_of
-from corecast.refresh import first_year
+from corecast.refresh import circumstances, first_year
 from corecast.settings import SOURCES, Settings
 from corecast.sources.archive import file_stamp, located
 from corecast.sources.catalog import Sources
@@ -52,19 +51,15 @@ def _state(sources: Sources, warehouse: Warehouse) -> str:
     documents, fact_files = warehouse["documents"], warehouse["fact_files"]
     files = located(fact_files, settings.home).values()
     paths = [settings.home / path for path in documents["path"].drop_nulls()]
-    paths += [path for name in SOURCES if (path := getattr(settings, name)) and path.is_file()]
     paths += [*find_documents(settings.filings), manifest_of(settings.filings)] if settings.filings else []
     paths += saved_readings(settings.home)
-    paths += market_files(settings)
     return fingerprint(
-        settings.model_dump(exclude={"workers", "cluster", "schedule", "contact", "home", "max_cost"}),
+        circumstances(settings),
         sources.documents_online,
-        settings.today if settings.analysts or settings.prices else fiscal_year_of(settings.today),
         sources.archive if settings.facts else None,
         [file.stamp() for file in files],
         [(path, file_stamp(path)) for path in paths],
         documents,
-        warehouse["companies"],
         warehouse.query("SELECT * FROM ledger WHERE asset <> 'run'"),
     )
 
@@ -105,7 +100,7 @@ def _execute(
                 run_config,
                 instance=instance,
                 asset_selection=keys,
-                tags=covering(*years, complete) if years else None,
+                tags=covering(settings, *years, complete) if years else None,
             )
         except DagsterExecutionInterruptedError:
             raise CorecastError("The run was stopped. Run it again to carry on from here.") from None

@@ -9,6 +9,7 @@ from corecast.settings import Settings
 from corecast.sources.catalog import Sources
 from corecast.warehouse import Warehouse
 from corecast.workers import Workers
+from corecast_resources.event_log import kept_open
 from corecast_resources.liveness import sign_of_life
 
 # Dagster stores a run's config, so an address that may hold a password stays out of it.
@@ -27,7 +28,8 @@ def _described(name: str) -> dg.Field:
 )
 def settings(context: dg.InitResourceContext) -> Iterator[Settings]:
     assert context.instance and context.run
-    with sign_of_life(context.instance, context.run.run_id):  # Every run needs its settings.
+    # These two are for the length of a run, and every run needs its settings.
+    with sign_of_life(context.instance, context.run.run_id), kept_open(context.instance):
         yield corecast_settings.load(**context.resource_config)
 
 

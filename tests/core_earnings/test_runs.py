@@ -248,4 +248,6 @@ def test_the_schedule_reads_only_if_told_to_and_stays_under_the_months_cap(home,
     problems = corecast.open(home)["problems"].filter(asset="core_readings", cik=SECOND.cik)
     assert "monthly_cost" in problems["reason"].item()
     assert (calls_with(1), calls_with(1)) == (1, 1) and by_llm(home).filter(cik=SECOND.cik).height == 1
+    monkeypatch.setenv("CORECAST_LLM_PARAMETERS", '{"seed": 1}')  # makes every request a new one
+    assert calls_with(1) == 1
     assert isinstance(after_build("changed_files"), dg.SkipReason)

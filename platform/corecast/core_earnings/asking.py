@@ -18,7 +18,7 @@ from corecast.llm.session import USUAL_OUTPUT, Session
 
 def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.DataFrame) -> None:
     """`documents` are those to read."""
-    settings = session.settings
+    settings, home = session.settings, session.replies.home
     prompts = load_prompts(settings.llm_prompts)
     rows = (
         documents.join(
@@ -32,6 +32,8 @@ def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.D
         for row in rows.iter_rows(named=True)
         for method in order.methods
     ]
+    if order.scheduled:  # A new model, prompt or release is no order to pay for every filing again.
+        readings = [each for each in readings if not ((old := each.saved(home)) and old.replies)]
     export_to, import_from = (
         Path(each) if each else None for each in (order.export_requests, order.import_replies)
     )

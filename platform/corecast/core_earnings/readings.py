@@ -43,16 +43,21 @@ class Reading:
             filing = replace(filing, identity=identity)
         return mask(filing, self.name, self.ticker) if self.method.endswith(MASKED) else filing
 
-    def save(self, home: Path) -> None:
-        path = home / FOLDER / "readings" / f"{self.cik}-{self.fiscal_year}-{self.method}.json"
-        before = None
+    def saved(self, home: Path) -> "Reading | None":
         with suppress(FileNotFoundError, Damaged):
-            before = load(path)
+            return load(self._file(home))
+        return None
+
+    def _file(self, home: Path) -> Path:
+        return home / FOLDER / "readings" / f"{self.cik}-{self.fiscal_year}-{self.method}.json"
+
+    def save(self, home: Path) -> None:
+        before = self.saved(home)
         reading = (
             replace(before, failure=self.failure) if before and before.replies and self.failure else self
         )
         if reading != before:
-            write_record(path, asdict(reading))
+            write_record(self._file(home), asdict(reading))
 
 
 def saved_readings(home: Path) -> list[Path]:

@@ -1,9 +1,9 @@
 """The settings of the earnings models."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 
 class ForecastSettings(BaseModel):
@@ -22,6 +22,11 @@ class ForecastSettings(BaseModel):
         None, description="A Python file with your own features, estimators and assets"
     )
     analysts: Path | None = Field(None, description="Analysts' dated EPS forecasts or price targets")
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return ",".join(map(str, value)) if isinstance(value, list) else value
 
     @property
     def chosen_models(self) -> set[str] | None:
