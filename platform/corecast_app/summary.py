@@ -25,7 +25,7 @@ SHOWN = (
     "drift",
     "base_rate",
 )
-AUC_CAPTION = "* Validation years, left out of the mean. `vs drift` is the mean AUC on beating the trend."
+AUC_CAPTION = "* Validation years, left out of the mean.\n`vs drift` is the mean AUC on beating the trend."
 SHORT_HISTORY = 10  # years
 MAX_COMPANIES = 25
 
@@ -40,10 +40,8 @@ def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int], s
         (_forecasts(warehouse, ciks), None),
     ):
         if grid.rows:
-            drawn = table(grid.headers, grid.rows)
-            drawn.caption = caption
             console.print(f"\n{f'{SIMULATED}. ' * is_simulated}{grid.title}", style="bold")
-            console.print(drawn)
+            console.print(table(grid.headers, grid.rows), *filter(None, [caption]))
     console.print()
     for notice in (*_notices(warehouse, ciks), "", *_next_steps(warehouse, ciks, started)):
         console.print(printable(notice), soft_wrap=True)

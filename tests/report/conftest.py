@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import corecast
-from corecast import tables
+from corecast import settings, tables
 from corecast.slices import Slice
 from corecast_assets.evaluation import eval_direction
 
@@ -78,6 +78,6 @@ def filled(tmp_path_factory):
             connection.register("own", own)
             connection.execute(f"INSERT INTO {name} FROM own")
     inputs = (Slice(warehouse, table) for table in (tables.FUNDAMENTALS, tables.DIRECTION_PREDICTIONS))
-    for update in eval_direction(warehouse["companies"], *inputs).updates:
+    for update in eval_direction(settings.load(warehouse.home), warehouse["companies"], *inputs).updates:
         warehouse.write(tables.EVAL_DIRECTION, update)
     return warehouse
