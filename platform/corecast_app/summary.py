@@ -53,7 +53,8 @@ def _next_steps(warehouse: Warehouse, ciks: Sequence[int], started: float) -> It
     is_new = report.is_file() and report.stat().st_mtime >= started
     yield f"The report: {report}" if is_new else f"For the report: corecast report{home}"
     names = warehouse.query(
-        "SELECT coalesce(ticker, cik::VARCHAR) FROM companies WHERE cik IN ? ORDER BY cik LIMIT 1",
+        """SELECT coalesce(ticker, cik::VARCHAR) FROM companies SEMI JOIN core_earnings USING (cik)
+        WHERE cik IN ? ORDER BY cik LIMIT 1""",
         [list(ciks)],
     )
     for name in names.to_series():

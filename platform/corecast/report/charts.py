@@ -100,7 +100,7 @@ def coverage(methods: Sequence[str]) -> Chart:
     lines = _models(methods).encode(
         x=_year(),
         y=alt.Y("held:Q", title="Outcomes inside the interval").scale(zero=False).axis(format="%"),
-        strokeDash=alt.StrokeDash("level:N").scale(range=[[1, 0], [2, 3]]),
+        strokeDash=alt.StrokeDash("level:N", legend=None).scale(range=[[1, 0], [2, 3]]),
         tooltip=[*map(alt.Tooltip, ("model:N", "fiscal_year:O", "level:N")), *_tips(".1%", held="held")],
     )
     return lines.mark_line(point=True) + _rule(0.8, "80% claimed") + _rule(0.95, "95% claimed")

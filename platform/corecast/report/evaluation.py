@@ -77,7 +77,8 @@ def panels(warehouse: Warehouse) -> list[Panel]:
         _portfolios(warehouse),
         _coverage(warehouse),
         Section(
-            "The mean absolute error. The baseline is `random_walk`, which is this year's net income.",
+            "The mean absolute error, each capped at the company's assets. "
+            "The baseline is `random_walk`, which is this year's net income.",
             papers.LEVELS,
             scores.levels(warehouse),
         ),
@@ -208,7 +209,7 @@ def _coverage(warehouse: Warehouse) -> Section:
     columns |= {"80% width": ("width80", ".3f"), "CRPS": ("crps", ".4f")}
     return Section(
         "How often the pooled intervals for net income held the outcome. The baseline is the plain `mean` "
-        "of the models. Width and CRPS are shares of assets, and lower is better.",
+        "of the models. The 95% lines are dotted. Width and CRPS are shares of assets, and lower is better.",
         papers.COVERAGE,
         _grid("Interval coverage", rows, columns),
         charts.coverage(drawn),
