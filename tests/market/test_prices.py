@@ -187,3 +187,12 @@ def test_real_daily_files_agree_with_an_independent_monthly_one(name):
     assert both.height > 30
     assert (both["ret"] - both["ret_right"]).abs().max() < 0.002
     assert (both["close"] / both["close_right"] - 1).abs().max() < 0.02
+
+
+def test_reported_shares_cross_each_later_split_once(read):
+    splits = "ticker,date,ratio\n" + "".join(
+        f"BRK-B,2020-{day},{ratio}\n"
+        for day, ratio in {"01-15": 7, "01-16": 2, "03-02": 3, "03-31": 0.5}.items()
+    )
+    rows, _ = read(monthly("prc", [10] * 4), splits=splits)
+    assert rows["market_value"].to_list() == [2000, 2000, 3000, 3000]

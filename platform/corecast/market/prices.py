@@ -138,20 +138,26 @@ def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
 def _with_market_values(rows: pl.DataFrame, splits: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
     """The close times the last reported shares, moved across each split since they were filed."""
     rows = with_latest(rows, reports.select(NEEDS).drop_nulls("diluted_shares"))
-    splits = splits.sort("date", maintain_order=True).unique(
-        ["security", ordinal(pl.col("date")), "split"], keep="first", maintain_order=True
+    splits = (
+        splits.with_columns(nth_month=ordinal(pl.col("date")))
+        .sort("date", maintain_order=True)
+        .unique(["security", "nth_month", "split"], keep="first", maintain_order=True)
     )
+    report = ["cik", "security", "known_at"]
     since = (
-        rows.select(*STOCK_MONTH, "security", "known_at")
-        .join(splits, on="security", maintain_order="left_right")
-        .filter(pl.col("date").is_between("known_at", "month", closed="right"))
-        .group_by(STOCK_MONTH)
-        .agg(pl.col("split").product())
+        rows.drop_nulls("known_at")
+        .group_by(report)
+        .agg(last=month.max())
+        .select(*report, nth_month=pl.int_ranges(ordinal(pl.col("known_at")), ordinal(pl.col("last")) + 1))
+        .explode("nth_month")
+        .join(splits, on=["security", "nth_month"], maintain_order="right")
+        .filter(pl.col("date") > pl.col("known_at"))
+        .select(*report, pl.col("split").cum_prod().over(report), month="date")
     )
     reported = pl.col("close") * pl.col("diluted_shares") * pl.col("split").fill_null(1)
     is_odd = ~(reported / pl.col("total_assets")).is_between(*VALUE_TO_ASSETS).fill_null(True)
     odd = "no market value in some months: the price and the reported share count do not fit the assets"
-    return rows.join(since, on=STOCK_MONTH, how="left").with_columns(
+    return rows.join_asof(since, on="month", by=report, check_sortedness=False).with_columns(
         market_value=pl.coalesce(
             pl.col("close") * pl.col("shrout") * 1000, pl.when(~is_odd).then(reported)
         ).round(),
