@@ -62,3 +62,19 @@ def test_cutting_the_prices_at_any_month_changes_nothing_earlier(tmp_path_factor
         assert_frame_equal(
             ours, theirs.filter(pl.col("known_at") <= cut), check_exact=True, check_row_order=False
         )
+
+
+def test_a_bad_tick_leaves_the_other_stocks_betas_alone(tmp_path):
+    keys = pl.DataFrame({"date": MONTHS}).join(
+        COMPANIES.select("ticker"), how="cross", maintain_order="left_right"
+    )
+    random = np.random.default_rng(0)
+    moves = random.normal(0, 0.05, (len(MONTHS), 1)) * np.linspace(0, 2, STOCKS)
+    prices = np.exp((moves + random.normal(0, 0.002, moves.shape)).cumsum(axis=0))
+    prices[50, 0] *= 100
+    keys.with_columns(adj_close=prices.ravel()).write_parquet(path := tmp_path / "a.parquet")
+    rows = PRICES.conform(monthly_prices(path, COMPANIES, REPORTS)[0])
+    ranks = characteristics.characteristics(rows, COMPANIES, REPORTS, CORE, NO_FORECASTS)
+    others = ranks.filter(pl.col("cik") > 1, month=MONTHS[60]).sort("cik")
+    assert others.height == STOCKS - 1
+    assert others["beta"].is_sorted()

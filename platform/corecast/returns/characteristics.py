@@ -13,10 +13,11 @@ from corecast.market import vendors
 from corecast.market.links import linked, owners
 from corecast.market.months import later, month, unbroken
 from corecast.market.prices import STOCK_MONTH, in_panel, own_reports, with_latest
+from corecast.market.ticks import ends_on_tick, is_jump
 from corecast.returns.definitions import ACCOUNTS, CHARACTERISTICS, RELATIVE, TRADING, Formulas
 from corecast.userfiles import Field, number, open_sheet
+from corecast.xbrl.fundamentals import YEAR
 
-YEAR = ["cik", "fiscal_year"]
 OWN = "own_"  # begins the name of a characteristic from the user's file
 _READ = {name for _, formula in ACCOUNTS.values() for name in formula.meta.root_names()}
 _OTHERS = {"market_value", "core_earnings", "forecast", "forecast_gain"}
@@ -49,9 +50,11 @@ def characteristics(
     )
     rows = unbroken(prices.with_columns(is_priced=True))
     member = for_next_month(rows.select(STOCK_MONTH)).select(in_panel(companies)).to_series()
+    # As a month closes, any jump may be a bad tick. The way back from one is known by then.
+    is_sound = ~is_jump & ~ends_on_tick.shift(fill_value=False)
     rows = (
-        rows.with_columns(in_panel=member)
-        .with_columns(market=pl.col("ret").filter("in_panel").mean().over("month").round(10))
+        rows.with_columns(in_panel=member, is_sound=is_sound)
+        .with_columns(market=pl.col("ret").filter("in_panel", "is_sound").mean().over("month").round(10))
         .with_columns(formula.over("cik").alias(name) for name, (_, formula) in TRADING.items())
         .filter("is_priced")
         .join(companies.select("cik", "named", "panel_from", industry=pl.col("sic") // 100), on="cik")
