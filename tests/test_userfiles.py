@@ -31,6 +31,7 @@ def read(folder, content):
             "cp1252"
         ),
         "ticker\tname\tcik\tsic\nNA\tCafé, Inc.\t42.0\n\n".encode("utf-16"),
+        '```csv\ncik,name,ticker,sic\n42,"Café,\xa0Inc.",\u200bNA,.a\n```'.encode(),
         ' Cik , name , ticker, sic\r 42 , "Café, Inc.", NA'.encode("utf-8-sig"),
         '\n\nsep=;\ncik;name;ticker;sic\n# mine\ncik;name;ticker;sic\n="0042";Café, Inc.;NA\0;#N/A'.encode(),
     ],
@@ -224,3 +225,19 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path, monkeypatch, name, messag
     (tmp_path / name).write_text("date\n2024-03-01")
     with pytest.raises(CorecastError, match=f"{name}.*{message}"):
         read_table(tmp_path / name, FIGURES, "date")
+
+
+def test_text_that_an_export_guarded_is_read_as_it_was(tmp_path):
+    assert [row["name"] for row in read(tmp_path, b"cik,name\n1,'@Road\n2,'Tis")] == ["@Road", "'Tis"]
+
+
+def test_a_heading_with_a_sign_does_not_hide_the_plain_one(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Close %,Close\n0.3,15")
+    assert read_table(path, {"close": Field(number)}, "close").item() == 15
+
+
+@pytest.mark.parametrize("content", ["ticker|close\nA|185,125", "ticker,close\nA,15 3"])
+def test_a_mark_that_may_not_part_thousands_is_refused(tmp_path, content):
+    (path := tmp_path / "a.csv").write_text(content)
+    with pytest.raises(CorecastError, match="line 2: the close"):
+        read_table(path, {"close": Field(number)}, "close")

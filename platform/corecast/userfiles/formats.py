@@ -95,7 +95,7 @@ def _text(path: Path, fields: Fields, keys: Row) -> Sheet | None:
     else:
         cells = _frame(_records(path, body.decode(), separator), len(top[-1]))
     sheet = _headed(path, top, fields, _filled(cells.slice(len(top)), top[-1]))
-    return replace(sheet, mark="." if separator in ",|" else None)
+    return replace(sheet, mark="." if separator == "," or (separator == "|" and b"," not in body) else None)
 
 
 def _is_regular(body: bytes, separator: str) -> bool:
@@ -167,10 +167,10 @@ def _frame(records: Iterator[tuple[int, Row]], width: int) -> pl.DataFrame:
 
 
 def _filled(cells: pl.DataFrame, header: Row) -> pl.DataFrame:
-    """Without empty rows, comments and repeats of the header."""
+    """Without empty rows, comments, Markdown fences and repeats of the header."""
     first, row = pl.col("0").fill_null(""), pl.concat_str(pl.exclude("line"), ignore_nulls=True)
-    is_comment = first.str.contains(r"^#(\s|$)")
-    doubtful = cells.filter(first.str.contains(r"^(\s*$|#)") | (first == header[0]))
+    is_comment = first.str.contains(r"^(#(\s|$)|```)")
+    doubtful = cells.filter(first.str.contains(r"^(\s*$|[#`])") | (first == header[0]))
     idle = doubtful.filter(is_comment | ~row.str.contains(r"[^\s\x1a]") | (row == "".join(header)))["line"]
     return cells.filter(~pl.col("line").is_in(idle.implode())) if len(idle) else cells
 

@@ -7,14 +7,15 @@ from functools import lru_cache
 
 import polars as pl
 
-BLANK = r"(?i)^(#?n[/.]?a\.?|#n/a .*|<na>|na[nt]|null|none|\.|[$€£]? *[-–—]+|[+-]?inf(inity)?)$"
+BLANK = r"(?i)^(#?n[/.]?a\.?|#n/a .*|<na>|na[nt]|null|none|\.[a-z]?|[$€£]? *[-–—]+|[+-]?inf(inity)?)$"
 EITHER = (False, True)  # whether a date's day comes before its month
 YEARS_AHEAD = 10  # beyond this, a year of two digits is of the last century
 
 
 def tidy(cells: pl.Series, blank: str = "^$") -> pl.Series:
-    """Without padding, control codes or a spreadsheet's `="…"`, and null where that leaves a `blank`."""
-    cell = pl.first().str.replace_all(r"\p{Cc}", " ").str.replace(r'^\s*="(.*)"\s*$', "${1}")
+    """Without padding, unseen codes, or the `="…"` or `'` that keeps a cell text. A `blank` is null."""
+    cell = pl.first().str.replace_all(r"[\p{Cc}\p{Zs}\u200b\ufeff]", " ")
+    cell = cell.str.replace(r"""^\s*="(.*)"\s*$|^'([=+\-@])""", "${1}${2}")
     cells = cells.to_frame().select(cell.str.strip_chars()).to_series()
     return cells.set(cells.str.contains(f"^$|{blank}"), None)
 
@@ -53,6 +54,7 @@ def numbers(cells: pl.Series, mark: str | None) -> pl.Series:
 def _undressed(cells: pl.Series) -> pl.Series:
     bare = (
         cells.str.normalize("NFKC")
+        .str.replace_all(r"(\d)[\s'’]+(\d)", "${1},${2}")  # only between thousands
         .str.replace_all(r"""[\s\x00'’$€£]|USD|^="|"$""", "")
         .str.replace("[−–]", "-")
         .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-${1}${2}")
