@@ -75,7 +75,8 @@ def test_text_comes_back_as_it_was(fill, tmp_path, suffix):
 
 
 def test_csv_disarms_formulas_and_nothing_else(fill, tmp_path):
-    fill(core_adjustments=items(evidence=TEXTS)).export("core_adjustments", path := tmp_path / "a.csv")
+    done = fill(core_adjustments=items(evidence=TEXTS)).export("core_adjustments", path := tmp_path / "a.csv")
+    assert done.notes[0].startswith("Text in evidence that")
     assert [row["evidence"] for row in read(path)] == ["'" * (text in FORMULAS) + text for text in TEXTS]
 
 

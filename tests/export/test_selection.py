@@ -157,3 +157,13 @@ def test_an_export_imports_no_dagster(fill, tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "xlsxwriter" in printed and not {"dagster", "sklearn", "httpx2"} & set(printed)
+
+
+def test_an_export_of_several_models_names_them(fill, tmp_path):
+    tables = fill(earnings_forecasts=[{"cik": 7, "fiscal_year": 2020, "model": m} for m in ("hvz", "ri")])
+    assert tables.export("earnings_forecasts", tmp_path / "a.csv").notes == [
+        "Each model has rows of its own: hvz, ri."
+    ]
+    assert tables.export("earnings_forecasts", tmp_path / "a.csv", where={"model": "ri"}).notes == [
+        "Only model = ri."
+    ]

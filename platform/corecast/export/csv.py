@@ -6,13 +6,27 @@ import polars as pl
 
 from corecast.export.extract import Extract
 
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
-def as_csv(rows: pl.DataFrame, header: bool = True) -> str:
-    """Text that a spreadsheet would run as a formula gets a `'` before it."""
-    guarded = rows.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
-    return guarded.write_csv(include_header=header, float_scientific=False)
+
+def as_csv(rows: pl.DataFrame) -> str:
+    return _guarded(rows)[0].write_csv(float_scientific=False)
 
 
 def write(extract: Extract, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(as_csv(rows, header=not n) for n, rows in enumerate(extract.batches()))
+    altered: set[str] = set()
+    with path.open("wb") as file:
+        for n, (rows, names) in enumerate(map(_guarded, extract.batches())):
+            rows.write_csv(file, include_header=not n, float_scientific=False)
+            altered.update(names)
+    if altered:
+        extract.notes.append(
+            f"Text in {', '.join(sorted(altered))} that starts like a formula has a ' before it. "
+            "The other formats keep it as it is."
+        )
+
+
+def _guarded(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Text that a spreadsheet would run gets a `'` before it. Also gives the columns that had some."""
+    names = [column.name for column in rows.select(pl.col(pl.String)) if column.str.contains(FORMULA).any()]
+    return rows.with_columns(pl.col(names).str.replace(FORMULA, "'$1")), names

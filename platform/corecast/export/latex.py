@@ -76,7 +76,7 @@ class _Printed(NamedTuple):
 
 def _wrapping(text: str) -> str:
     """A tag or an address has no spaces to break at."""
-    words = (r"\allowbreak{}".join(map(escape, re.findall(".{1,16}", word))) for word in text.split())
+    words = (r"\allowbreak{}".join(map(escape, re.findall(".{1,8}", word))) for word in text.split())
     return r"\raggedright " + " ".join(words)
 
 

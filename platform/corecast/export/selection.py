@@ -23,6 +23,7 @@ from corecast.warehouse import Warehouse
 CELLS_PER_BATCH = 4_000_000
 PROSE, CELLS_PER_PROSE = {"text", "reply"}, 2_000  # columns that hold pages, and what a value counts as
 LONG = ("feature", "value")
+ALTERNATIVES = ("model", "method", "target")  # a merge that overlooks one repeats its rows
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,9 @@ def select(
     rows, parts = _parts(query, source, len(features))
     if not rows:
         raise CorecastError(f"No row of {table.name} is left. {' '.join(notes)} Ask for more.")
+    for column in (name for name in ALTERNATIVES if name in key and "cik" in key):
+        if len(held := query.read(f"DISTINCT t.{column}", "ORDER BY 1").to_series().drop_nulls()) > 1:
+            notes.append(f"Each {column} has rows of its own: {', '.join(held)}.")
     wanted = ", ".join(f'{sql} AS "{name}"' for name, (sql, _) in source.items())
     order = ", ".join(f't."{name}"' for name in table.key) or "ALL"
 
