@@ -1,12 +1,17 @@
 """Everything that Dagster loads."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
+import polars as pl
 
 from corecast.errors import CorecastError
 from corecast.forecasting import plugin
 from corecast.settings import load
+from corecast.slices import Slice
+from corecast.tables import TABLES
 from corecast_app import automation
 from corecast_app.jobs import build_tables, read_filings, refresh_sources, simulate
 from corecast_assets import (
@@ -67,7 +72,21 @@ def with_plugin(path: Path | None) -> dg.Definitions:
         executor=dg.in_process_executor,
     )
     try:
-        found.resolve_asset_graph()
+        keys = found.resolve_asset_graph().executable_asset_keys
     except dg.DagsterInvalidDefinitionError as error:
         raise CorecastError(f"The assets in {path} do not fit corecast's: {error}") from None
+    for asset in own:
+        _check_inputs(asset, keys)
     return found
+
+
+def _check_inputs(asset: dg.AssetsDefinition, keys: Collection[dg.AssetKey]) -> None:
+    """Dagster takes a misspelt `deps` for an outside source, and finds a wrong type only in a run."""
+    for given in asset.node_def.input_defs:
+        key, kind = asset.keys_by_input_name[given.name], given.dagster_type
+        takes = f"The asset {asset.node_def.name} takes {key.to_user_string()}"
+        if key not in keys:
+            raise CorecastError(f"{takes}, which is no asset. Check the spelling, and the list ASSETS.")
+        is_readable = kind.is_nothing or kind.typing_type in (Any, pl.DataFrame, Slice)
+        if key.to_user_string() in TABLES and not is_readable:
+            raise CorecastError(f"{takes} as another type. Annotate it as polars' DataFrame, or as Slice.")

@@ -155,6 +155,8 @@ def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(home, tmp_pat
         ("ASSETS = dg.asset(name='mine')(lambda: None)", "must be a list"),
         ("ASSETS = [print]", "under `@dagster.asset`"),
         ("ASSETS = [dg.asset(name='mine')(lambda fundamentls: None)]", "fundamentls"),
+        ("ASSETS = [dg.asset(name='mine', deps=['price'])(lambda: None)]", "price, which is no asset"),
+        ("def mine(prices: dict): pass\nASSETS = [dg.asset(mine)]", "takes prices as another type"),
         ("ASSETS = [dg.asset(name='prices')(lambda: None)]", "prices"),
     ],
 )

@@ -13,7 +13,7 @@ from corecast.forecasting.models import CannotTrain
 from corecast.forecasting.sample import OUTCOMES, split
 from corecast.forecasting.settings import ForecastSettings
 from corecast.forecasting.walk_forward import WalkForward
-from corecast.tables import EARNINGS_FORECASTS
+from corecast.tables import DIRECTION_PREDICTIONS, EARNINGS_FORECASTS
 from corecast.warehouse import Warehouse
 from corecast.workers import Workers
 from corecast.xbrl.fundamentals import YEAR
@@ -197,16 +197,47 @@ def load_plugin(folder, source):
     [
         ("FEATURES = {'peek': pl.col('revenue').shift(-1).over('cik')}", "peek sees the future"),
         ("FEATURES = {'relative': pl.col('revenue') / pl.mean('revenue')}", "relative sees the future"),
+        (
+            "FEATURES = {'late': pl.when(pl.col('fiscal_year') > 2019).then(pl.max('revenue').over('cik'))}",
+            "late sees",
+        ),
+        ("FEATURES = {'word': 'revenue'}", "word must be an expression"),
+        ("from sklearn.linear_model import Ridge\nREGRESSORS = {'mine': Ridge}", "mine is a class"),
         ("FEATURES = {'typo': pl.col('revenu')}", "revenu"),
         ("FEATURES = {'accruals': pl.col('revenue')}", "exists already"),
         ("from sklearn.svm import SVC\nCLASSIFIERS = {'svm': SVC()}", "svm has no predict_proba"),
         ("features = {}", "defines none"),
-        ("import absent", "failed to load: ModuleNotFoundError"),
+        ("import absent", "failed to load at line 2: ModuleNotFoundError"),
     ],
 )
 def test_a_faulty_plugin_is_refused_by_name(simulated, tmp_path, source, message):
     with pytest.raises(CorecastError, match=message):
         load_plugin(tmp_path, source).feature_values(simulated.fundamentals)
+
+
+def test_a_module_beside_the_plugin_reaches_the_workers_and_its_edits_count(rows, tmp_path):
+    def loaded(chance, alpha=1):
+        (tmp_path / "beside.py").write_text(
+            "import numpy as np\nclass Fixed:\n    def fit(self, x, y): pass\n"
+            f"    def predict_proba(self, x): return np.full((len(x), 2), {chance})"
+        )
+        source = (
+            "import beside\nfrom sklearn.linear_model import Ridge\nCLASSIFIERS = {'own': beside.Fixed()}"
+        )
+        found = load_plugin(tmp_path, source + f"\nREGRESSORS = {{'ridge': Ridge({alpha})}}")
+        return found, *map(found.version_of, (found.classifiers["own"], found.regressors["ridge"]))
+
+    (_, own, ridge), (edited, new_own, same_ridge) = loaded(0.5), loaded(0.25)
+    assert own != new_own == loaded(0.25)[1]
+    assert ridge == same_ridge != loaded(0.25, alpha=2)[2]
+    model, warehouse = direction.models(ForecastSettings(), edited)["own"], Warehouse(tmp_path).create()
+    updates = WalkForward(warehouse, DIRECTION_PREDICTIONS).run([2021], rows, {"own": model}, Workers(1))
+    assert set(list(updates)[-1].rows["probability"]) == {0.25}
+
+
+def test_a_deleted_plugin_says_how_to_go_on(tmp_path):
+    with pytest.raises(CorecastError, match="delete the `plugin` line"):
+        plugin.load(tmp_path / "gone.py")
 
 
 def test_a_model_left_out_keeps_its_rows_and_one_that_is_gone_loses_them(rows, tmp_path):

@@ -2,11 +2,14 @@
 
 import re
 import runpy
+import sys
+import traceback
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import polars as pl
 
@@ -27,41 +30,40 @@ class Plugin:
     features: dict[str, pl.Expr] = field(default_factory=dict)
     classifiers: dict[str, Any] = field(default_factory=dict)
     regressors: dict[str, Any] = field(default_factory=dict)
-    version: str = ""
+    version: str = ""  # of its source, with that of the modules beside it
     assets: list[Any] = field(default_factory=list)
 
+    def version_of(self, estimator: Any) -> str:
+        """A library's estimator changes only with its settings. One with own code may with any edit."""
+        sent = cloudpickle.dumps(estimator)  # only own code needs cloudpickle to rebuild it
+        return self.version if b"cloudpickle" in sent else fingerprint(sent)
+
     def feature_values(self, fundamentals: pl.DataFrame) -> pl.DataFrame:
-        """The features' columns. One whose past changes when later filings arrive is refused."""
+        """The features' columns. One that was different halfway through any year's filings is refused."""
 
         def values(rows: pl.DataFrame) -> pl.DataFrame:
-            return with_features(chain(rows), self.features).select(
-                *YEAR, *(FEATURE + f for f in self.features)
-            )
+            try:
+                return with_features(rows, self.features).select(*YEAR, *(FEATURE + f for f in self.features))
+            except pl.exceptions.PolarsError as error:
+                raise CorecastError(f"A plugin feature failed: {str(error).splitlines()[0][:200]}") from None
 
-        try:
-            full = values(fundamentals)
-            early = values(
-                fundamentals.filter(pl.col("known_at") <= pl.col("known_at").quantile(0.5, "lower"))
-            )
-        except pl.exceptions.PolarsError as error:
-            raise CorecastError(f"A plugin feature failed: {str(error).splitlines()[0][:200]}") from None
-        later = early.select(YEAR).join(full, on=YEAR, maintain_order="left")
-        for name in self.features:
-            if not early[FEATURE + name].equals(later[FEATURE + name]):
-                raise CorecastError(
-                    f"The plugin feature {name} sees the future: later filings change its values. "
-                    "Use only the row's own columns and `lag`."
-                )
+        full = values(years := chain(fundamentals))
+        cuts = years.group_by("fiscal_year").agg(pl.col("known_at").quantile(0.5, "lower"))["known_at"]
+        for is_known in (years["known_at"] <= cut for cut in cuts.drop_nulls().sort()):
+            early, later = values(years.filter(is_known)), full.filter(is_known)
+            for name in self.features:
+                if not early[FEATURE + name].equals(later[FEATURE + name]):
+                    raise CorecastError(
+                        f"The plugin feature {name} sees the future: later filings change its values. "
+                        "Use only the row's own columns and `lag`."
+                    )
         return full
 
 
 def load(path: Path | None) -> Plugin:
     if path is None:
         return Plugin()
-    try:
-        found = runpy.run_path(str(path))
-    except Exception as error:
-        raise CorecastError(f"The plugin {path} failed to load: {type(error).__name__}: {error}") from None
+    found, version = _run(path)
     for name, kind in PARTS.items():
         if not isinstance(found.setdefault(name, kind()), kind):
             raise CorecastError(f"{name} in the plugin {path} must be a {kind.__name__}.")
@@ -75,12 +77,46 @@ def load(path: Path | None) -> Plugin:
             f"The plugin's name {odd[0]!r} must be lower-case letters, digits and underscores."
         )
     features, classifiers, regressors = parts
+    if odd := [name for name, feature in features.items() if not isinstance(feature, pl.Expr)]:
+        raise CorecastError(f"The plugin feature {odd[0]} must be an expression, such as pl.col('revenue').")
     for method, estimators in (("predict_proba", classifiers), ("predict", regressors)):
+        if unmade := [name for name, estimator in estimators.items() if isinstance(estimator, type)]:
+            raise CorecastError(f"The plugin's {unmade[0]} is a class. Call it, as in Ridge().")
         if unfit := [name for name, estimator in estimators.items() if not hasattr(estimator, method)]:
             raise CorecastError(
                 f"The plugin's {unfit[0]} has no {method} method. Give a scikit-learn estimator with one."
             )
-    return Plugin(features, classifiers, regressors, fingerprint(path.read_bytes()), assets)
+    return Plugin(features, classifiers, regressors, version, assets)
+
+
+def _run(path: Path) -> tuple[dict[str, Any], str]:
+    """The file's names, and its version.
+
+    The modules that it imports from beside it are then forgotten. So the next load sees an edit, and
+    cloudpickle puts their code in what it sends to workers and keeps as fits.
+    """
+    if not path.is_file():
+        raise CorecastError(
+            f"The plugin {path} is no file. Correct the path, or delete the `plugin` line of corecast.toml."
+        )
+    folder, before, files = path.parent, set(sys.modules), [path]
+    sys.path.append(str(folder))
+    try:
+        found = runpy.run_path(str(path))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next((f" at line {frame.lineno}" for frame in frames if frame.filename == str(path)), "")
+        raise CorecastError(
+            f"The plugin {path} failed to load{line}: {type(error).__name__}: {error}"
+        ) from None
+    finally:
+        for name in sorted(set(sys.modules) - before, reverse=True):
+            spec, own = getattr(sys.modules[name], "__spec__", None), folder.joinpath(*name.split("."))
+            if spec and (spec.origin == f"{own}.py" or str(own) in (spec.submodule_search_locations or ())):
+                del sys.modules[name]
+                files += [Path(spec.origin)] if spec.origin else []
+        sys.path.remove(str(folder))
+    return found, fingerprint(*map(Path.read_bytes, files))
 
 
 def choose(
@@ -116,6 +152,7 @@ def _fit(estimator: Any, past: pl.DataFrame, outcomes: np.ndarray) -> tuple[Any,
     np.random.seed(0)  # for an estimator that was given no seed of its own
     ranks = ranker(matrix(past))
     try:
-        return ranks, clone(estimator).fit(ranks(matrix(past)), outcomes)
+        (fitted := clone(estimator, safe=False)).fit(ranks(matrix(past)), outcomes)
     except Exception as error:
         raise CannotTrain(f"the plugin's estimator failed: {type(error).__name__}: {error}") from error
+    return ranks, fitted
