@@ -23,6 +23,7 @@ from corecast.userfiles import day, number, read_text
 
 FILE = "corecast.toml"
 SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", *MARKET_SOURCES)
+PATHS = (*SOURCES, "taxonomy", "llm_prompts")
 
 
 class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, ForecastSettings, BaseSettings):
@@ -100,7 +101,7 @@ class Settings(PoolSettings, ReturnSettings, LLMSettings, MarketSettings, Foreca
             raise ValueError("give an address that starts with http:// or https://")
         return value and value.rstrip("/")
 
-    @field_validator(*SOURCES, "taxonomy", "llm_prompts")
+    @field_validator(*PATHS)
     @classmethod
     def _absolute(cls, value: Path | None) -> Path | None:
         return value and value.expanduser().resolve()
@@ -162,9 +163,5 @@ def _saved(home: Path) -> dict[str, Any]:
         fix = "Text goes in straight quotes, and a Windows path in single ones: prices = 'C:\\data'"
         raise CorecastError(f"{path} is not valid TOML: {error}. Correct that line. {fix}.") from None
     saved = {name.lower().replace("-", "_"): value for name, value in saved.items()}
-    paths = {
-        name: home / Path(str(saved[name])).expanduser()
-        for name in (*SOURCES, "taxonomy", "llm_prompts")
-        if saved.get(name)
-    }
+    paths = {name: home / Path(str(saved[name])).expanduser() for name in PATHS if saved.get(name)}
     return {name: value for name, value in saved.items() if value != ""} | paths
