@@ -48,3 +48,5 @@ CREATE TABLE IF NOT EXISTS target_forecasts ("cik" BIGINT, "date" DATE, "name" V
 CREATE TABLE IF NOT EXISTS eval_man_machine ("segment" VARCHAR, "forecaster" VARCHAR, "rival" VARCHAR, "n" INTEGER, "beat_ratio" DOUBLE, "beat_ratio_se" DOUBLE, "mae" DOUBLE, "rival_mae" DOUBLE, "extremes_avoided" DOUBLE, "extremes_made" DOUBLE);
 CREATE TABLE IF NOT EXISTS problems ("asset" VARCHAR, "cik" BIGINT, "accession" VARCHAR, "fiscal_year" INTEGER, "method" VARCHAR, "model" VARCHAR, "reason" VARCHAR);
 CREATE TABLE IF NOT EXISTS ledger ("asset" VARCHAR, "cik" BIGINT, "accession" VARCHAR, "fiscal_year" INTEGER, "method" VARCHAR, "model" VARCHAR, "fingerprint" VARCHAR);
+CREATE TABLE IF NOT EXISTS eval_attrition ("target" VARCHAR, "fiscal_year" INTEGER, "step" INTEGER, "reason" VARCHAR, "dropped" INTEGER, "remaining" INTEGER, "companies" INTEGER);
+CREATE TABLE IF NOT EXISTS eval_sample ("cik" BIGINT, "fiscal_year" INTEGER, "target" VARCHAR, "step" INTEGER, "reason" VARCHAR, "detail" VARCHAR);

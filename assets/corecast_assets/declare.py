@@ -1,6 +1,5 @@
 """Turn a table's declaration into an asset, with its partitions, lineage, column schema and key check."""
 
-import warnings
 from collections.abc import Callable, Sequence
 
 import dagster as dg
@@ -9,8 +8,6 @@ from corecast.fingerprints import code_version
 from corecast.periods import FIRST_YEAR
 from corecast.schema import Table
 from corecast_resources.io_manager import Batches
-
-warnings.filterwarnings("ignore", "Parameter `(backfill_policy|allow_nonexistent)", dg.BetaWarning)
 
 FISCAL_YEARS = dg.TimeWindowPartitionsDefinition(
     start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=1

@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 
 from corecast.fingerprints import fingerprint
+from corecast.forecasting import plugin
 from corecast.market.vendors import market_files
 from corecast.periods import FIRST_XBRL_YEAR, fiscal_year_of
 from corecast.settings import SOURCES, Settings
@@ -36,6 +37,7 @@ def circumstances(settings: Settings) -> str:
         settings.today if settings.analysts or settings.prices else fiscal_year_of(settings.today),
         [file_stamp(path) for path in paths],
         own_files(settings),
+        plugin.load(settings.plugin).version,
         Warehouse(settings.home)["companies"],
     )
 

@@ -172,7 +172,8 @@ class Warehouse:
         """The connection, and the file's format: 0 if it is new."""
         if not write and not self.path.exists():
             raise CorecastError(
-                f"There is no warehouse in {self.home}. Fill it with `corecast run`, or check --home."
+                f"There is no warehouse in {self.home}. Fill it with `corecast run`, or check --home: "
+                "the demo's is corecast-demo."
             )
         with connect(self.path, write, self.patience) as connection:
             if (version := _format(connection) or 0) > current_format():

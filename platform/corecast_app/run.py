@@ -11,7 +11,8 @@ from corecast.core_earnings.labels import read_labels
 from corecast.core_earnings.order import Order
 from corecast.errors import CorecastError
 from corecast.filings import find_documents
-from corecast.forecasting import direction, levels, plugin
+from corecast.forecasting import plugin
+from corecast.forecasting.names import check_names
 from corecast.market.vendors import market_files
 from corecast.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
 from corecast.settings import Settings
@@ -62,8 +63,11 @@ def _check_request(sources: Sources) -> None:
         raise CorecastError(f"--years must include a fiscal year from {FIRST_YEAR} to {last}.")
     if last < FIRST_XBRL_YEAR:
         raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
-    if settings.models or settings.plugin:
-        _check_models(settings)
+    check_names(settings)
+    if plugin.load(settings.plugin).assets:
+        from corecast_app.definitions import with_plugin
+
+        with_plugin(settings.plugin)  # raises what is wrong with them
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
     market_files(settings)
@@ -71,17 +75,6 @@ def _check_request(sources: Sources) -> None:
         read_labels(settings.labels)
     if settings.filings and not find_documents(settings.filings):
         raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
-
-
-def _check_models(settings: Settings) -> None:
-    added, unlimited = plugin.load(settings.plugin), settings.model_copy(update={"models": None})
-    if added.assets:
-        from corecast_app.definitions import with_plugin
-
-        with_plugin(settings.plugin)  # raises what is wrong with them
-    known = direction.models(unlimited, added) | levels.models(unlimited, added)
-    if unknown := sorted((settings.chosen_models or set()) - set(known)):
-        raise CorecastError(f"There is no model named {unknown[0]}. The models are: {', '.join(known)}.")
 
 
 def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:

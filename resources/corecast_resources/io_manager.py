@@ -1,7 +1,6 @@
 """The DuckDB IO manager: an asset is the warehouse table of the same name."""
 
 import logging
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -37,11 +36,12 @@ class WarehouseIOManager(dg.IOManager):
         self.warehouse = warehouse
 
     def handle_output(self, context: dg.OutputContext, obj: Batches) -> None:
-        table, started, written = TABLES[context.asset_key.path[-1]], time.monotonic(), 0
+        table, written = TABLES[context.asset_key.path[-1]], 0
         for update in track(obj.updates, table.name, obj.count):
             self.warehouse.write(table, update)
             written += update.rows.height
-        log.info("%s: %s rows written in %.1f s", table.name, f"{written:,}", time.monotonic() - started)
+        if written:
+            log.info("%s: %s rows written", table.name, f"{written:,}")
 
         about: dict[str, Any] = {"data": "SIMULATED"} if self.warehouse.is_simulated() else {}
         context.add_output_metadata({"rows written in this run": written})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from corecast import settings as corecast_settings
+from corecast.forecasting.names import check_names
 from corecast.settings import Settings
 from corecast.sources.catalog import Sources
 from corecast.warehouse import Warehouse
@@ -30,7 +31,8 @@ def settings(context: dg.InitResourceContext) -> Iterator[Settings]:
     assert context.instance and context.run
     # These two are for the length of a run, and every run needs its settings.
     with sign_of_life(context.instance, context.run.run_id), kept_open(context.instance):
-        yield corecast_settings.load(**context.resource_config)
+        check_names(chosen := corecast_settings.load(**context.resource_config))
+        yield chosen
 
 
 @dg.resource(

@@ -28,10 +28,10 @@ PAGES = [
     page for page in sorted(ROOT.glob("docs/*.md")) if re.search(r"```(sh|python)", page.read_text("utf-8"))
 ]
 MARKET = fake_edgar.market(60, 2018, 2024)
-MARKET[:3] = (
+MARKET[:4] = (
     replace(company, ticker=ticker, cik=cik)
     for company, (ticker, cik) in zip(
-        MARKET, {"AAPL": 320193, "NVDA": 1045810, "MSFT": 789019}.items(), strict=False
+        MARKET, {"AAPL": 320193, "NVDA": 1045810, "MSFT": 789019, "WMT": 104169}.items(), strict=False
     )
 )
 # Each of these is slow and has a test of its own, so here its options are only parsed.

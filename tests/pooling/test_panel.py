@@ -114,6 +114,25 @@ def test_naming_or_reading_a_company_moves_nobody_else():
     assert named.filter(cik=7)["estimate"][0] > plain.filter(cik=7)["estimate"][0]
 
 
+def test_an_unchecked_reading_moves_no_forecast():
+    lazy = CORE.with_columns(pl.col("core_earnings", "core_eps") * 2, method=pl.lit("lazy"))
+    assert_frame_equal(pooled(core=pl.concat([CORE, lazy])), pooled(), check_exact=True)
+
+
+def test_forecasts_that_dwarf_a_company_are_left_out_with_a_reason():
+    absurd = [
+        FORECASTS.filter(cik=7, model="wild").with_columns(model=pl.lit(f"x{n}"), net_income=n * 1e6)
+        for n in (1, 2, 3, 4)
+    ]
+    forecasts = pl.concat([FORECASTS, *absurd])
+    features = tables.XBRL_FEATURES.conform(pl.DataFrame())
+    found, problems = candidates.candidates(
+        YEARS, forecasts, CORE, features, NOBODY, PRICES, NO_MODELS, NO_RETURNS, date.max
+    )
+    assert set(found["offers"].explode().struct["forecaster"]) == set(FORECASTS["model"])
+    assert problems["cik"].to_list() == [7] * 32 and "10 times the company's size" in problems["reason"][0]
+
+
 def test_analysts_count_from_the_day_that_they_speak():
     def error(rows):
         return errors(rows)[0].filter(target="eps")["mae"].item()

@@ -32,7 +32,12 @@ def test_names_as_typed(sources, name, cik):
 
 @pytest.mark.parametrize(
     "text",
-    ["# mine\r\nbrk.b\r\n\r\nAB # and this\r\n", "brk.b, ab", "Holdings\nSymbol;Weight\nBRK.B;1\nAB;2"],
+    [
+        "# mine\r\nbrk.b\r\n\r\nAB # and this\r\n",
+        "brk.b, ab",
+        "Holdings\nSymbol;Weight\nBRK.B;1\nAB;2",
+        "ticker,cik\nBRK.B,\nOLD,2",
+    ],
 )
 def test_lists_in_files(sources, tmp_path, text):
     (tmp_path / "list").write_text(text)

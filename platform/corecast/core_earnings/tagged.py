@@ -126,7 +126,7 @@ def _beyond_the_usual(booked: pl.DataFrame) -> pl.DataFrame:
     by_year = (amount.filter(pl.col("back") == back).first().over(*FILING, "category") for back in YEARS)
     usual = pl.when(category.is_in(NEVER_USUAL)).then(0.0).otherwise(common_part(*by_year))
     yearly = pl.format(
-        "{}, less the {} booked every year", "evidence", pl.col("usual").abs().round().cast(pl.Int64)
+        "{}, less the ${} million booked every year", "evidence", (pl.col("usual").abs() / 1e6).round(3)
     )
     return (
         booked.with_columns(usual=usual)

@@ -40,7 +40,9 @@ def models(settings: ForecastSettings, plugin: Plugin) -> dict[str, Model]:
         "analysts": Model(analysts.consensus, analysts.INPUTS, analysts.covered, latest=0),
     }
     added = {
-        name: Model(_each_target(partial(classify, estimator)), features, version=plugin.version)
+        name: Model(
+            _each_target(partial(classify, estimator)), features, version=plugin.version_of(estimator)
+        )
         for name, estimator in plugin.classifiers.items()
     }
     return choose(found, added, settings.chosen_models)

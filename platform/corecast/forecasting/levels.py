@@ -60,7 +60,7 @@ def models(settings: ForecastSettings, plugin: Plugin) -> dict[str, Model]:
         "residual_income": _regression(RESIDUAL_INCOME, shares),
     }
     added = {
-        name: Model(_with_eps(partial(regress, estimator)), features, version=plugin.version)
+        name: Model(_with_eps(partial(regress, estimator)), features, version=plugin.version_of(estimator))
         for name, estimator in plugin.regressors.items()
     }
     return choose(found, added, settings.chosen_models)

@@ -8,13 +8,14 @@ from corecast.forecasting import analysts, inputs
 from corecast.forecasting.outcomes import LEVELS
 from corecast.periods import days
 from corecast.pooling import estimates
-from corecast.problems import gather
+from corecast.problems import gather, problems_of
 from corecast.xbrl.fundamentals import YEAR
 
 RETURN = "return_12m"
 FEATURES = ["earnings_volatility", "operating_volatility", "swing_to_assets", "goodwill_to_assets"]
 CORE = "core_earnings"  # the model that forecasts with the `xbrl` measure
-READ = "read"  # the kind of the other measures
+READ = "read"  # the kind of an LLM's measure
+CHECKED = "grounded"  # the LLM method whose amounts are found in the filing, and taxed
 OFFER = {
     "target": pl.String,
     "kind": pl.String,
@@ -23,6 +24,7 @@ OFFER = {
     "age": pl.Int64,
 }
 STALE_RETURN = 183  # days
+MOST = 10  # times the larger of a company's assets and its net income
 
 
 def candidates(
@@ -40,6 +42,7 @@ def candidates(
 
     Where analysts spoke in the month that follows, `updated_offers` are those known when it closed.
     """
+    forecasts, absurd = _credible(forecasts, years)
     own = forecasts.filter(model="corecast").select(
         *YEAR, stated_range=pl.col("net_income_q90") - pl.col("net_income_q10")
     )
@@ -51,7 +54,9 @@ def candidates(
         .join(inputs.pivot(features, FEATURES), on=YEAR, how="left")
         .with_columns(filed="known_at")
     )
-    measures = core.filter(pl.col("method") != "xbrl").join(rows.select(*YEAR, "filed"), on=YEAR)
+    measures = core.filter(pl.col("method").str.starts_with(CHECKED)).join(
+        rows.select(*YEAR, "filed"), on=YEAR
+    )
     levels = pl.concat(
         [
             forecasts.select(*YEAR, *LEVELS, kind="model", forecaster="model"),
@@ -83,7 +88,18 @@ def candidates(
         .join(_listed([levels, *at_filing, _expected(rows, expected)], "offers"), on=YEAR)
         .join(_listed(updated, "updated_offers"), on=YEAR, how="left")
     )
-    return rows, gather(unpriced, left_out, left_later)
+    return rows, gather(absurd, unpriced, left_out, left_later)
+
+
+def _credible(forecasts: pl.DataFrame, years: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A regression's intercept can dwarf a shell company, and several such would outvote the other models."""
+    sizes = years.select(*YEAR, size=pl.max_horizontal("total_assets", pl.col("net_income").abs()))
+    rows = forecasts.join(sizes, on=YEAR)
+    is_absurd = (pl.col("net_income").abs() > MOST * pl.col("size")).fill_null(False)
+    reason = pl.format(f"not pooled: the forecast of {{}} is over {MOST} times the company's size", "model")
+    return rows.filter(~is_absurd), problems_of(
+        rows.filter(is_absurd).select(*YEAR, reason=reason), pl.col("reason")
+    )
 
 
 def _expected(rows: pl.DataFrame, expected: pl.DataFrame) -> pl.DataFrame:

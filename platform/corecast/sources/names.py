@@ -54,9 +54,12 @@ def _read_list(path: Path) -> list[str]:
     """A table with a `cik` or `ticker` column, or bare names with `#` comments."""
     sheet = find_sheet(path, COMPANY_FIELDS, "cik", "ticker")
     if sheet and [sheet.header[place] for place in sheet.positions.values()] != ["TIC"]:  # a ticker too
-        key = "cik" if "cik" in sheet.positions else "ticker"
-        return sheet.parse({key: Field(str)}, key)[key].to_list()
+        parts = {key: sheet for key in ("cik", "ticker") if key in sheet.positions}
+        if len(parts) == 2:  # A row with no CIK goes by its ticker.
+            has_cik = sheet.text("cik").str.contains(r"\d").fill_null(False)
+            parts = {"cik": sheet.filter(has_cik), "ticker": sheet.filter(~has_cik)}
+        return [name for key, rows in parts.items() for name in rows.parse({key: Field(str)}, key)[key]]
     if path.suffix.lower() in (*EXCEL, *PARQUET):
         raise CorecastError(f"{path} has no column named ticker or cik. Add it, or correct the header.")
     # A spreadsheet's 320,193 is one CIK.
-    return re.findall(r"\b\d{1,3}(?:,\d{3})+\b|[^\s,;\"']+", re.sub(r"#[^\r\n]*", "", read_text(path)))
+    return re.findall(r"\b\d{1,3}(?:,\d{3})+\b|[^\s,;\"']+", re.sub(r"(#|```)[^\r\n]*", "", read_text(path)))

@@ -28,7 +28,12 @@ def held_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
     """The CIKs of a home's companies, by ticker or CIK, in any spelling that `corecast run` takes."""
     companies = warehouse["companies"]
     found, held = among(names, companies), set(companies["cik"])
+    others = among(names, companies.reverse())
     for name in names:
+        if found.get(name) != others.get(name):
+            raise CorecastError(
+                f"{name} is the ticker of CIKs {others[name]} and {found[name]}. Give one CIK."
+            )
         with suppress(ValueError):
             found[name] = whole_number(name.strip())
         if found.get(name) not in held:
