@@ -11,6 +11,7 @@ import msgspec
 import polars as pl
 import vl_convert
 from markupsafe import Markup, escape
+from platformdirs import user_cache_path
 
 from corecast.atomic import make_once, write_whole
 from corecast.errors import CorecastError
@@ -69,7 +70,7 @@ def _render(warehouse: Warehouse, evaluation: list[Panel]) -> str:
         evaluation=evaluation,
         is_simulated=is_simulated,
         newest=warehouse.query(f"SELECT {years.NEWEST_FILING}").item(),
-        vega=Markup(_vega(warehouse.home)),
+        vega=Markup(_vega()),
         data={
             "charts": specifications | {str(n): panel.chart for n, panel in enumerate(evaluation)},
             "block": BLOCK,
@@ -93,9 +94,9 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
-def _vega(home: Path) -> str:
-    """The chart library. Bundling it takes a second, so a home keeps it."""
-    path = home / "cache" / f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
+def _vega() -> str:
+    """The chart library. Bundling it takes a second, so it is kept."""
+    path = user_cache_path("corecast") / f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
     make_once(path, lambda draft: draft.write_bytes(vl_convert.javascript_bundle().encode()))  # type: ignore[call-arg]
     return path.read_bytes().decode()
 
