@@ -16,7 +16,7 @@ from corecast.settings import Settings
 from corecast.slices import Slice
 from corecast.warehouse import Update
 from corecast_assets.declare import table_asset
-from corecast_assets.incremental import by_company, years_of
+from corecast_assets.incremental import by_company, whole, years_of
 from corecast_resources.io_manager import Batches
 from corecast_resources.llm import LLM
 
@@ -110,4 +110,4 @@ def eval_core_earnings(
     labelled = labels.read_labels(settings.labels) if settings.labels else pl.DataFrame(schema=labels.SCHEMA)
     items = core_adjustments.where("cik", set(labelled["cik"])).read()
     scores, problems = labels.score(labelled, core_earnings, items)
-    return Batches([Update(pl.DataFrame(), tests, problems, companions={tables.EVAL_CORE_LABELS: scores})])
+    return whole(tests, {tables.EVAL_CORE_LABELS: scores}, problems)

@@ -5,10 +5,11 @@ import polars as pl
 
 from corecast import tables
 from corecast.evaluation import attrition, direction, scores
+from corecast.forecasting.sample import read_company_years
 from corecast.settings import Settings
 from corecast.slices import Slice
 from corecast_assets.declare import table_asset
-from corecast_assets.forecasts import of_chosen_models, read_company_years
+from corecast_assets.forecasts import of_chosen_models
 from corecast_assets.incremental import whole
 from corecast_resources.io_manager import Batches
 

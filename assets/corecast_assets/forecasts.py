@@ -5,7 +5,7 @@ import polars as pl
 
 from corecast import tables
 from corecast.forecasting import analysts, direction, levels, outcomes, plugin, reading, text
-from corecast.forecasting.sample import company_years
+from corecast.forecasting.sample import read_company_years
 from corecast.forecasting.walk_forward import WalkForward
 from corecast.settings import Settings
 from corecast.slices import Slice
@@ -16,10 +16,6 @@ from corecast_resources.io_manager import Batches
 
 GROUP = "forecasts"
 MODEL_INPUTS = ["fundamentals", "xbrl_features", "core_earnings", "core_adjustments"]
-
-
-def read_company_years(fundamentals: Slice, companies: pl.DataFrame) -> pl.DataFrame:
-    return company_years(fundamentals.select(outcomes.NEEDS).read(), companies)
 
 
 def of_chosen_models(rows: Slice, settings: Settings) -> Slice:

@@ -7,6 +7,7 @@ from corecast import tables
 from corecast.evaluation import man_machine, pooling
 from corecast.forecasting import analysts
 from corecast.forecasting.reading import LONG
+from corecast.forecasting.sample import read_company_years
 from corecast.forecasting.walk_forward import WalkForward
 from corecast.market.prices import of_panel
 from corecast.pooling import candidates, estimates, panel, returns
@@ -15,7 +16,7 @@ from corecast.slices import Slice
 from corecast.workers import Workers
 from corecast.xbrl.fundamentals import YEAR
 from corecast_assets.declare import table_asset
-from corecast_assets.forecasts import GROUP, of_chosen_models, read_company_years
+from corecast_assets.forecasts import GROUP, of_chosen_models
 from corecast_assets.incremental import whole, years_asked
 from corecast_assets.market import read_market_series
 from corecast_resources.io_manager import Batches

@@ -24,7 +24,7 @@ def export(
     """Write a table as CSV, Parquet, Excel, Stata or LaTeX, with labels and the keys to merge on."""
     import corecast
     from corecast import settings
-    from corecast.export.extract import SIMULATED
+    from corecast.report.wording import SIMULATED
 
     values: dict[str, list[str]] = {}
     for column, equals, text in (each.partition("=") for each in where or []):

@@ -18,7 +18,7 @@ from corecast.warehouse import Warehouse
 from corecast_app.instance import dagster_home
 
 if TYPE_CHECKING:
-    from dagster import AssetKey, AssetMaterialization
+    from dagster import AssetKey, AssetMaterialization, Definitions
 
 log = logging.getLogger("corecast")
 
@@ -78,9 +78,10 @@ def _execute(
     from corecast_app.jobs import covering
     from corecast_resources.event_log import kept_open
 
-    resolved, keys = with_plugin(settings.plugin).resolve_job_def(job), None
+    definitions = with_plugin(settings.plugin)
+    resolved, keys = definitions.resolve_job_def(job), None
     if selection:
-        keys = list(select_assets(selection, settings) & set(resolved.asset_layer.executable_asset_keys))
+        keys = list(select_assets(selection, definitions) & set(resolved.asset_layer.executable_asset_keys))
         if not keys:
             return
     config = {
@@ -126,12 +127,10 @@ def _say_what_was_done(made: "list[AssetMaterialization]") -> None:
     )
 
 
-def select_assets(selection: str, settings: Settings) -> set["AssetKey"]:
+def select_assets(selection: str, definitions: "Definitions") -> set["AssetKey"]:
     import dagster as dg
 
-    from corecast_app.definitions import with_plugin
-
-    graph = with_plugin(settings.plugin).resolve_asset_graph()
+    graph = definitions.resolve_asset_graph()
     try:
         keys = dg.AssetSelection.from_coercible(selection.split(",")).resolve(graph)
     except Exception:  # the parser raises a bare Exception

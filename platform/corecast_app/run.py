@@ -33,10 +33,8 @@ def run(
 ) -> None:
     """A mistake in the request stops the run before anything is saved."""
     sources, warehouse, started = Sources(settings), Warehouse(settings.home), time.time()
-    if selection:
-        selected = [key.path for key in select_assets(selection, settings)]
-        if order and ["core_readings"] not in selected:
-            raise CorecastError("--llm works in the asset core_readings. Add that to --select.")
+    if selection or plugin.load(settings.plugin).assets:
+        _check_graph(settings, selection, order)
     _check_request(sources)
     ciks = _with_10ks(resolve(names, sources), sources)
     known = [*settings.named, *ciks, *(sources.archive.files if settings.facts and sources.archive else [])]
@@ -57,6 +55,16 @@ def run(
     print_summary(Console(), warehouse, ciks or settings.named, started)
 
 
+def _check_graph(settings: Settings, selection: str | None, order: Order | None) -> None:
+    from corecast_app.definitions import with_plugin  # imports Dagster, which a run with no work is spared
+
+    definitions = with_plugin(settings.plugin)  # raises what is wrong with a plugin's assets
+    if selection:
+        selected = [key.path for key in select_assets(selection, definitions)]
+        if order and ["core_readings"] not in selected:
+            raise CorecastError("--llm works in the asset core_readings. Add that to --select.")
+
+
 def _check_request(sources: Sources) -> None:
     settings, last = sources.settings, fiscal_year_of(sources.settings.today)
     if settings.years and (settings.years[1] < FIRST_YEAR or settings.years[0] > last):
@@ -64,10 +72,6 @@ def _check_request(sources: Sources) -> None:
     if last < FIRST_XBRL_YEAR:
         raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
     check_names(settings)
-    if plugin.load(settings.plugin).assets:
-        from corecast_app.definitions import with_plugin
-
-        with_plugin(settings.plugin)  # raises what is wrong with them
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
     market_files(settings)

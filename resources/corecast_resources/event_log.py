@@ -18,7 +18,7 @@ from sqlalchemy import Connection, Engine, create_engine, event
 @contextmanager
 def kept_open(instance: dg.DagsterInstance) -> Iterator[None]:
     log = instance.event_log_storage
-    if not isinstance(log, SqliteEventLogStorage):
+    if not isinstance(log, SqliteEventLogStorage) or "run_connection" in vars(log):  # or it is open already
         yield
         return
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from corecast.errors import CorecastError
+from corecast.report.wording import SIMULATED
 from corecast.schema import Column
 
-SIMULATED = "SIMULATED DATA"
 NARROW = "Narrow it with --companies, --years, --where or --columns, or export it as .parquet or .csv."
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from corecast import settings
+from corecast.atomic import drafting
 from corecast.errors import CorecastError
 from corecast.export.filters import Values
 from corecast.export.selection import select
@@ -48,12 +48,10 @@ def export(
     target = _target(to, warehouse)
     extract = select(warehouse, table, companies, years, where or {}, columns, wide)
     try:
-        with TemporaryDirectory(".part", dir=target.parent) as scratch:
-            draft = Path(scratch, "draft")
+        with drafting(target) as draft:
             import_module(f"{__package__}.{FORMATS[to.suffix.lower()]}").write(extract, draft)
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
     except OSError as error:
         raise CorecastError(
             f"Cannot write {to}: {error.strerror or error}. Check that no program has it open, that the "

@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from corecast.errors import CorecastError
-from corecast.export.extract import SIMULATED, Extract, plain
+from corecast.export.extract import Extract, plain
 from corecast.export.filters import Condition, Values, condition, known, listed
 from corecast.export.identity import IDENTITY, Source, identified
+from corecast.report.wording import SIMULATED
 from corecast.schema import Table
 from corecast.sources.tickers import held_ciks
 from corecast.tables import RETURN_SIMULATIONS, TABLES
@@ -139,8 +140,7 @@ def _parts(query: Query, source: Source, features: int) -> tuple[int, list[Query
 
 
 def _refuse_empty(warehouse: Warehouse, table: Table) -> None:
-    exists = table.name in warehouse.query("SHOW TABLES")["name"]  # an older file lacks the newer tables
-    if exists and warehouse.query(f"SELECT 1 FROM {table.name} LIMIT 1").height:
+    if warehouse.query(f"SELECT 1 FROM {table.name} LIMIT 1").height:
         return
     writers = [table.name, *re.findall(r"Written with `(\w+)`", table.description)]
     reasons = warehouse.query(

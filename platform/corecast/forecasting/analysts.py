@@ -113,20 +113,17 @@ def with_consensus(rows: pl.DataFrame, forecasts: pl.DataFrame, today: date) -> 
         *YEAR, "eps_diluted", "eps_drift", "target_period_end", ended="period_end", opens=opens, closes=closes
     )
     pairs = years.join(forecasts.drop_nulls("eps"), on="cik")
+    of_this_year = (days("ended", "period_end").abs() <= 15) & (pl.col("date") <= pl.col("closes"))
     if forecasts["actual"].is_not_null().any():
-        actuals = pairs.filter(days("ended", "period_end").abs() <= 15, pl.col("date") <= pl.col("closes"))
+        actuals = pairs.filter(of_this_year)
         pairs = pairs.join(actuals.group_by(YEAR).agg(base=pl.median("actual")), on=YEAR).with_columns(
             eps_diluted="base", eps_drift=pl.lit(None, pl.Float64)
         )
     eps, reported = pl.col("eps"), pl.col("eps_diluted")
-    change = eps - reported
+    change, is_apart = eps - reported, apart(eps.median(), reported.first(), reported.first())
     # One miss can be a surprise. Another share basis shows in last year's forecasts and in the new ones.
-    guesses = (
-        pairs.filter(days("ended", "period_end").abs() <= 15, pl.col("date") <= pl.col("closes"))
-        .group_by(YEAR)
-        .agg(was_off=apart(eps.median(), reported.first(), reported.first()))
-    )
-    is_off = apart(eps.median(), reported.first(), reported.first()) & pl.first("was_off").fill_null(True)
+    guesses = pairs.filter(of_this_year).group_by(YEAR).agg(was_off=is_apart)
+    is_off = is_apart & pl.first("was_off").fill_null(True)
     shares = (
         pairs.filter(
             days("target_period_end", "period_end").abs() <= 15, pl.col("date").is_between("opens", "closes")

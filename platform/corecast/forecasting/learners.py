@@ -31,9 +31,7 @@ def ranker(inputs: np.ndarray) -> Transform:
         result = np.zeros(rows.shape)
         for n, (known, values) in enumerate(zip(marks, rows.T, strict=True)):
             if len(known):
-                below = known.searchsorted(
-                    values
-                )  # the slow step, so ties are looked up and not searched for
+                below = known.searchsorted(values)  # the slow step, so ties are looked up
                 ties = (known.searchsorted(known, "right") - np.arange(len(known))).take(below, mode="clip")
                 result[:, n] = (2 * below + ties * (known.take(below, mode="clip") == values)) / len(
                     known

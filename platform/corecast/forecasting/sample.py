@@ -5,10 +5,11 @@ from datetime import timedelta
 import polars as pl
 import polars.selectors as cs
 
-from corecast.forecasting.outcomes import with_outcomes
+from corecast.forecasting.outcomes import NEEDS, with_outcomes
 from corecast.forms import is_original_10k
 from corecast.periods import training_cutoff
 from corecast.problems import problems_of
+from corecast.slices import Slice
 from corecast.splitter import Split, split_at_cutoff
 from corecast.xbrl.fundamentals import YEAR
 from corecast.xbrl.history import is_standard
@@ -34,6 +35,10 @@ def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.Dat
         )
         .drop("named", "panel_from", "spell", "series")
     )
+
+
+def read_company_years(fundamentals: Slice, companies: pl.DataFrame) -> pl.DataFrame:
+    return company_years(fundamentals.select(NEEDS).read(), companies)
 
 
 def split(rows: pl.DataFrame, year: int) -> Split:

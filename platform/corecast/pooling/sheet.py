@@ -129,20 +129,25 @@ def _doubts(rows: pl.DataFrame, sheet: Sheet) -> list[str]:
         if heading and place not in used and sheet.cells[str(place)].n_unique() > 1
     ]:
         notes.append(f"Not used: {', '.join(unused)}. If one says what is forecast, add it to --by.")
-    signs = sheet.cells.select(
-        sheet.text(n).str.contains("%").alias(n) for n in FIGURES if n in sheet.positions
-    )
-    for sign in signs if any(sign.any() for sign in signs) else ():
+    signs = _percent_signs(sheet, FIGURES)
+    for sign in signs:
         for place, value in rows.filter(~sign, pl.col(sign.name) != 0).select(line, sign.name).head(1).rows():
             notes.append(f"The {sign.name} in row {place} has no % sign, so it is read as {100 * value:g}%.")
     return notes
 
 
+def _percent_signs(sheet: Sheet, names: Sequence[str]) -> pl.DataFrame:
+    """Which cells of these fields have a % sign. With no sign in any of them, it has no columns."""
+    signs = sheet.cells.select(
+        sheet.text(n).str.contains("%").alias(n) for n in names if n in sheet.positions
+    )
+    return signs if any(sign.any() for sign in signs) else pl.DataFrame()
+
+
 def check_percent_signs(sheet: Sheet, rows: pl.DataFrame, where: str, names: Sequence[str]) -> None:
     """Beside 8%, a bare 5 could be 5% or 500%."""
-    figures = [name for name in names if name in sheet.positions]
-    signs = sheet.cells.select(sheet.text(name).str.contains("%").alias(name) for name in figures)
-    for name in figures if signs.select(pl.any_horizontal(pl.all().any())).item() else ():
+    signs = _percent_signs(sheet, names)
+    for name in signs.columns:
         fault = f"the {name} has no % sign, but other cells have. Add it, or write a decimal such as 0.05"
         refuse(rows, where, (pl.col(name).abs() >= 1) & ~pl.lit(signs[name]), fault)
 

@@ -9,11 +9,12 @@ import polars as pl
 import vl_convert
 
 from corecast.evaluation.scores import with_outcomes
-from corecast.forecasting.outcomes import NEEDS
-from corecast.forecasting.sample import company_years
+from corecast.forecasting.sample import read_company_years
 from corecast.periods import FIRST_TEST_YEAR
 from corecast.report import charts, papers, scores
 from corecast.report.wording import Grid, cell
+from corecast.slices import Slice
+from corecast.tables import FUNDAMENTALS
 from corecast.warehouse import Warehouse
 
 DRAWN = ("corecast", "random_forest", "best_feature", "analysts", "drift", "last_change", "base_rate")
@@ -94,9 +95,7 @@ def panels(warehouse: Warehouse) -> list[Panel]:
 
 def roc_curves(warehouse: Warehouse, models: list[str], steps: int = ROC_STEPS) -> pl.DataFrame:
     """On the rows of `eval_direction_overall`. The first and last corner of each of some `steps` are kept."""
-    years = company_years(
-        warehouse.query(f"SELECT {', '.join(NEEDS)} FROM fundamentals"), warehouse["companies"]
-    )
+    years = read_company_years(Slice(warehouse, FUNDAMENTALS), warehouse["companies"])
     predictions = warehouse.query(
         """SELECT cik, fiscal_year, target, model, probability FROM direction_predictions
         WHERE target = 'eps_up' AND fiscal_year >= ? AND model IN ?::VARCHAR[]""",

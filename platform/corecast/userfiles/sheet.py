@@ -31,9 +31,8 @@ class Field(NamedTuple):
 def places(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, int]:
     """Where each field is in a header: under its own name, or else under the first alias that is there."""
     known: dict[str, int] = {}
-    shortest_last = sorted(enumerate(header), key=lambda it: len(it[1].strip()))[
-        ::-1
-    ]  # `Close %` is not `Close`
+    # `Close %` is not `Close`.
+    shortest_last = sorted(enumerate(header), key=lambda it: len(it[1].strip()))[::-1]
     for spell in (_plain, str.strip):  # an exact heading wins, as A+ is not A-
         known |= {spell(name): place for place, name in shortest_last if spell(name)}
     if header and not header[0].strip():
