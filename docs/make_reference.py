@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from corecast.home.tables import TABLES
 from corecast.settings import Settings
-from corecast.tables import TABLES
 
 GENERATED = "<!-- Written by docs/make_reference.py. -->\n"
 

@@ -14,7 +14,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import corecast
-from corecast.tables import TABLES
+from corecast.home.tables import TABLES
 from corecast_app import cli
 
 BIN = Path(sys.executable).parent

@@ -6,9 +6,9 @@ from datetime import date
 
 import polars as pl
 
-from corecast.tables import XBRL_FACTS
-from corecast.xbrl import companyfacts
+from corecast.sources import companyfacts
 from corecast.xbrl.fundamentals import fundamentals
+from corecast.xbrl.tables import XBRL_FACTS
 
 
 def calendar(year):

@@ -1,6 +1,6 @@
 import pytest
 
-from corecast.atomic import write_whole
+from corecast.base.files import write_whole
 
 
 def test_a_failed_write_leaves_the_file_as_it_was(tmp_path):

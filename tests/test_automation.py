@@ -6,8 +6,8 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from corecast.home.warehouse import HomeWarehouse
 from corecast.settings import load
-from corecast.warehouse import Warehouse
 from corecast_app import automation
 from corecast_app.instance import dagster_home
 from corecast_app.jobs import covering
@@ -19,7 +19,7 @@ SUCCESS, FAILURE = dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE
 @pytest.fixture
 def instance(tmp_path, monkeypatch):
     monkeypatch.setenv("CORECAST_HOME", str(tmp_path))
-    Warehouse(tmp_path).create()
+    HomeWarehouse(tmp_path).create()
     with dg.DagsterInstance.from_config(str(dagster_home(tmp_path))) as instance:
         yield instance
 

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from corecast import settings
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 
 
 def test_options_beat_variables_which_beat_the_file(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 import logging
 
-from corecast.pooling import result
+from corecast.pooling.file import result
 from homes import command
 
 NAME = "%s[/x]\x1b[2J.csv"

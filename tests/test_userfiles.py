@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.market import vendors
 from corecast.returns.characteristics import _read_own
 from corecast.sources.catalog import COMPANY_FIELDS

@@ -10,10 +10,13 @@ import polars as pl
 import pytest
 
 import corecast
-from corecast.errors import CorecastError
-from corecast.problems import gather, problem
-from corecast.tables import FILINGS, TABLES
-from corecast.warehouse import MIGRATIONS, Update, Warehouse, current_format
+from corecast.base.errors import CorecastError
+from corecast.home.tables import TABLES
+from corecast.home.warehouse import HomeWarehouse
+from corecast.store.problems import gather, problem
+from corecast.store.update import Update
+from corecast.store.warehouse import MIGRATIONS, current_format
+from corecast.xbrl.tables import FILINGS
 
 
 def update(year, accessions, fingerprint="1", **more):
@@ -30,7 +33,7 @@ def stored(warehouse):
 
 @pytest.fixture
 def warehouse(tmp_path):
-    warehouse = Warehouse(tmp_path).create()
+    warehouse = HomeWarehouse(tmp_path).create()
     warehouse.write(FILINGS, update(2022, "ab"))
     warehouse.write(FILINGS, update(2023, "xyz"))
     return warehouse
@@ -87,7 +90,7 @@ from corecast.warehouse import Update, Warehouse
 for cik in range(10):
     year = sys.argv[2]
     rows = pl.DataFrame([{"cik": cik, "fiscal_year": int(year), "accession": year}], FILINGS.schema)
-    Warehouse(pathlib.Path(sys.argv[1])).write(FILINGS, Update(rows, rows))
+    HomeWarehouse(pathlib.Path(sys.argv[1])).write(Update(FILINGS, rows, rows))
 """
     with ThreadPoolExecutor() as pool:
         writers = [
@@ -114,7 +117,7 @@ def test_readers_that_overlap_do_not_keep_a_writer_out(warehouse):
             readers.append(pool.submit(read))
             time.sleep(0.07)
         try:
-            Warehouse(warehouse.home, patience=5).write(FILINGS, update(2022, "c"))
+            HomeWarehouse(warehouse.home, patience=5).write(FILINGS, update(2022, "c"))
         finally:
             done.set()
     assert [reader.result() for reader in readers] and stored(warehouse) == [(2022, "c"), *OTHER_YEAR]
@@ -126,7 +129,7 @@ def test_a_holder_that_stays_is_named(warehouse):
     with subprocess.Popen([sys.executable, "-c", script, warehouse.path], **pipes) as holder:
         holder.stdout.readline()
         with pytest.raises(CorecastError, match=f"PID {holder.pid}.*Close that program"):
-            Warehouse(warehouse.home, patience=0.3).write(FILINGS, update(2022, "c"))
+            HomeWarehouse(warehouse.home, patience=0.3).write(FILINGS, update(2022, "c"))
         holder.communicate(b"\n")
     assert len(stored(warehouse)) == 5
 
@@ -142,7 +145,7 @@ def test_a_newer_format_is_refused_untouched(warehouse):
 
 def test_an_older_format_is_migrated_whole_or_not_at_all(warehouse, monkeypatch):
     migrations = [*MIGRATIONS, "UPDATE filings SET accession = accession || '!'", "UPDATE absent SET x = 1"]
-    monkeypatch.setattr("corecast.warehouse.MIGRATIONS", migrations)
+    monkeypatch.setattr("corecast.store.warehouse.MIGRATIONS", migrations)
     with pytest.raises(duckdb.CatalogException):
         warehouse["filings"]
     migrations.pop()
@@ -177,8 +180,8 @@ def test_a_table_that_is_newer_than_the_file_reads_as_empty(warehouse):
 
 def test_any_folder_can_be_a_home_and_nothing_stays_held(tmp_path):
     with pytest.raises(CorecastError, match="Rename the folder"):
-        Warehouse(tmp_path / "why?").create()
-    warehouse = Warehouse(tmp_path / "O'Neil's data; é [1] 100%").create()
+        HomeWarehouse(tmp_path / "why?").create()
+    warehouse = HomeWarehouse(tmp_path / "O'Neil's data; é [1] 100%").create()
     warehouse.write(FILINGS, update(2022, "c"))
     with pytest.raises(duckdb.Error):
         warehouse.query("SELECT nothing FROM filings")

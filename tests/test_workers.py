@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from corecast.errors import CorecastError
-from corecast.workers import Workers
+from corecast.base.errors import CorecastError
+from corecast.base.workers import Workers
 
 
 def test_a_worker_that_dies_is_explained_and_replaced():

@@ -1,52 +1,73 @@
-"""Each asset's checks, in one step: its key, which blocks what follows, and those of `corecast.checks`."""
+"""The checks of a step's tables: their keys, their problems, and what each subject declares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import dagster as dg
 
-from corecast.checks import CHECKS
-from corecast.schema import Table
-from corecast.slices import Slice
-from corecast.tables import TABLES
-from corecast.warehouse import Warehouse
-from corecast_resources.io_manager import year_range
+from corecast.home.tables import CHECKS, TABLES
+from corecast.store.checks import Check, broken_keys
+from corecast.store.codes import Severity
+from corecast.store.schema import Table
+from corecast.store.warehouse import Warehouse
+from corecast_resources.metadata import problem_counts
+
+Runner = Callable[[Warehouse], dg.AssetCheckResult]
+WARN, ERROR = dg.AssetCheckSeverity.WARN, dg.AssetCheckSeverity.ERROR
 
 
-def checks_of(asset: dg.AssetsDefinition) -> dg.AssetChecksDefinition:
-    table = TABLES[asset.key.path[-1]]
-    checks = CHECKS.get(table.name, [])
-    key = dg.AssetCheckSpec(
-        "key", asset=asset, blocking=True, description=f"({', '.join(table.key)}) is a key."
+def checks_of(assets: dg.AssetsDefinition) -> dg.AssetChecksDefinition:
+    """One step for them all, which follows the one that writes the tables."""
+    found = {
+        spec.key: (spec, run) for key in sorted(assets.keys) for spec, run in _checks(TABLES[key.path[-1]])
+    }
+
+    @dg.multi_asset_check(
+        name=f"{assets.node_def.name}_checks", specs=[spec for spec, _ in found.values()], can_subset=True
     )
-    others = [
-        dg.AssetCheckSpec(c.name, asset=asset, blocking=c.blocking, description=c.description) for c in checks
-    ]
-
-    @dg.multi_asset_check(name=f"{table.name}_checks", specs=[key, *others])
     def run_checks(
         context: dg.AssetCheckExecutionContext, warehouse: dg.ResourceParam[Warehouse]
     ) -> Iterator[dg.AssetCheckResult]:
-        step = context.op_execution_context
-        partitioned = asset.partitions_def and (step.has_partition_key or step.has_partition_key_range)
-        years = year_range(step.partition_keys) if partitioned else None
-        broken = _broken_keys(warehouse, table, years)
-        yield dg.AssetCheckResult(check_name="key", passed=not broken, metadata={"broken keys": broken})
-        for check in checks:
-            failed, checked = check.failures(warehouse, years)
-            yield dg.AssetCheckResult(
-                check_name=check.name,
-                passed=failed <= check.tolerance * checked,
-                severity=dg.AssetCheckSeverity.ERROR if check.blocking else dg.AssetCheckSeverity.WARN,
-                metadata={"rows that fail": failed, "rows checked": checked},
-            )
+        for key, (_, run) in found.items():
+            if key in context.selected_asset_check_keys:
+                yield run(warehouse)._replace(asset_key=key.asset_key, check_name=key.name)
 
     return run_checks
 
 
-def _broken_keys(warehouse: Warehouse, table: Table, years: range | None) -> int:
-    """A large table is checked a year at a time, which bounds the memory."""
-    parts = [years]
-    if years and warehouse.query(f"SELECT count(*) FROM {table.name}").item() > 1_000_000:
-        parts = [range(year, year + 1) for year in years]
-    counts = (table.broken_keys(f"({Slice(warehouse, table, part).sql})") for part in parts)
-    return sum(warehouse.query(count).item() for count in counts)
+def _checks(table: Table) -> Iterator[tuple[dg.AssetCheckSpec, Runner]]:
+    spec = partial(dg.AssetCheckSpec, asset=table.name)
+    yield spec("key", blocking=True, description=f"({', '.join(table.key)}) is a key."), partial(_key, table)
+    if table.lead is table:
+        yield (
+            spec("no_errors", description="None of its `problems` needs attention."),
+            partial(_no_errors, table),
+        )
+    for check in (check for check in CHECKS if check.table is table):
+        yield (
+            spec(check.name, blocking=check.blocking, description=check.description),
+            partial(_declared, check),
+        )
+
+
+def _key(table: Table, warehouse: Warehouse) -> dg.AssetCheckResult:
+    broken = broken_keys(warehouse, table)
+    return dg.AssetCheckResult(passed=not broken, metadata={"broken keys": broken})
+
+
+def _no_errors(table: Table, warehouse: Warehouse) -> dg.AssetCheckResult:
+    errors = problem_counts(warehouse, table).filter(severity=Severity.ERROR.value)
+    first = {"the first": dg.MetadataValue.text(errors["example"][0])} if errors.height else {}
+    return dg.AssetCheckResult(
+        passed=errors.is_empty(), severity=WARN, metadata={"errors": int(errors["count"].sum()), **first}
+    )
+
+
+def _declared(check: Check, warehouse: Warehouse) -> dg.AssetCheckResult:
+    verdict = check.run(warehouse)
+    years = {"their fiscal years": ", ".join(map(str, verdict.years))} if verdict.years else {}
+    return dg.AssetCheckResult(
+        passed=verdict.passed,
+        severity=ERROR if check.blocking else WARN,
+        metadata={"rows that fail": verdict.failed, "rows checked": verdict.checked, **years},
+    )

@@ -2,112 +2,73 @@
 
 import logging
 from collections.abc import Iterator
-from functools import partial
 
-import dagster as dg
 import polars as pl
 
-from corecast import tables
-from corecast.core_earnings import labels, results, tagged
-from corecast.core_earnings.asking import ask
-from corecast.core_earnings.bridge import bridge
-from corecast.evaluation import core_earnings as evaluation
-from corecast.settings import Settings
+from corecast.base.errors import CorecastError
+from corecast.core_earnings.readings import results
+from corecast.core_earnings.readings.asking import ask
+from corecast.core_earnings.tables import CORE_ADJUSTMENTS, CORE_EARNINGS, CORE_READINGS, CORE_REJECTIONS
+from corecast.core_earnings.xbrl import items
 from corecast.slices import Slice
-from corecast.warehouse import Update
-from corecast_assets.declare import table_asset
-from corecast_assets.incremental import by_company, whole, years_of
-from corecast_resources.io_manager import Batches
+from corecast.store.update import Update
+from corecast_assets.declare import table_assets
+from corecast_assets.step import Step
 from corecast_resources.llm import LLM
 
-GROUP = "core_earnings"
+SPENT = "dollars in this run"
 log = logging.getLogger("corecast")
 
 
-@table_asset(tables.CORE_ADJUSTMENTS, GROUP)
-def core_adjustments(
-    context: dg.AssetExecutionContext, fundamentals: Slice, xbrl_facts: Slice, core_readings: Slice
-) -> Batches:
-    """The `xbrl` method's items. Those of the other methods came with `core_readings`."""
-    items = xbrl_facts.where("concept", tagged.CONCEPTS)
-    return by_company(
-        tables.CORE_ADJUSTMENTS,
-        years_of(context),
-        tagged.adjustments,
+@table_assets(
+    CORE_READINGS,
+    CORE_REJECTIONS,
+    CORE_ADJUSTMENTS,
+    CORE_EARNINGS,
+    group="core_earnings",
+    edges={
+        CORE_READINGS: ["companies", "documents", "fundamentals"],
+        CORE_REJECTIONS: ["core_readings"],
+        CORE_ADJUSTMENTS: ["core_readings", "fundamentals", "xbrl_facts"],
+        CORE_EARNINGS: ["core_readings", "core_adjustments", "fundamentals"],
+    },
+    resources=["llm"],
+)
+def core_earnings(
+    step: Step, companies: pl.DataFrame, documents: pl.DataFrame, fundamentals: Slice, xbrl_facts: Slice
+) -> Iterator[Update]:
+    """Run the `xbrl` method, ask a model what the run's order says, and make rows of the saved replies."""
+    yield from step.by_company(
+        items.core_earnings,
         fundamentals,
-        items,
+        xbrl_facts.where("concept", items.CONCEPTS),
+        writes=[CORE_ADJUSTMENTS, CORE_EARNINGS],
         batch=1000,
-        method=tagged.METHOD,
+        method=items.METHOD,
     )
+    llm: LLM = step.context.resources.llm
+    fatal = _ask(step, llm, companies, documents) if llm.order.methods else None
+    home, today = step.settings.home, step.settings.today
+    yield from results.updates(home, step.ledger(CORE_READINGS), step.years, today, documents, fundamentals)
+    if fatal:  # only now, so that what did arrive is in the tables
+        raise fatal
 
 
-@table_asset(tables.CORE_EARNINGS, GROUP)
-def core_earnings(context: dg.AssetExecutionContext, fundamentals: Slice, core_adjustments: Slice) -> Batches:
-    method = tagged.METHOD
-    items = core_adjustments.where("method", [method])
-    return by_company(
-        tables.CORE_EARNINGS,
-        years_of(context),
-        partial(bridge, method=method),
-        fundamentals,
-        items,
-        batch=1000,
-        method=method,
+def _ask(step: Step, llm: LLM, companies: pl.DataFrame, documents: pl.DataFrame) -> CorecastError | None:
+    """Carry out the order, and give the error that stopped the calls, if one did."""
+    session, wanted = llm.session(), llm.order.documents(documents, step.settings.home)
+    ask(session, llm.order, wanted.filter(pl.col("fiscal_year").is_in(step.years)), companies)
+    spent = session.budget
+    log.info(
+        "The model gave %d new replies, for $%.4f. `corecast show` prints the results.",
+        spent.calls,
+        spent.spent,
     )
-
-
-@table_asset(tables.CORE_READINGS, GROUP)
-def core_readings(
-    context: dg.AssetExecutionContext,
-    llm: dg.ResourceParam[LLM],
-    companies: pl.DataFrame,
-    documents: pl.DataFrame,
-    fundamentals: Slice,
-) -> Batches:
-    """Asks only what the run's order says, and then makes rows of every saved reply."""
-    years, fatal = years_of(context), None
-    if llm.order.methods:
-        session = llm.session()
-        wanted = llm.order.documents(documents, llm.settings.home)
-        ask(session, llm.order, wanted.filter(pl.col("fiscal_year").is_in(years)), companies)
-        fatal, spent = session.fatal, session.budget
-        log.info(
-            "The model gave %d new replies, for $%.4f. `corecast show` prints the results.",
-            spent.calls,
-            spent.spent,
-        )
-        context.add_asset_metadata(
-            {
-                "model": llm.settings.llm_model,
-                "calls in this run": spent.calls,
-                "input tokens in this run": spent.input_tokens,
-                "output tokens in this run": spent.output_tokens,
-                "dollars in this run": round(spent.spent, 6),
-            }
-        )
-
-    def updates() -> Iterator[Update]:
-        yield from results.updates(fundamentals.warehouse, years, llm.settings.today)
-        if fatal:  # only now, so that what did arrive is in the tables
-            raise fatal
-
-    return Batches(updates())
-
-
-@table_asset(tables.EVAL_CORE_EARNINGS, "evaluation", yearly=False)
-def eval_core_earnings(
-    settings: dg.ResourceParam[Settings],
-    companies: pl.DataFrame,
-    fundamentals: Slice,
-    core_earnings: pl.DataFrame,
-    core_adjustments: Slice,
-    core_readings: Slice,
-) -> Batches:
-    shares = core_readings.select([*tables.CORE_READINGS.key, "diluted_shares"]).read()
-    tests = evaluation.evaluate(
-        fundamentals.select(evaluation.NEEDS).read(), companies, core_earnings, shares
-    )
-    labelled = labels.read_labels(settings.labels) if settings.labels else pl.DataFrame(schema=labels.SCHEMA)
-    items = core_adjustments.where("cik", set(labelled["cik"])).read()
-    scores, problems = labels.score(labelled, core_earnings, items)
-    return whole(tests, {tables.EVAL_CORE_LABELS: scores}, problems)
+    step.metadata[CORE_READINGS] = {
+        "model": step.settings.llm_model,
+        "calls in this run": spent.calls,
+        "input tokens in this run": spent.input_tokens,
+        "output tokens in this run": spent.output_tokens,
+        SPENT: round(spent.spent, 6),
+    }
+    return session.fatal

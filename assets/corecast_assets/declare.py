@@ -1,38 +1,112 @@
-"""Turn a table's declaration into an asset, with its partitions, lineage, column schema and key check."""
+"""Turn a function and the tables that it writes into assets, with their partitions, lineage and columns."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, get_type_hints
 
 import dagster as dg
 
-from corecast.fingerprints import code_version
-from corecast.periods import FIRST_YEAR
-from corecast.schema import Table
-from corecast_resources.io_manager import Batches
+from corecast.base.code_versions import release_version
+from corecast.settings import Settings
+from corecast.store.schema import Table
+from corecast.store.update import Update
+from corecast_assets.step import Step
+from corecast_resources.io_manager import StepOutput
+from corecast_resources.partitions import FISCAL_YEARS, THIS_AND_EARLIER_YEARS, year_range
 
-FISCAL_YEARS = dg.TimeWindowPartitionsDefinition(
-    start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=1
-)
-THIS_AND_EARLIER_YEARS = dg.TimeWindowPartitionMapping(
-    start_offset=-100, allow_nonexistent_upstream_partitions=True
-)
+log = logging.getLogger("corecast")
+Compute = Callable[..., Iterable[Update] | None]
+Span = Callable[[Settings], tuple[int, int]]
 
 
-def table_asset(
-    table: Table, group: str, *, yearly: bool = True, history: Sequence[str] = ()
-) -> Callable[[Callable[..., Batches]], dg.AssetsDefinition]:
-    """The inputs named in `history` bring every earlier fiscal year with them."""
+def every_year(settings: Settings) -> tuple[int, int]:
+    return 0, 9999
+
+
+def asked_years(settings: Settings) -> tuple[int, int]:
+    """Those of the `years` setting."""
+    return settings.years or every_year(settings)
+
+
+def asked_and_earlier_years(settings: Settings) -> tuple[int, int]:
+    """For forecasts that are also the pool's track record."""
+    return 0, asked_years(settings)[1]
+
+
+def table_assets(
+    *tables: Table,
+    group: str,
+    years: Span | None = every_year,
+    history: Sequence[str] = (),
+    edges: Mapping[Table, Sequence[str]] = {},
+    after: Sequence[dg.AssetKey] = (),
+    resources: Sequence[str] = (),
+) -> Callable[[Compute], dg.AssetsDefinition]:
+    """Make an asset of each table. One step writes them all, whichever a run selects.
+
+    The function takes a `Step`, and input tables by name: each a frame, or a `Slice` if so annotated. It
+    gives the updates to write, or None if it did nothing.
+
+    - `years`: the first and last of a run's years that it does. None is for tables with no partitions.
+    - `history`: the inputs that bring every earlier year with them.
+    - `edges`: what a table is made from. By default the first is made from every input, and the rest like it.
+    - `after`: assets that it follows without loading them.
+    """
+
+    def decorate(function: Compute) -> dg.AssetsDefinition:
+        inputs = {
+            name: kind for name, kind in get_type_hints(function).items() if name not in ("step", "return")
+        }
+        usual = edges.get(tables[0], list(inputs))
+
+        def run(context: dg.AssetExecutionContext, **loaded: Any) -> Iterator[dg.Output[StepOutput]]:
+            selected = [table for table in tables if dg.AssetKey(table.name) in context.selected_asset_keys]
+            step = Step(context, tables, _years_to_do(context, years) if years else range(0))
+            if years and not step.years:
+                log.info(
+                    "%s: nothing is done, as the years setting leaves these years out.", function.__name__
+                )
+            elif (updates := function(step, **loaded)) is not None:
+                unselected = [table for table in tables if table not in selected]
+                output = StepOutput(updates, step.years if years else None, unselected, step.metadata)
+                yield from (dg.Output(output, table.name) for table in selected)
+
+        return dg.multi_asset(
+            name=function.__name__,
+            description=function.__doc__,
+            outs={table.name: _out(table, group) for table in tables},
+            ins={
+                name: dg.AssetIn(
+                    dagster_type=kind, partition_mapping=THIS_AND_EARLIER_YEARS if name in history else None
+                )
+                for name, kind in inputs.items()
+            },
+            deps=after,
+            internal_asset_deps={t.name: {*map(dg.AssetKey, edges.get(t, usual)), *after} for t in tables},
+            partitions_def=FISCAL_YEARS if years else None,
+            backfill_policy=dg.BackfillPolicy.single_run(),
+            required_resource_keys={"settings", "workers", "tables", *resources},
+            can_subset=True,
+        )(run)
+
+    return decorate
+
+
+def _years_to_do(context: dg.AssetExecutionContext, span: Span) -> range:
+    chosen, (first, last) = year_range(context.partition_keys), span(context.resources.settings)
+    return range(max(chosen[0], first), min(chosen[-1], last) + 1)
+
+
+def _out(table: Table, group: str) -> dg.AssetOut:
     columns = [
         dg.TableColumn(name, column.sql_type, column.description) for name, column in table.columns.items()
     ]
-    return dg.asset(
-        name=table.name,
+    return dg.AssetOut(
         description=table.description,
         group_name=group,
         kinds={"duckdb"},
         io_manager_key="tables",
-        code_version=code_version(),
+        code_version=release_version(),
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
-        partitions_def=FISCAL_YEARS if yearly else None,
-        backfill_policy=dg.BackfillPolicy.single_run(),
-        ins={name: dg.AssetIn(partition_mapping=THIS_AND_EARLIER_YEARS) for name in history},
+        is_required=False,
     )

@@ -1,73 +1,213 @@
-"""How the forecasts of every year fared."""
+"""How core earnings and the forecasts of every year fared."""
 
-import dagster as dg
+from collections.abc import Iterable
+from functools import partial
+
 import polars as pl
 
-from corecast import tables
-from corecast.evaluation import attrition, direction, scores
+from corecast.base.keys import COMPANY_YEAR
+from corecast.core_earnings.tables import CORE_READINGS
+from corecast.evaluation import attrition, direction, labels, man_machine, pooling, scores, tables
+from corecast.evaluation import core_earnings as core_tests
+from corecast.evaluation.hedge import hedge_portfolios
 from corecast.forecasting.sample import read_company_years
-from corecast.settings import Settings
+from corecast.market import estimates
+from corecast.market.analysts import read_estimates
+from corecast.pooling.panel import returns
+from corecast.returns import scores as return_scores
+from corecast.returns.outcomes import outcomes
+from corecast.returns.tables import EVAL_RETURN_IMPORTANCE, EVAL_RETURNS
 from corecast.slices import Slice
-from corecast_assets.declare import table_asset
-from corecast_assets.forecasts import of_chosen_models
-from corecast_assets.incremental import whole
-from corecast_resources.io_manager import Batches
+from corecast.store.codes import Code
+from corecast.store.update import Update
+from corecast.xbrl.panel import ever_in_panel, has_joined
+from corecast_assets.declare import table_assets
+from corecast_assets.market import NO_PRICES
+from corecast_assets.step import Step
 
 GROUP = "evaluation"
+evaluation = partial(table_assets, group=GROUP, years=None)
 
 
-@table_asset(tables.EVAL_DIRECTION, GROUP, yearly=False)
+@evaluation(
+    tables.EVAL_CORE_EARNINGS,
+    tables.EVAL_CORE_LABELS,
+    edges={
+        tables.EVAL_CORE_EARNINGS: ["companies", "fundamentals", "core_earnings", "core_readings"],
+        tables.EVAL_CORE_LABELS: ["core_earnings", "core_adjustments"],
+    },
+)
+def eval_core_earnings(
+    step: Step,
+    companies: pl.DataFrame,
+    fundamentals: Slice,
+    core_earnings: pl.DataFrame,
+    core_adjustments: Slice,
+    core_readings: Slice,
+) -> Iterable[Update]:
+    shares = core_readings.select([*CORE_READINGS.key, "diluted_shares"]).read()
+    tests = core_tests.evaluate(
+        fundamentals.select(core_tests.NEEDS).read(), companies, core_earnings, shares
+    )
+    path = step.settings.labels
+    labelled = labels.read_labels(path) if path else pl.DataFrame(schema=labels.SCHEMA)
+    matches, problems = labels.score(
+        labelled, core_earnings, core_adjustments.where("cik", set(labelled["cik"])).read()
+    )
+    return [Update.whole({tables.EVAL_CORE_EARNINGS: tests, tables.EVAL_CORE_LABELS: matches}, problems)]
+
+
+@evaluation(
+    tables.EVAL_DIRECTION,
+    tables.EVAL_DIRECTION_OVERALL,
+    tables.EVAL_DIRECTION_PAIRS,
+    tables.EVAL_CALIBRATION,
+    tables.EVAL_IMPORTANCE,
+    edges={
+        tables.EVAL_DIRECTION: ["companies", "fundamentals", "direction_predictions"],
+        tables.EVAL_IMPORTANCE: ["direction_importance"],
+    },
+)
 def eval_direction(
-    settings: dg.ResourceParam[Settings],
+    step: Step,
     companies: pl.DataFrame,
     fundamentals: Slice,
     direction_predictions: Slice,
-) -> Batches:
-    importance = Slice(fundamentals.warehouse, tables.DIRECTION_IMPORTANCE)
-    predictions = (
-        of_chosen_models(direction_predictions, settings)
-        .select(["cik", "fiscal_year", "target", "model", "probability"])
-        .read()
-    )
+    direction_importance: pl.DataFrame,
+) -> Iterable[Update]:
+    predictions = direction_predictions.select([*COMPANY_YEAR, "target", "model", "probability"]).read()
     rows = scores.with_outcomes(read_company_years(fundamentals, companies), predictions)
-    return whole(
-        direction.by_year(rows),
-        {
-            tables.EVAL_DIRECTION_OVERALL: direction.overall(rows),
-            tables.EVAL_DIRECTION_PAIRS: direction.pairs(rows),
-            tables.EVAL_CALIBRATION: direction.calibration(rows),
-            tables.EVAL_IMPORTANCE: direction.importance(of_chosen_models(importance, settings).read()),
-        },
-    )
+    found = {
+        tables.EVAL_DIRECTION: direction.by_year(rows),
+        tables.EVAL_DIRECTION_OVERALL: direction.overall(rows),
+        tables.EVAL_DIRECTION_PAIRS: direction.pairs(rows),
+        tables.EVAL_CALIBRATION: direction.calibration(rows),
+        tables.EVAL_IMPORTANCE: direction.importance(direction_importance),
+    }
+    return [Update.whole(found)]
 
 
-@table_asset(tables.EVAL_LEVELS, GROUP, yearly=False)
+@evaluation(tables.EVAL_LEVELS, tables.EVAL_LEVELS_OVERALL)
 def eval_levels(
-    settings: dg.ResourceParam[Settings],
+    step: Step, companies: pl.DataFrame, fundamentals: Slice, earnings_forecasts: pl.DataFrame
+) -> Iterable[Update]:
+    by_year, overall = scores.levels(read_company_years(fundamentals, companies), earnings_forecasts)
+    return [Update.whole({tables.EVAL_LEVELS: by_year, tables.EVAL_LEVELS_OVERALL: overall})]
+
+
+@evaluation(tables.EVAL_PORTFOLIOS, tables.HEDGE_RETURNS)
+def eval_portfolios(
+    step: Step,
     companies: pl.DataFrame,
     fundamentals: Slice,
-    earnings_forecasts: Slice,
-) -> Batches:
-    forecasts = of_chosen_models(earnings_forecasts, settings).read()
-    by_year, overall = scores.levels(read_company_years(fundamentals, companies), forecasts)
-    return whole(by_year, {tables.EVAL_LEVELS_OVERALL: overall})
+    prices: pl.DataFrame,
+    market_series: pl.DataFrame,
+    direction_predictions: Slice,
+) -> Iterable[Update]:
+    if prices.is_empty():
+        return step.empty(*NO_PRICES)
+    panel = read_company_years(fundamentals, companies).filter("in_panel")
+    found, monthly = hedge_portfolios(
+        direction_predictions.read().join(panel, on=COMPANY_YEAR, how="semi"),
+        prices.filter(ever_in_panel(companies)),
+        market_series,
+        step.settings.trading_cost,
+    )
+    if found.is_empty():
+        return step.empty(Code.NOTHING_TO_SCORE, "empty, as no month has forecasts with prices on both sides")
+    return [Update.whole({tables.EVAL_PORTFOLIOS: found, tables.HEDGE_RETURNS: monthly})]
 
 
-@table_asset(tables.EVAL_ATTRITION, GROUP, yearly=False)
+@evaluation(
+    *return_scores.OUTPUTS,
+    edges={
+        EVAL_RETURNS: ["companies", "prices", "market_series", "return_predictions"],
+        EVAL_RETURN_IMPORTANCE: ["return_importance"],
+    },
+)
+def eval_returns(
+    step: Step,
+    companies: pl.DataFrame,
+    prices: pl.DataFrame,
+    market_series: pl.DataFrame,
+    return_predictions: pl.DataFrame,
+    return_importance: pl.DataFrame,
+) -> Iterable[Update]:
+    if prices.is_empty():
+        return step.empty(*NO_PRICES)
+    if (predictions := return_predictions.filter(has_joined(companies))).is_empty():
+        return step.empty(Code.NOTHING_TO_SCORE, "empty, as the panel has no return forecasts yet")
+    prices, cost = prices.filter(ever_in_panel(companies)), step.settings.trading_cost
+    known = outcomes(prices, market_series)
+    return [
+        Update.whole(
+            return_scores.evaluate(predictions, known, prices, market_series, return_importance, cost)
+        )
+    ]
+
+
+@evaluation(
+    tables.EVAL_POOLING,
+    tables.EVAL_POOLING_OVERALL,
+    tables.TARGET_FORECASTS,
+    tables.EVAL_MAN_MACHINE,
+    edges={
+        tables.EVAL_POOLING: ["companies", "fundamentals", "prices", "pooled_forecasts"],
+        tables.TARGET_FORECASTS: [
+            "companies",
+            "fundamentals",
+            "prices",
+            "market_series",
+            "return_predictions",
+        ],
+        tables.EVAL_MAN_MACHINE: ["target_forecasts", "fundamentals"],
+    },
+)
+def eval_pooling(
+    step: Step,
+    companies: pl.DataFrame,
+    fundamentals: Slice,
+    pooled_forecasts: pl.DataFrame,
+    prices: pl.DataFrame,
+    market_series: pl.DataFrame,
+    return_predictions: Slice,
+) -> Iterable[Update]:
+    years, today = read_company_years(fundamentals, companies), step.settings.today
+    realised = returns.realised(prices.filter(ever_in_panel(companies)))
+    by_year, overall = pooling.scores(pooling.scored(years, pooled_forecasts, realised))
+
+    expected = returns.expected(return_predictions.where("horizon", [returns.HORIZON]).read(), market_series)
+    analysts, _ = read_estimates(step.settings.analysts, companies)
+    targets, unpriced = estimates.targets(analysts.filter(pl.col("date") <= today), prices)
+    reports = years.filter("in_panel").join(
+        fundamentals.select([*COMPANY_YEAR, "goodwill"]).read(), on=COMPANY_YEAR
+    )
+    played, left_out = man_machine.contest(targets, expected, realised, reports, today)
+    found = {
+        tables.EVAL_POOLING: by_year,
+        tables.EVAL_POOLING_OVERALL: overall,
+        tables.TARGET_FORECASTS: played,
+        tables.EVAL_MAN_MACHINE: man_machine.scores(played),
+    }
+    return [Update.whole(found, unpriced, left_out)]
+
+
+@evaluation(tables.EVAL_ATTRITION, tables.EVAL_SAMPLE)
 def eval_attrition(
-    settings: dg.ResourceParam[Settings],
+    step: Step,
     companies: pl.DataFrame,
     filings: Slice,
     fundamentals: Slice,
     direction_predictions: Slice,
     earnings_forecasts: Slice,
-) -> Batches:
+    problems: pl.DataFrame,
+) -> Iterable[Update]:
     rows = attrition.sample(
         companies,
-        filings.select(["cik", "fiscal_year", "form"]).read(),
+        filings.select([*COMPANY_YEAR, "form"]).read(),
         read_company_years(fundamentals, companies),
-        of_chosen_models(direction_predictions, settings).where("model", [attrition.MODEL]).read(),
-        of_chosen_models(earnings_forecasts, settings).where("model", [attrition.MODEL]).read(),
-        fundamentals.warehouse["problems"],
+        direction_predictions.where("model", [attrition.MODEL]).read(),
+        earnings_forecasts.where("model", [attrition.MODEL]).read(),
+        problems,
     )
-    return whole(attrition.attrition(rows), {tables.EVAL_SAMPLE: rows})
+    return [Update.whole({tables.EVAL_ATTRITION: attrition.attrition(rows), tables.EVAL_SAMPLE: rows})]

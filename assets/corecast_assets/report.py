@@ -5,28 +5,27 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from corecast.fingerprints import code_version
-from corecast.report.wording import SIMULATED
-from corecast.warehouse import Warehouse
+from corecast.base.code_versions import release_version
+from corecast.base.simulated import SIMULATED
+from corecast.report.inputs import TABLES
 
-EVALUATIONS = ("core_earnings", "direction", "levels", "pooling", "portfolios", "returns")
 log = logging.getLogger("corecast")
 
 
 @dg.asset(
-    deps=["pooled_forecasts", *(f"eval_{name}" for name in EVALUATIONS)],
+    deps=TABLES,
+    required_resource_keys={"tables"},
     group_name="evaluation",
     kinds={"html"},
-    code_version=code_version(),
+    code_version=release_version(),
     output_required=False,
     backfill_policy=dg.BackfillPolicy.single_run(),  # or Dagster refuses a range of years for the whole graph
 )
-def report(
-    context: dg.AssetExecutionContext, warehouse: dg.ResourceParam[Warehouse]
-) -> Iterator[dg.MaterializeResult]:
+def report(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
     """report.html in the home: a screen of the companies, a page for each, and the evaluation."""
     from corecast.report import evaluation, page  # a process that only loads the graph is spared Altair
 
+    warehouse = context.resources.tables.load_together()
     try:
         panels = evaluation.panels(warehouse)
         path = page.write(warehouse, evaluation=panels)

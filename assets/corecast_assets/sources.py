@@ -1,36 +1,32 @@
 """What to read: the documents, the companies and their fact files. These assets do the downloading."""
 
-import dagster as dg
+from collections.abc import Iterable
+from functools import partial
+
 import polars as pl
 
-from corecast import tables
 from corecast.sources import companies as company_sources
 from corecast.sources import documents as document_sources
-from corecast.sources.catalog import Sources
-from corecast.warehouse import Warehouse
-from corecast.workers import Workers
-from corecast_assets.declare import table_asset
-from corecast_resources.io_manager import Batches
+from corecast.sources.tables import COMPANIES, DOCUMENTS, FACT_FILES
+from corecast.store.update import Update
+from corecast_assets.declare import table_assets
+from corecast_assets.step import Step
 
 GROUP = "sources"
+source = partial(table_assets, group=GROUP, years=None, resources=["sources"])
 
 
-@table_asset(tables.DOCUMENTS, GROUP, yearly=False)
-def documents(
-    sources: dg.ResourceParam[Sources],
-    warehouse: dg.ResourceParam[Warehouse],
-    workers: dg.ResourceParam[Workers],
-) -> Batches:
-    return Batches([document_sources.documents(sources, warehouse, workers)])
+@source(DOCUMENTS)
+def documents(step: Step) -> Iterable[Update]:
+    sources = step.context.resources.sources
+    return [document_sources.documents(sources, step.workers, step.stored(), step.stored_problems())]
 
 
-@table_asset(tables.COMPANIES, GROUP, yearly=False)
-def companies(
-    sources: dg.ResourceParam[Sources], warehouse: dg.ResourceParam[Warehouse], documents: pl.DataFrame
-) -> Batches:
-    return Batches([company_sources.companies(sources, documents, warehouse["companies"])])
+@source(COMPANIES)
+def companies(step: Step, documents: pl.DataFrame) -> Iterable[Update]:
+    return [company_sources.companies(step.context.resources.sources, documents, step.stored())]
 
 
-@table_asset(tables.FACT_FILES, GROUP, yearly=False)
-def fact_files(sources: dg.ResourceParam[Sources], companies: pl.DataFrame) -> Batches:
-    return Batches([company_sources.fact_files(sources, companies)])
+@source(FACT_FILES)
+def fact_files(step: Step, companies: pl.DataFrame) -> Iterable[Update]:
+    return [company_sources.fact_files(step.context.resources.sources, companies)]

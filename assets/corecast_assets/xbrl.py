@@ -1,69 +1,58 @@
 """Facts, the standard lines built on them, and the models' features."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-import dagster as dg
 import polars as pl
 
-from corecast import tables
-from corecast.forms import ANY_10K
-from corecast.ledger import stale_company_years, within
-from corecast.settings import Settings
+from corecast.base.forms import ANY_10K
+from corecast.base.progress import track
 from corecast.slices import Slice
 from corecast.sources.archive import located
-from corecast.warehouse import Update
-from corecast.workers import Workers
+from corecast.store.by_company import stale_company_years, update_of
+from corecast.store.update import Update
 from corecast.xbrl import facts, features
 from corecast.xbrl import fundamentals as standard_lines
-from corecast_assets.declare import table_asset
-from corecast_assets.incremental import by_company, years_of
-from corecast_resources.io_manager import Batches
+from corecast.xbrl.tables import FUNDAMENTALS, XBRL_FACTS, XBRL_FEATURES
+from corecast_assets.declare import table_assets
+from corecast_assets.step import Step
 
 GROUP = "xbrl"
 
 
-@table_asset(tables.XBRL_FACTS, GROUP)
+@table_assets(XBRL_FACTS, group=GROUP)
 def xbrl_facts(
-    context: dg.AssetExecutionContext,
-    settings: dg.ResourceParam[Settings],
-    workers: dg.ResourceParam[Workers],
-    fact_files: pl.DataFrame,
-    documents: Slice,
-    filing_sections: Slice,
-) -> Batches:
-    files = located(fact_files, settings.home)
-    tagged = replace(filing_sections, table=tables.DOCUMENT_FACTS)
+    step: Step, fact_files: pl.DataFrame, documents: Slice, document_facts: Slice
+) -> Iterator[Update]:
+    """Parse each new or changed companyfacts file, and add what only the documents have."""
+    files = located(fact_files, step.settings.home)
     stamps = pl.DataFrame(
-        [(cik, f"{file.stamp()} {settings.as_of}") for cik, file in files.items()],
+        [(cik, f"{file.stamp()} {step.settings.as_of}") for cik, file in files.items()],
         {"cik": pl.Int64, "stamp": pl.String},
         orient="row",
     ).select("cik", digest=(pl.col("stamp").hash() % 2**48).cast(pl.Int64))
-    digests = [stamps, tagged.digests(), documents.digests()]
-    batches = stale_company_years(documents.warehouse, tables.XBRL_FACTS, years_of(context), digests)
-
-    def updates() -> Iterator[Update]:
-        ciks = [units["cik"].unique(maintain_order=True).to_list() for units in batches]
-        wanted = ({cik: files[cik] for cik in batch if cik in files} for batch in ciks)
-        parsed = workers.map(partial(facts.read_files, today=settings.today), wanted)
-        for units, batch, (rows, problems, failed) in zip(batches, ciks, parsed, strict=True):
-            rows = facts.with_documents(
-                rows, tagged.where("cik", batch).read(), documents.where("cik", batch).read()
-            )
-            yield within(units, rows.filter(~pl.col("cik").is_in(failed)), problems, failed)
-
-    return Batches(updates(), len(batches))
-
-
-@table_asset(tables.FUNDAMENTALS, GROUP)
-def fundamentals(context: dg.AssetExecutionContext, xbrl_facts: Slice) -> Batches:
-    annual = xbrl_facts.where("form", ANY_10K)
-    return by_company(tables.FUNDAMENTALS, years_of(context), standard_lines.fundamentals, annual)
-
-
-@table_asset(tables.XBRL_FEATURES, GROUP, history=["fundamentals", "xbrl_facts"])
-def xbrl_features(context: dg.AssetExecutionContext, fundamentals: Slice, xbrl_facts: Slice) -> Batches:
-    return by_company(
-        tables.XBRL_FEATURES, years_of(context), features.features, fundamentals, xbrl_facts, history=True
+    digests = [stamps, document_facts.digests(), documents.digests()]
+    batches = stale_company_years(
+        step.ledger(), step.years, (facts.read_files, facts.with_documents), digests
     )
+
+    ciks = [units["cik"].unique(maintain_order=True).to_list() for units in batches]
+    wanted = ({cik: files[cik] for cik in batch if cik in files} for batch in ciks)
+    parsed = step.workers.map(partial(facts.read_files, today=step.settings.today), wanted)
+    for units, batch, (rows, problems, failed) in track(
+        zip(batches, ciks, parsed, strict=True), XBRL_FACTS.name, len(batches)
+    ):
+        rows = facts.with_documents(
+            rows, document_facts.where("cik", batch).read(), documents.where("cik", batch).read()
+        )
+        yield update_of(units, {XBRL_FACTS: rows.filter(~pl.col("cik").is_in(failed))}, problems, failed)
+
+
+@table_assets(FUNDAMENTALS, group=GROUP)
+def fundamentals(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
+    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K))
+
+
+@table_assets(XBRL_FEATURES, group=GROUP, history=["fundamentals", "xbrl_facts"])
+def xbrl_features(step: Step, fundamentals: Slice, xbrl_facts: Slice) -> Iterable[Update]:
+    return step.by_company(features.features, fundamentals, xbrl_facts, history=True)

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from corecast import read_filing
 from corecast.core_earnings.findings import Reported
-from corecast.core_earnings.grounded import read_grounded
-from corecast.core_earnings.prompting import evidence_for, load_prompts, prompt
+from corecast.core_earnings.grounded.replies import read_grounded
+from corecast.core_earnings.readings.prompting import evidence_for, load_prompts, prompt
 
 CATEGORIES = {"impairment": "asset_impairment", "disposal": "asset_sale", "tax": "unusual_tax"}
 NEAR = 200  # characters between an amount and the words of its label

@@ -14,7 +14,7 @@ os.environ["POLARS_MAX_THREADS"] = "1"
 
 from edgar.entity.parser import EntityFactsParser
 
-from corecast.xbrl.companyfacts import parse
+from corecast.sources.companyfacts import parse
 
 PARSERS = {
     "corecast": parse,

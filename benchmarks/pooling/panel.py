@@ -10,10 +10,13 @@ import sys
 import polars as pl
 
 import corecast
+from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation import pooling
-from corecast.forecasting import analysts, outcomes, sample
-from corecast.periods import FIRST_TEST_YEAR
-from corecast.pooling import candidates, panel, returns
+from corecast.forecasting import outcomes, sample
+from corecast.forecasting.direction import analysts
+from corecast.pooling.panel import members as candidates
+from corecast.pooling.panel import methods as panel
+from corecast.pooling.panel import returns
 from corecast.pooling.settings import PoolSettings
 
 tables = corecast.open(sys.argv[1])

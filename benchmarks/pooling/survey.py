@@ -10,7 +10,7 @@ import sys
 import polars as pl
 
 import corecast
-from corecast.pooling import intervals
+from corecast.pooling.model import intervals
 
 FIRST_TEST_YEAR = 1990
 

@@ -3,28 +3,28 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 
 if TYPE_CHECKING:
     from corecast.filings import Filing
-    from corecast.pooling.result import Pooled
-    from corecast.warehouse import Warehouse
+    from corecast.home.warehouse import HomeWarehouse
+    from corecast.pooling.file.result import Pooled
 
 __all__ = ["CorecastError", "open", "pool", "read_filing", "write_report"]
 
 
 # The imports wait until a call needs them, so that `import corecast` and `corecast --help` are instant.
-def open(home: str | Path | None = None) -> "Warehouse":
+def open(home: str | Path | None = None) -> "HomeWarehouse":
     """A home's tables, as polars frames: `corecast.open()["fundamentals"]`. Holds no lock between calls."""
+    from corecast.home.warehouse import HomeWarehouse
     from corecast.settings import find_home
-    from corecast.warehouse import Warehouse
 
-    return Warehouse(find_home(home))
+    return HomeWarehouse(find_home(home))
 
 
 def pool(forecasts: Any, **options: Any) -> "Pooled":
-    """Pool a frame or file of `forecaster`, `forecast` and `se`: see `corecast.pooling.result.pool`."""
-    from corecast.pooling import result
+    """Pool a frame or file of `forecaster`, `forecast` and `se`: see `corecast.pooling.file.result.pool`."""
+    from corecast.pooling.file import result
 
     return result.pool(forecasts, **options)
 

@@ -5,33 +5,38 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from corecast.schema import Table
-from corecast.warehouse import Warehouse
+from corecast.store.schema import Table
+from corecast.store.warehouse import Warehouse
 
 
 @dataclass(frozen=True)
 class Slice:
-    warehouse: Warehouse
+    _warehouse: Warehouse
     table: Table
     years: range | None = None  # None is all of them
     columns: tuple[str, ...] = ()  # none is all of them
     conditions: tuple[str, ...] = ()  # SQL
 
     def select(self, columns: Sequence[str]) -> "Slice":
+        """Only these columns."""
         return replace(self, columns=tuple(columns))
 
     def where(self, column: str, values: Collection[str | int]) -> "Slice":
+        """Only the rows whose `column` holds one of the `values`."""
         literals = (str(v) if isinstance(v, int) else "'" + v.replace("'", "''") + "'" for v in values)
-        condition = f"{column} IN ({', '.join(literals)})" if values else "false"
+        return self.matching(f"{column} IN ({', '.join(literals)})" if values else "false")
+
+    def matching(self, condition: str) -> "Slice":
+        """Only the rows for which this SQL is true."""
         return replace(self, conditions=(*self.conditions, condition))
 
     def read(self) -> pl.DataFrame:
-        return self.warehouse.query(self.sql)
+        return self._warehouse.query(self.sql)
 
     def digests(self) -> pl.DataFrame:
         """A number for each company and year that changes when its rows do, whatever their order."""
         digest = f"(sum(hash(t)) % {2**48})::BIGINT"
-        return self.warehouse.query(
+        return self._warehouse.query(
             f"SELECT cik, fiscal_year, {digest} AS digest FROM ({self.sql}) t GROUP BY ALL"
         )
 
@@ -39,4 +44,6 @@ class Slice:
     def sql(self) -> str:
         years = [f"fiscal_year BETWEEN {self.years[0]} AND {self.years[-1]}"] if self.years else []
         where = " AND ".join([*years, *self.conditions]) or "true"
-        return f"SELECT {', '.join(self.columns) or '*'} FROM {self.table.name} WHERE {where}"
+        return (
+            f"SELECT {', '.join(self.columns) or self.table.sql_columns} FROM {self.table.name} WHERE {where}"
+        )

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast_app.export import export
 from corecast_app.options import Home, flag, option
 from corecast_app.pool import pool
@@ -85,7 +85,7 @@ def run(
 ) -> None:
     """From filings to scored forecasts. Repeats only what has changed."""
     from corecast import settings
-    from corecast.core_earnings.order import order_from
+    from corecast.core_earnings.readings.order import order_from
     from corecast_app import run as command
 
     chosen = settings.load(**{name: context.params.get(name) for name in settings.Settings.model_fields})
@@ -131,7 +131,7 @@ def ui(
 ) -> None:
     """Open Dagster's UI and daemon on a home."""
     from corecast import settings
-    from corecast.core_earnings.order import scheduled_order
+    from corecast.core_earnings.readings.order import scheduled_order
     from corecast_app.instance import dagster_home, serve
 
     chosen = settings.load(home)

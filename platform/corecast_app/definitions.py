@@ -7,14 +7,15 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.forecasting import plugin
+from corecast.home.tables import TABLES
 from corecast.settings import load
 from corecast.slices import Slice
-from corecast.tables import TABLES
 from corecast_app import automation
 from corecast_app.jobs import build_tables, read_filings, refresh_sources, simulate
 from corecast_assets import (
+    bookkeeping,
     core_earnings,
     evaluation,
     filings,
@@ -28,6 +29,7 @@ from corecast_assets import (
 from corecast_assets.checks import checks_of
 from corecast_assets.report import report
 from corecast_resources import project
+from corecast_resources.build import record_build
 from corecast_resources.io_manager import warehouse_io_manager
 from corecast_resources.llm import llm
 from corecast_resources.own_files import own_files
@@ -38,7 +40,8 @@ TABLE_ASSETS = [
     for asset in vars(module).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]
-ASSETS = [*TABLE_ASSETS, report]
+ASSETS = [*TABLE_ASSETS, bookkeeping.problems, report]
+NOT_IN_A_BUILD = (sources.GROUP, returns.SIMULATIONS)  # groups
 
 
 @dg.definitions
@@ -53,8 +56,11 @@ def with_plugin(path: Path | None) -> dg.Definitions:
         raise CorecastError(
             f"ASSETS in {path} must list functions under `@dagster.asset`, with no partitions."
         )
+    build = [
+        spec.key for each in (*ASSETS, *own) for spec in each.specs if spec.group_name not in NOT_IN_A_BUILD
+    ]
     found = dg.Definitions(
-        assets=[*ASSETS, *own],
+        assets=[*ASSETS, *own, bookkeeping.ledger_after(list(dict.fromkeys(build)))],
         asset_checks=[checks_of(asset) for asset in TABLE_ASSETS],
         jobs=[refresh_sources, build_tables, read_filings, simulate],
         schedules=[automation.daily_refresh],
@@ -65,6 +71,7 @@ def with_plugin(path: Path | None) -> dg.Definitions:
             "warehouse": project.warehouse,
             "workers": project.workers,
             "llm": llm,
+            "record_build": record_build,
             "tables": warehouse_io_manager,
             "io_manager": own_files,
         },
@@ -81,7 +88,7 @@ def with_plugin(path: Path | None) -> dg.Definitions:
 
 
 def _check_inputs(asset: dg.AssetsDefinition, keys: Collection[dg.AssetKey]) -> None:
-    """Dagster takes a misspelt `deps` for an outside source, and finds a wrong type only in a run."""
+    """Refuse a misspelt input, which Dagster takes for an outside source, and one of a wrong type."""
     for given in asset.node_def.input_defs:
         key, kind = asset.keys_by_input_name[given.name], given.dagster_type
         takes = f"The asset {asset.node_def.name} takes {key.to_user_string()}"

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from corecast import settings
+from corecast.base.errors import CorecastError
 from corecast.demo.edgar_files import write_analysts, write_market, write_prices
 from corecast.demo.market import simulate
-from corecast.errors import CorecastError
 
 NAMED = 3
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast_app.options import Home, flag, option
 
 
@@ -24,7 +24,7 @@ def export(
     """Write a table as CSV, Parquet, Excel, Stata or LaTeX, with labels and the keys to merge on."""
     import corecast
     from corecast import settings
-    from corecast.report.wording import SIMULATED
+    from corecast.base.simulated import SIMULATED
 
     values: dict[str, list[str]] = {}
     for column, equals, text in (each.partition("=") for each in where or []):

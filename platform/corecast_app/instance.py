@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from corecast.atomic import make_once, write_whole
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.files import make_once, write_whole
 
 CONFIG = {
     "telemetry": "{enabled: false}",

@@ -2,14 +2,10 @@
 
 import dagster as dg
 
-from corecast.refresh import circumstances, own_files
-from corecast.settings import Settings
 from corecast_assets import returns, sources
-from corecast_resources.history import RANGE_TAGS
 
 SOURCES = dg.AssetSelection.groups(sources.GROUP)
 SIMULATIONS = dg.AssetSelection.groups(returns.SIMULATIONS)
-COMPLETE_TAG, FILES_TAG = "corecast/complete", "corecast/files"
 
 refresh_sources = dg.define_asset_job(
     "refresh_sources", SOURCES, description="Find and download what there is to read."
@@ -27,15 +23,3 @@ read_filings = dg.define_asset_job(
 simulate = dg.define_asset_job(
     "simulate", SIMULATIONS, description="Try the return models on simulated worlds."
 )
-
-
-def standing(settings: Settings) -> str:
-    """While this stays the same, only filings can outdate a complete build. The month is in it so that the
-    checks still run, and find the tables stale, when no filings arrive."""
-    return f"{settings.today:%Y-%m}-{circumstances(settings)}"
-
-
-def covering(settings: Settings, first: int, last: int, complete: bool) -> dict[str, str]:
-    """The tags of a run over these fiscal years. A `complete` one leaves every table up to date."""
-    tags = dict(zip(RANGE_TAGS, (str(first), str(last)), strict=True)) | {FILES_TAG: own_files(settings)}
-    return tags | ({COMPLETE_TAG: standing(settings)} if complete else {})

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast_app.options import flag, option
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from corecast.pooling.result import Pooled
+    from corecast.pooling.file.result import Pooled
 
 SHOWN = 20  # rows of a long table
 
@@ -51,7 +51,7 @@ def pool(
             raise CorecastError("--covariance takes no other option but --json. Leave the others out.")
         _assumptions(file, as_json)
         return
-    from corecast.pooling import result
+    from corecast.pooling.file import result
 
     options: dict[str, Any] = {"pooling": pooling.lower(), "engine": engine.lower()}
     pooled = result.pool(

@@ -6,11 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from corecast import filings
-from corecast.core_earnings.prompting import evidence_for
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.periods import fiscal_year
+from corecast.core_earnings.readings.prompting import evidence_for
 from corecast.export.csv import as_csv
-from corecast.periods import fiscal_year
-from corecast.tables import XBRL_FACTS
+from corecast.xbrl.tables import XBRL_FACTS
 
 
 def render(path: Path, item: str | None, facts: bool, evidence: bool = False) -> str:

@@ -7,21 +7,21 @@ from dataclasses import replace
 
 from rich.console import Console
 
-from corecast.core_earnings.labels import read_labels
-from corecast.core_earnings.order import Order
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
+from corecast.core_earnings.readings.order import Order
+from corecast.evaluation.labels import read_labels
 from corecast.filings import find_documents
 from corecast.forecasting import plugin
 from corecast.forecasting.names import check_names
+from corecast.home.warehouse import HomeWarehouse
 from corecast.market.vendors import market_files
-from corecast.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
 from corecast.settings import Settings
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.companies import refuse_a_mix
 from corecast.sources.edgar import Listing
 from corecast.sources.index import listing_name
 from corecast.sources.names import resolve
-from corecast.warehouse import Warehouse
 from corecast_app.launch import launch, select_assets
 from corecast_app.summary import print_summary
 
@@ -31,11 +31,11 @@ log = logging.getLogger("corecast")
 def run(
     settings: Settings, names: Sequence[str] = (), selection: str | None = None, order: Order | None = None
 ) -> None:
-    """A mistake in the request stops the run before anything is saved."""
-    sources, warehouse, started = Sources(settings), Warehouse(settings.home), time.time()
+    """Run what was asked. A mistake in the request stops it before anything is saved."""
+    sources, warehouse, started = Sources(settings), HomeWarehouse(settings.home), time.time()
     if selection or plugin.load(settings.plugin).assets:
         _check_graph(settings, selection, order)
-    _check_request(sources)
+    _check_request(settings, sources)
     ciks = _with_10ks(resolve(names, sources), sources)
     known = [*settings.named, *ciks, *(sources.archive.files if settings.facts and sources.archive else [])]
     if sources.facts_online:
@@ -51,7 +51,7 @@ def run(
         raise CorecastError("With --panel none there is nothing to run on. Name a company, or give a panel.")
     settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
-    launch(Sources(settings), selection, order and replace(order, companies=ciks))
+    launch(settings, selection, order and replace(order, companies=ciks))
     print_summary(Console(), warehouse, ciks or settings.named, started)
 
 
@@ -65,8 +65,8 @@ def _check_graph(settings: Settings, selection: str | None, order: Order | None)
             raise CorecastError("--llm works in the asset core_readings. Add that to --select.")
 
 
-def _check_request(sources: Sources) -> None:
-    settings, last = sources.settings, fiscal_year_of(sources.settings.today)
+def _check_request(settings: Settings, sources: Sources) -> None:
+    last = fiscal_year_of(settings.today)
     if settings.years and (settings.years[1] < FIRST_YEAR or settings.years[0] > last):
         raise CorecastError(f"--years must include a fiscal year from {FIRST_YEAR} to {last}.")
     if last < FIRST_XBRL_YEAR:

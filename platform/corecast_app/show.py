@@ -5,11 +5,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.simulated import SIMULATED
 from corecast.report.bridges import NO_CORE, Bridge, read_bridges, read_problems
-from corecast.report.wording import SIMULATED, Row
+from corecast.report.wording import Row
 from corecast.sources.tickers import held_ciks
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
 from corecast_app.show_forecast import forecast_lines
 from corecast_app.terminal import printable
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from corecast.report.wording import money
 from corecast.report.years import SHARES, forecast_caveat, forecast_title, forecasts, read_years, why_stale
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
 from corecast.xbrl.trailing import since
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 from rich.console import Console
 
-from corecast.forms import ORIGINAL_10K
-from corecast.periods import FIRST_TEST_YEAR
+from corecast.base.forms import ORIGINAL_10K
+from corecast.base.periods import FIRST_TEST_YEAR
+from corecast.base.simulated import SIMULATED
 from corecast.report import scores
-from corecast.report.wording import REPORT, SIMULATED, Grid, Row, cell, millions, year_ending
+from corecast.report.attention import attention
+from corecast.report.wording import REPORT, Row, TextTable, cell, millions, year_ending
 from corecast.report.years import read_years
 from corecast.settings import find_home
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
 from corecast_app.terminal import printable, table
 
 SHOWN = (
@@ -63,7 +65,7 @@ def _next_steps(warehouse: Warehouse, ciks: Sequence[int], started: float) -> It
         yield f"All of this is simulated. To browse it: corecast ui{home}"
 
 
-def _direction(warehouse: Warehouse) -> Grid:
+def _direction(warehouse: Warehouse) -> TextTable:
     yearly = warehouse["eval_direction"].filter(pl.col("model").is_in(SHOWN), target="eps_up")
     shown = [model for model in SHOWN if model in yearly["model"]]
     wide = yearly.pivot("model", on_columns=shown, index="fiscal_year", values="auc")
@@ -81,10 +83,10 @@ def _direction(warehouse: Warehouse) -> Grid:
         if means := dict(overall.filter(target=target).select("model", "mean_auc").rows()):
             rows.append((label, "", *(cell(means.get(model), ".3f") for model in shown)))
     headers = ["year", "n", *(model.replace("_", "\n") for model in shown)]
-    return Grid("Will EPS rise next year? Out-of-sample AUC", headers, rows if shown else [])
+    return TextTable("Will EPS rise next year? Out-of-sample AUC", headers, rows if shown else [])
 
 
-def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> Grid:
+def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> TextTable:
     latest = (
         read_years(warehouse, ciks)
         .drop_nulls("next_net_income")
@@ -107,7 +109,7 @@ def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> Grid:
     headers = ["company", "net income", "core", "forecast", "80% range", "EPS up"]
     more = f" (the first {MAX_COMPANIES} of {latest.height})" if latest.height > MAX_COMPANIES else ""
     rows = [cells(year) for year in latest.head(MAX_COMPANIES).to_dicts()]
-    return Grid(f"Latest forecasts, in millions of dollars{more}", headers, rows)
+    return TextTable(f"Latest forecasts, in millions of dollars{more}", headers, rows)
 
 
 def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
@@ -125,38 +127,8 @@ def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
             f"{name} has a short history: its 10-Ks under CIK {cik} start in fiscal {first}. "
             "Earlier years may be under a predecessor's CIK."
         )
-    unread = warehouse.query(
-        """
-        SELECT DISTINCT coalesce(ticker, 'CIK ' || cik), fiscal_year, method, reason
-        FROM problems LEFT JOIN companies USING (cik) ANTI JOIN core_earnings USING (cik, fiscal_year, method)
-        WHERE asset = 'core_readings' AND cik IN ? ORDER BY ALL
-        """,
-        [list(ciks) or warehouse.query("SELECT cik FROM companies WHERE named")["cik"].to_list()],
-    )
-    for name, year, method, reason in unread.head(MAX_COMPANIES).rows():
-        yield f"{name} has no {method} core earnings for fiscal {year}: {reason.rstrip('.')}."
-    about_companies = warehouse.query(
-        """
-        SELECT coalesce(ticker, 'CIK ' || cik), reason FROM problems JOIN companies USING (cik)
-        WHERE accession IS NULL AND fiscal_year IS NULL AND (cik IN ? OR reason LIKE 'the companyfacts file%')
-        ORDER BY ALL
-        """,
-        [list(ciks)],
-    )
-    for name, reason in about_companies.head(MAX_COMPANIES).rows():
-        yield f"{name}: {reason.rstrip('.')}."
-    untrained = warehouse.query(
-        """
-        SELECT fiscal_year, reason FROM problems
-        WHERE asset = 'earnings_forecasts' AND model = 'corecast' AND reason LIKE 'too few%'
-        AND fiscal_year = (SELECT max(fiscal_year) FROM earnings_forecasts)
-        """
-    )
-    for year, reason in untrained.rows():
-        yield f"Fiscal {year} has only baseline forecasts: {reason}. Give a larger --panel or --facts."
-    companies, years, problems = warehouse.query(
-        "SELECT "
-        + ", ".join(f"(SELECT count(*) FROM {t})" for t in ("companies", "fundamentals", "problems"))
+    yield from attention(warehouse, ciks)
+    companies, years = warehouse.query(
+        "SELECT (SELECT count(*) FROM companies), count(*) FROM fundamentals"
     ).row(0)
     yield f"{warehouse.path} holds {companies:,} companies and {years:,} company-years."
-    yield f"Its `problems` table lists {problems:,} things skipped or repaired, each with its reason."

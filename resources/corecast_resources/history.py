@@ -9,14 +9,17 @@ from dagster._core.storage.event_log import SqliteEventLogStorage
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable as CHECKS
 
 from corecast_resources.liveness import sign_of_life
+from corecast_resources.partitions import RANGE_TAGS
 
 KEPT = timedelta(days=45)  # longer than an LLM batch lives, as its order is read from its run
 AT_A_TIME = 20  # A sensor has a minute.
-RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
 
 
 def forget_old_runs(instance: dg.DagsterInstance) -> int:
-    """The latest run of each job and year stays, as the UI would show its partitions as missing."""
+    """Delete some old runs that a later one has repeated, and give their number.
+
+    The latest run of each job and year stays, or the UI would show its partitions as missing.
+    """
     repeated: dict[str, set[int]] = defaultdict(set)
     old = []
     for record in instance.get_run_records():  # newest first

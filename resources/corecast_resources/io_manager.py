@@ -1,86 +1,100 @@
 """The DuckDB IO manager: an asset is the warehouse table of the same name."""
 
 import logging
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
-from corecast.progress import track
-from corecast.schema import Table
 from corecast.slices import Slice
-from corecast.tables import TABLES
-from corecast.warehouse import Update, Warehouse
+from corecast.store.ledger import Ledger
+from corecast.store.schema import Table
+from corecast.store.update import Update
+from corecast.store.warehouse import Warehouse
+from corecast_resources.metadata import describe
+from corecast_resources.partitions import FISCAL_YEARS, year_range
 
 log = logging.getLogger("corecast")
 
 
-@dataclass(frozen=True)
-class Batches:
-    """An asset's output. Each update is computed when its turn comes and committed at once, which bounds
-    memory and lets an interrupted run resume."""
+@dataclass
+class StepOutput:
+    """What one step gives for all its tables. Each update is computed when its turn comes and committed at
+    once, which bounds memory and lets an interrupted run resume."""
 
     updates: Iterable[Update]
-    count: int | None = None  # how many to expect, for the progress bar
-
-
-def year_range(keys: Iterable[str]) -> range:
-    years = sorted(map(int, keys))
-    return range(years[0], years[-1] + 1)
+    years: Sequence[int] | None  # those that it does; None if its tables have no partitions
+    unselected: Sequence[
+        Table
+    ]  # the step's tables that the run did not ask for, which it writes all the same
+    metadata: Mapping[Table, Mapping[str, Any]]
+    written: dict[Table, Counter[int | None]] = field(default_factory=dict)  # rows, by fiscal year
+    is_stored: bool = False
 
 
 class WarehouseIOManager(dg.IOManager):
     def __init__(self, warehouse: Warehouse) -> None:
-        self.warehouse = warehouse
-
-    def handle_output(self, context: dg.OutputContext, obj: Batches) -> None:
-        table, written = TABLES[context.asset_key.path[-1]], 0
-        for update in track(obj.updates, table.name, obj.count):
-            self.warehouse.write(table, update)
-            written += update.rows.height
-        if written:
-            log.info("%s: %s rows written", table.name, f"{written:,}")
-
-        about: dict[str, Any] = {"data": "SIMULATED"} if self.warehouse.is_simulated() else {}
-        context.add_output_metadata({"rows written in this run": written})
-        if not context.has_asset_partitions:
-            rows = self.warehouse.query(f"SELECT count(*) FROM {table.name}").item()
-            context.add_output_metadata(about | {"dagster/row_count": rows, "preview": self._preview(table)})
-            return
-        # Dagster charts each of these numbers across the partitions.
-        figures = self.warehouse.query(
-            f"""SELECT * FROM (
-                SELECT fiscal_year, count(*) AS "dagster/partition_row_count",
-                    count(DISTINCT cik) AS companies FROM {table.name} GROUP BY 1
-            ) FULL JOIN (SELECT fiscal_year, count(*) AS problems FROM problems WHERE asset = ? GROUP BY 1)
-            USING (fiscal_year)""",
-            [table.name],
-        )
-        keys = sorted(context.asset_partition_keys)
-        for key in keys:
-            metadata = about | figures.filter(fiscal_year=int(key)).drop("fiscal_year").sum().row(
-                0, named=True
-            )
-            if key == keys[-1]:
-                metadata["preview"] = self._preview(table)
-            context.step_context.add_asset_metadata(metadata, context.asset_key, partition_key=key)
-
-    def _preview(self, table: Table) -> dg.MetadataValue:
-        """As a table, not as Markdown, so that a filing's words stay words."""
-        shown = ", ".join(f'left("{name}"::VARCHAR, 80) AS "{name}"' for name in list(table.columns)[:12])
-        rows = self.warehouse.query(f"SELECT {shown} FROM {table.name} LIMIT 5")
-        schema = dg.TableSchema([dg.TableColumn(name) for name in rows.columns])
-        return dg.MetadataValue.table([dg.TableRecord(row) for row in rows.to_dicts()], schema)
+        self._warehouse = warehouse
 
     def load_input(self, context: dg.InputContext) -> Slice | pl.DataFrame:
         """The partitions that the lineage maps to: as a frame, or lazily for an input annotated `Slice`."""
         years = year_range(context.asset_partition_keys) if context.has_asset_partitions else None
-        rows = Slice(self.warehouse, TABLES[context.asset_key.path[-1]], years)
+        rows = Slice(self._warehouse, self._table(context), years)
         return rows if context.dagster_type.typing_type is Slice else rows.read()
 
+    def load_own(self, table: Table) -> Slice:
+        """What earlier runs stored in a step's own table. The lineage has no edge for that."""
+        return Slice(self._warehouse, table)
 
-@dg.io_manager(required_resource_keys={"warehouse"})
+    def load_ledger(self, table: Table, also_writes: Sequence[Table]) -> Ledger:
+        return Ledger(self._warehouse, table, also_writes)
+
+    def load_together(self) -> Warehouse:
+        """The tables, for an asset that joins its inputs in SQL. It names each in its `deps`."""
+        return self._warehouse
+
+    def handle_output(self, context: dg.OutputContext, obj: StepOutput) -> None:
+        """Store the step's updates with its first table, and tell Dagster what each table now holds."""
+        if not obj.is_stored:
+            self._store(obj, context.run_id)
+            for table in obj.unselected:
+                for year, metadata in self._describe(table, obj).items():
+                    context.log_event(dg.AssetMaterialization(table.name, partition=year, metadata=metadata))
+        described = self._describe(self._table(context), obj)
+        if obj.years is None:
+            context.add_output_metadata(described[None])
+            return
+        # Dagster would mark every year of the run as done, those that the step left out too.
+        context._asset_partitions_subset = FISCAL_YEARS.subset_with_partition_keys(map(str, obj.years))
+        for year, metadata in described.items():
+            context.step_context.add_asset_metadata(metadata, context.asset_key, partition_key=year)
+
+    def _store(self, output: StepOutput, run: str) -> None:
+        for update in output.updates:
+            self._warehouse.write(update, run)
+            for table, rows in {update.table: update.rows, **update.companions}.items():
+                if rows.height:
+                    counts = (
+                        dict(rows["fiscal_year"].value_counts().rows())
+                        if output.years
+                        else {None: rows.height}
+                    )
+                    output.written.setdefault(table, Counter()).update(counts)
+        output.is_stored = True
+        for table, written in output.written.items():
+            log.info("%s: %s rows written", table.name, f"{written.total():,}")
+
+    def _describe(self, table: Table, output: StepOutput) -> dict[str | None, dict[str, Any]]:
+        described = describe(self._warehouse, table, output.years, output.written.get(table, Counter()))
+        return {year: {**metadata, **output.metadata.get(table, {})} for year, metadata in described.items()}
+
+    def _table(self, context: dg.InputContext | dg.OutputContext) -> Table:
+        return self._warehouse.declared[context.asset_key.path[-1]]
+
+
+@dg.io_manager(required_resource_keys={"warehouse"}, description="Reads and writes the warehouse's tables.")
 def warehouse_io_manager(context: dg.InitResourceContext) -> WarehouseIOManager:
     return WarehouseIOManager(context.resources.warehouse)

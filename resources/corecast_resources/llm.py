@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import dagster as dg
 
-from corecast.core_earnings.order import METHODS, Order
+from corecast.core_earnings.readings.order import METHODS, Order
 from corecast.llm.session import Session
 from corecast.settings import Settings
 

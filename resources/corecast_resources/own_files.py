@@ -7,8 +7,8 @@ from pathlib import Path
 import dagster as dg
 import polars as pl
 
-from corecast.atomic import write_whole
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.files import write_whole
 
 
 @dataclass

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import dagster as dg
 
 from corecast import settings as corecast_settings
+from corecast.base.workers import Workers
 from corecast.forecasting.names import check_names
+from corecast.home.warehouse import HomeWarehouse
 from corecast.settings import Settings
 from corecast.sources.catalog import Sources
-from corecast.warehouse import Warehouse
-from corecast.workers import Workers
 from corecast_resources.event_log import kept_open
 from corecast_resources.liveness import sign_of_life
+from corecast_resources.partitions import PARTITION_TAG, RANGE_TAGS, cover_every_year
 
 # Dagster stores a run's config, so an address that may hold a password stays out of it.
 NOT_IN_THE_LAUNCHPAD = {"contact", "edgar_url", "named", "schedule", "scheduled_llm", "monthly_cost"}
@@ -29,6 +30,9 @@ def _described(name: str) -> dg.Field:
 )
 def settings(context: dg.InitResourceContext) -> Iterator[Settings]:
     assert context.instance and context.run
+    # With no partition, or with `years` in its config, a run does what `corecast run` would.
+    if "years" in context.resource_config or not {PARTITION_TAG, *RANGE_TAGS} & set(context.run.tags):
+        cover_every_year(context.instance, context.run)
     # These two are for the length of a run, and every run needs its settings.
     with sign_of_life(context.instance, context.run.run_id), kept_open(context.instance):
         check_names(chosen := corecast_settings.load(**context.resource_config))
@@ -43,9 +47,9 @@ def sources(context: dg.InitResourceContext) -> Sources:
 
 
 @dg.resource(required_resource_keys={"settings"}, description="The DuckDB file.")
-def warehouse(context: dg.InitResourceContext) -> Warehouse:
+def warehouse(context: dg.InitResourceContext) -> HomeWarehouse:
     chosen: Settings = context.resources.settings
-    opened = Warehouse(chosen.home).create()
+    opened = HomeWarehouse(chosen.home).create()
     if chosen.as_of:
         opened.refuse_later_than(chosen.as_of)
     return opened

@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 import statsmodels.formula.api as smf
 
-from corecast.core_earnings.labels import read_labels, score
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.core_earnings.tables import CORE_READINGS
 from corecast.evaluation.core_earnings import evaluate
-from corecast.evaluation.regression import clustered_mean, regress
-from corecast.tables import CORE_READINGS
+from corecast.evaluation.labels import read_labels, score
+from corecast.learning.regression import clustered_mean, regress
 
 
 @pytest.fixture(scope="module")

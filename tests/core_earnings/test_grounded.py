@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core_earnings.kiln import TEXT, answer, claim, filing, item
-from corecast.core_earnings.answer import SCHEMA
 from corecast.core_earnings.findings import Reported
-from corecast.core_earnings.grounded import read_grounded
+from corecast.core_earnings.grounded.answer import SCHEMA
+from corecast.core_earnings.grounded.replies import read_grounded
 from corecast.llm.messages import NoReply
 
 XBRL = Reported(-20e6, -0.5, 40e6, 910e6)

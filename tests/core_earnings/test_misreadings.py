@@ -3,9 +3,9 @@
 import pytest
 
 from core_earnings.kiln import answer, claim, filing, item
-from corecast.core_earnings.evidence import select_evidence
 from corecast.core_earnings.findings import Reported
-from corecast.core_earnings.grounded import read_grounded
+from corecast.core_earnings.grounded.evidence import select_evidence
+from corecast.core_earnings.grounded.replies import read_grounded
 from corecast.llm.messages import NoReply
 
 HEAD = "(In millions)\n| 2004 | 2003\n"

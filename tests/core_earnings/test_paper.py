@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corecast.core_earnings.findings import Reported
-from corecast.core_earnings.paper import read_paper
+from corecast.core_earnings.paper.replies import read_paper
 from corecast.llm.messages import NoReply
 
 XBRL = Reported(-126.1e6, -2.3, 54e6, 1.3e9)

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core_earnings.kiln import TEXT, answer, filing, item
-from corecast.core_earnings.evidence import select_evidence
+from corecast.base.errors import CorecastError
 from corecast.core_earnings.findings import Reported
-from corecast.core_earnings.grounded import read_grounded
-from corecast.core_earnings.masking import mask
-from corecast.core_earnings.prompting import GUARD, load_prompts, prompt
-from corecast.errors import CorecastError
+from corecast.core_earnings.grounded.evidence import select_evidence
+from corecast.core_earnings.grounded.replies import read_grounded
+from corecast.core_earnings.readings.masking import mask
+from corecast.core_earnings.readings.prompting import GUARD, load_prompts, prompt
 from corecast.llm.messages import NoReply
 from corecast.llm.tokens import count_tokens
 from shared_data import DATA, needs_real_data

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from corecast.core_earnings.bridge import bridge
-from corecast.core_earnings.tagged import adjustments
+from corecast.core_earnings.xbrl.items import adjustments
 from corecast.demo.edgar_files import companyfacts
 from corecast.demo.market import simulate
 from corecast.xbrl.fundamentals import fundamentals

@@ -18,9 +18,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import corecast
-from corecast.checks import CHECKS
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
+from corecast.store.checks import CHECKS
 from corecast_app.definitions import with_plugin
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
 

@@ -5,9 +5,10 @@ import polars as pl
 import pytest
 
 from corecast.evaluation import attrition, direction, scores
+from corecast.evaluation.tables import EVAL_ATTRITION
 from corecast.forecasting.sample import company_years, split
-from corecast.problems import gather, problem
-from corecast.tables import EVAL_ATTRITION, FUNDAMENTALS
+from corecast.store.problems import gather, problem
+from corecast.xbrl.tables import FUNDAMENTALS
 
 FIGURES = {"net_income": 10.0, "total_assets": 100.0, "eps_diluted": 1.0, "diluted_shares": 10.0}
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from corecast.evaluation import direction
-from corecast.evaluation.auc import auc
+from corecast.learning.auc import auc
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans(), st.integers(1, 3)), min_size=2, max_size=60))

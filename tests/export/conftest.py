@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import corecast
-from corecast.tables import TABLES
+from corecast.home.tables import TABLES
 
 
 def add(tables, **contents):

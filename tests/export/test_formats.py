@@ -17,7 +17,7 @@ from corecast.export import excel
 from corecast.export.files import FORMATS
 from corecast.export.latex import escape
 from corecast.export.stata import variable
-from corecast.tables import TABLES
+from corecast.home.tables import TABLES
 
 FORMULAS = ["=cmd()", "+1", "@x", "-2+3", " =1+1", "\t=1"]
 TEXTS = [

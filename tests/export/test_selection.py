@@ -9,7 +9,7 @@ import pytest
 
 from corecast.export import selection
 from corecast.export.identity import identified
-from corecast.tables import TABLES
+from corecast.home.tables import TABLES
 from homes import command
 
 EXAMPLES = {pl.String: "a", pl.Date: date(2021, 6, 30), pl.Boolean: False}

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.filings import Identity, audit, find_documents, identify, read_filing
 
 REFUSED = {

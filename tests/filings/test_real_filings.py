@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.filings import audit, find_documents, identify, read_facts, read_filing
 from shared_data import DATA, needs_real_data
 

@@ -1,15 +1,18 @@
 import polars as pl
 import pytest
 
+from corecast.base.keys import COMPANY_YEAR
 from corecast.core_earnings.bridge import bridge
-from corecast.core_earnings.tagged import adjustments
+from corecast.core_earnings.xbrl.items import adjustments
 from corecast.demo.edgar_files import companyfacts
 from corecast.demo.market import simulate
-from corecast.forecasting import analysts, inputs, text
+from corecast.forecasting.direction import analysts
+from corecast.forecasting.inputs import features as inputs
+from corecast.forecasting.inputs import text
 from corecast.forecasting.sample import company_years
-from corecast.tables import TEXT_FEATURES
+from corecast.forecasting.tables import TEXT_FEATURES
 from corecast.xbrl.features import features
-from corecast.xbrl.fundamentals import YEAR, fundamentals
+from corecast.xbrl.fundamentals import fundamentals
 from invented import facts_from
 
 
@@ -28,7 +31,7 @@ class Simulated:
         core, is_tag = bridge(self.fundamentals, self.items, "xbrl"), pl.col("feature").str.contains(":")
         known = company_years(self.fundamentals, self.companies if companies is None else companies)
         rows = inputs.with_inputs(known, inputs.ratios(self.long.filter(~is_tag)), core, self.items)
-        rows = rows.join(inputs.tags(self.long.filter(is_tag)), on=YEAR)
+        rows = rows.join(inputs.tags(self.long.filter(is_tag)), on=COMPANY_YEAR)
         rows = text.with_text(
             rows, pl.DataFrame(schema=TEXT_FEATURES.schema) if words is None else words, core
         )

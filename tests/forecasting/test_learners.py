@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import percentileofscore
 from sklearn.kernel_ridge import KernelRidge
 
-from corecast.forecasting import logits
-from corecast.forecasting.learners import kernel_ridge, least_squares, logit, ranker
+from corecast.forecasting.direction import logits
+from corecast.learning.learners import kernel_ridge, least_squares, logit, ranker
 
 RANDOM = np.random.default_rng(0)
 INPUTS = RANDOM.normal(size=(400, 6)) * [1, 100, 0.01, 1, 1, 1]

@@ -7,16 +7,20 @@ import pytest
 from polars.testing import assert_frame_equal
 from sklearn.metrics import roc_auc_score
 
-from corecast.errors import CorecastError
-from corecast.forecasting import analysts, detailed_tags, direction, levels, plugin, text
-from corecast.forecasting.models import CannotTrain
+from corecast.base.errors import CorecastError
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.workers import Workers
+from corecast.forecasting import plugin
+from corecast.forecasting.direction import analysts, detailed_tags
+from corecast.forecasting.direction import models as direction
+from corecast.forecasting.inputs import text
+from corecast.forecasting.levels import models as levels
 from corecast.forecasting.sample import OUTCOMES, split
 from corecast.forecasting.settings import ForecastSettings
-from corecast.forecasting.walk_forward import WalkForward
-from corecast.tables import DIRECTION_PREDICTIONS, EARNINGS_FORECASTS
-from corecast.warehouse import Warehouse
-from corecast.workers import Workers
-from corecast.xbrl.fundamentals import YEAR
+from corecast.forecasting.tables import DIRECTION_PREDICTIONS, EARNINGS_FORECASTS
+from corecast.home.warehouse import HomeWarehouse
+from corecast.learning.fits import CannotTrain
+from corecast.learning.walk_forward import WalkForward
 
 pytestmark = pytest.mark.xdist_group("models")
 DIRECTION = direction.models(ForecastSettings(), plugin.Plugin())
@@ -31,7 +35,9 @@ def rows(simulated):
 
 def forecast(model, rows, year=2021):
     part = split(model.view(rows), year)
-    return model.fit(part.past).predict(part.present).join(rows.select(*YEAR, OUTCOMES), on=YEAR)
+    return (
+        model.fit(part.past).predict(part.present).join(rows.select(*COMPANY_YEAR, OUTCOMES), on=COMPANY_YEAR)
+    )
 
 
 def auc_of(predictions):
@@ -57,7 +63,7 @@ def test_the_planted_signal_drives_the_forecasts(rows):
 
 @pytest.mark.parametrize("name", TRAINED)
 def test_with_shuffled_outcomes_no_model_beats_chance(rows, name):
-    shuffled = rows.sort(YEAR).with_columns(
+    shuffled = rows.sort(COMPANY_YEAR).with_columns(
         pl.col("next_eps_up", "next_eps_up_vs_drift").shuffle(0).over("fiscal_year")
     )
     aucs = [auc_of(forecast(DIRECTION[name], shuffled, year)) for year in (2020, 2021)]
@@ -67,7 +73,9 @@ def test_with_shuffled_outcomes_no_model_beats_chance(rows, name):
 def test_naming_a_company_changes_no_other_forecast(simulated):
     outsiders = simulated.companies.with_columns(panel_from=pl.when(pl.col("cik") % 10 > 0).then(1993))
     without, beside = (
-        forecast(LEVELS["corecast"], simulated.rows(companies)).filter(pl.col("cik") % 10 > 0).sort(YEAR)
+        forecast(LEVELS["corecast"], simulated.rows(companies))
+        .filter(pl.col("cik") % 10 > 0)
+        .sort(COMPANY_YEAR)
         for companies in (outsiders.drop_nulls(), outsiders.with_columns(named=True))
     )
     assert without.equals(beside)
@@ -107,7 +115,7 @@ def test_the_rolling_protocol_tunes_on_the_last_year_and_trains_on_the_two_befor
 
 
 def test_tone_and_change_of_the_text(simulated):
-    years = simulated.fundamentals.sort(YEAR).head(2)
+    years = simulated.fundamentals.sort(COMPANY_YEAR).head(2)
     words = ["Sales improved and sales grew", "Sales declined and demand declined"]
     sections = years.select("cik", "accession", item=pl.lit("7"), text=pl.Series(words))
     found = text.text_features(sections, years).filter(fiscal_year=years["fiscal_year"][1])
@@ -151,7 +159,9 @@ def test_the_text_model_does_not_see_its_future(simulated):
     def known_by_the_day(market, sections):
         words = text.text_features(sections.drop("known_at"), market.fundamentals)
         found = forecast(DIRECTION["corecast_text"], market.rows(words=words), 2020)
-        return found.filter(pl.col("known_at") <= day).select(*YEAR, "target", "probability", "drivers")
+        return found.filter(pl.col("known_at") <= day).select(
+            *COMPANY_YEAR, "target", "probability", "drivers"
+        )
 
     early = known_by_the_day(simulated.until(day), sections.filter(pl.col("known_at") <= day))
     assert 20 < early["cik"].n_unique() < 180  # the cut falls inside the year
@@ -230,7 +240,7 @@ def test_a_module_beside_the_plugin_reaches_the_workers_and_its_edits_count(rows
     (_, own, ridge), (edited, new_own, same_ridge) = loaded(0.5), loaded(0.25)
     assert own != new_own == loaded(0.25)[1]
     assert ridge == same_ridge != loaded(0.25, alpha=2)[2]
-    model, warehouse = direction.models(ForecastSettings(), edited)["own"], Warehouse(tmp_path).create()
+    model, warehouse = direction.models(ForecastSettings(), edited)["own"], HomeWarehouse(tmp_path).create()
     updates = WalkForward(warehouse, DIRECTION_PREDICTIONS).run([2021], rows, {"own": model}, Workers(1))
     assert set(list(updates)[-1].rows["probability"]) == {0.25}
 
@@ -241,7 +251,7 @@ def test_a_deleted_plugin_says_how_to_go_on(tmp_path):
 
 
 def test_a_model_left_out_keeps_its_rows_and_one_that_is_gone_loses_them(rows, tmp_path):
-    warehouse = Warehouse(tmp_path).create()
+    warehouse = HomeWarehouse(tmp_path).create()
 
     def stored_after(models, chosen=None):
         walk = WalkForward(warehouse, EARNINGS_FORECASTS, chosen=chosen)
@@ -260,7 +270,7 @@ def test_a_new_filing_is_scored_by_the_kept_model(rows, tmp_path):
             log.write("fit\n")
         return fit(past)
 
-    fit, warehouse = LEVELS["hvz"].fit, Warehouse(tmp_path).create()
+    fit, warehouse = LEVELS["hvz"].fit, HomeWarehouse(tmp_path).create()
 
     def run(rows):
         models = {"hvz": replace(LEVELS["hvz"], fit=counted)}

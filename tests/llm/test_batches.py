@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm import batches
 from corecast.llm.delivery import Route
 from llm.scripted import completion, error

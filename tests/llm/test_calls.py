@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm.limits import Budget, Pace
 from corecast.llm.messages import NoReply, Request, Usage
 from corecast.llm.models import KNOWN, find_model

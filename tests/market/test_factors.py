@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.market.factors import MACRO, read_series
 from shared_data import DATA, needs_real_data
 

@@ -6,10 +6,10 @@ import pytest
 import statsmodels.api as sm
 
 from corecast.demo.market import month_end
-from corecast.market.hedge import hedge_portfolios, opening_month
-from corecast.market.portfolios import decile, follow, performance
-from corecast.market.statistics import intercept
-from corecast.tables import MARKET_SERIES
+from corecast.evaluation.hedge import hedge_portfolios, opening_month
+from corecast.learning.newey_west import intercept
+from corecast.market.tables import MARKET_SERIES
+from corecast.returns.portfolios import decile, follow, performance
 
 NO_SERIES = pl.DataFrame(schema=MARKET_SERIES.schema)
 MONTHS = [month_end(2020, n) for n in range(1, 61)]

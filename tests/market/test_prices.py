@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corecast.base.errors import CorecastError
 from corecast.demo.market import month_end
-from corecast.errors import CorecastError
-from corecast.market.portfolios import investable
 from corecast.market.prices import monthly_prices
 from corecast.market.ticks import in_hindsight
+from corecast.returns.portfolios import investable
 from shared_data import DATA, needs_real_data
 
 COMPANIES = pl.DataFrame({"cik": [1, 2], "ticker": ["BRK-B", "NA"], "panel_from": 1993})

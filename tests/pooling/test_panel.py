@@ -5,18 +5,25 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from corecast import CorecastError, tables
+from corecast import CorecastError
 from corecast.evaluation import man_machine, pooling
-from corecast.forecasting import analysts
+from corecast.forecasting.direction import analysts
 from corecast.forecasting.sample import split
-from corecast.pooling import candidates, estimates, panel, returns
+from corecast.market import estimates
+from corecast.market.tables import MARKET_SERIES, PRICES
+from corecast.pooling.panel import members as candidates
+from corecast.pooling.panel import methods as panel
+from corecast.pooling.panel import returns
 from corecast.pooling.settings import PoolSettings
+from corecast.pooling.tables import POOLED_FORECASTS
+from corecast.returns.tables import RETURN_PREDICTIONS
+from corecast.xbrl.tables import XBRL_FEATURES
 
 YEAR, COUNT = ["cik", "fiscal_year"], 150
 COMPANIES = pl.DataFrame({"cik": range(COUNT), "ticker": [f"T{n}" for n in range(COUNT)]})
-PRICES, SERIES = (table.conform(pl.DataFrame()) for table in (tables.PRICES, tables.MARKET_SERIES))
+PRICES, SERIES = (table.conform(pl.DataFrame()) for table in (PRICES, MARKET_SERIES))
 NO_RETURNS = returns.realised(PRICES, SERIES)
-NO_MODELS = returns.expected(tables.RETURN_PREDICTIONS.conform(pl.DataFrame()), SERIES)
+NO_MODELS = returns.expected(RETURN_PREDICTIONS.conform(pl.DataFrame()), SERIES)
 NOBODY = analysts.read_forecasts(None, COMPANIES)[0]
 year, cik = pl.col("fiscal_year"), pl.col("cik")
 
@@ -60,7 +67,7 @@ YEARS, FORECASTS, CORE = invent()
 
 
 def gathered(years=YEARS, core=CORE, said=NOBODY, models=NO_MODELS, realised=NO_RETURNS):
-    features = tables.XBRL_FEATURES.conform(pl.DataFrame()).cast({"fiscal_year": pl.Int64})
+    features = XBRL_FEATURES.conform(pl.DataFrame()).cast({"fiscal_year": pl.Int64})
     models = models.cast({"fiscal_year": pl.Int64})
     return candidates.candidates(years, FORECASTS, core, features, said, PRICES, models, realised, date.max)
 
@@ -69,7 +76,7 @@ def pooled(method="corecast", year=2018, **inputs):
     model = panel.methods(PoolSettings())[method]
     _, past, present = split(model.view(gathered(**inputs)[0]), year)
     found = model.fit(past).predict(present).with_columns(method=pl.lit(method), accession=None)
-    return tables.POOLED_FORECASTS.conform(found).sort("cik", "target")
+    return POOLED_FORECASTS.conform(found).sort("cik", "target")
 
 
 def seers(days=-5, **changes):
@@ -125,7 +132,7 @@ def test_forecasts_that_dwarf_a_company_are_left_out_with_a_reason():
         for n in (1, 2, 3, 4)
     ]
     forecasts = pl.concat([FORECASTS, *absurd])
-    features = tables.XBRL_FEATURES.conform(pl.DataFrame())
+    features = XBRL_FEATURES.conform(pl.DataFrame())
     found, problems = candidates.candidates(
         YEARS, forecasts, CORE, features, NOBODY, PRICES, NO_MODELS, NO_RETURNS, date.max
     )

@@ -6,7 +6,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import corecast
-from corecast.pooling import record
+from corecast.pooling.model import record
 
 SIZE = {"sharp": 0.3, "dull": 2.0, "sunny": 1.0, "plain": 1.0}
 
@@ -78,7 +78,7 @@ def test_a_few_outcomes_give_standard_errors():
 
 
 def test_pymc_recovers_bias_skill_tails_and_herding():
-    from corecast.pooling.sampling import sample_record
+    from corecast.pooling.model.sampling import sample_record
 
     random, count, own = np.random.default_rng(1), 400, np.array([0.4, 0.8, 0.8, 1.2])
     noise = random.normal(size=(count, 1)) + random.normal(0, own, (count, 4))

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import corecast
-from corecast.pooling import intervals
-from corecast.pooling.rubin import Priors, solve
+from corecast.pooling.model import intervals
+from corecast.pooling.model.rubin import Priors, solve
 
 ANALYSTS = pl.DataFrame(
     {

@@ -7,12 +7,12 @@ import polars as pl
 import pytest
 
 import corecast
+from corecast.base.simulated import SIMULATED_CIKS
 from corecast.demo.edgar_files import write_market, write_prices
 from corecast.demo.market import simulate
 from corecast.market.vendors import market_files
 from corecast.settings import load
 from corecast.sources.catalog import Sources
-from corecast.sources.companies import SIMULATED_CIKS
 from corecast_app.launch import _state
 from homes import assert_same, command, cut, options
 

@@ -10,10 +10,11 @@ from polars.testing import assert_frame_equal
 
 from corecast.demo.market import month_end
 from corecast.market.prices import monthly_prices
+from corecast.market.tables import MARKET_SERIES, PRICES
 from corecast.returns import characteristics, yearly
 from corecast.returns.outcomes import outcomes
+from corecast.returns.tables import RETURN_PREDICTIONS
 from corecast.returns.task import Grid
-from corecast.tables import MARKET_SERIES, PRICES, RETURN_PREDICTIONS
 
 STOCKS, MONTHS = 32, [month_end(2014, n) for n in range(1, 73)]
 COMPANIES = pl.DataFrame({"cik": range(1, STOCKS + 1)}).with_columns(

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from scipy.stats import rankdata
 
+from corecast.base.errors import CorecastError
 from corecast.demo.market import month_end
-from corecast.errors import CorecastError
 from corecast.market.prices import of_panel
+from corecast.market.tables import MARKET_SERIES
 from corecast.returns.characteristics import NEEDS, characteristics, ranked, with_own
 from corecast.returns.definitions import TRADING
 from corecast.returns.outcomes import outcomes
-from corecast.tables import MARKET_SERIES
 
 MONTHS = [month_end(2020, n) for n in range(1, 25)]
 COMPANIES = pl.DataFrame(

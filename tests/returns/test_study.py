@@ -7,12 +7,12 @@ import statsmodels.api as sm
 from polars.testing import assert_frame_equal
 from scipy.stats import spearmanr
 
+from corecast.base.errors import CorecastError
 from corecast.demo.market import month_end
-from corecast.errors import CorecastError
+from corecast.market.tables import MARKET_SERIES
 from corecast.returns.inputs import periods
 from corecast.returns.outcomes import outcomes
 from corecast.returns.study import study
-from corecast.tables import MARKET_SERIES
 
 STOCKS, MONTHS = 60, [month_end(2010, n) for n in range(1, 103)]
 MODELS = "pls,elastic_net"

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 import fake_edgar
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.sources.client import ATTEMPTS, THREADS, Unavailable
 from shared_data import DATA, needs_real_data
 

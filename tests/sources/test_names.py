@@ -1,7 +1,7 @@
 import pytest
 
 from corecast import settings
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.sources.catalog import Sources
 from corecast.sources.names import resolve
 

@@ -3,8 +3,9 @@ from datetime import date
 import polars as pl
 import pytest
 
+from corecast.filings.tables import DOCUMENT_FACTS
 from corecast.sources.archive import FactFile
-from corecast.tables import DOCUMENT_FACTS, DOCUMENTS
+from corecast.sources.tables import DOCUMENTS
 from corecast.xbrl.facts import read_files, with_documents
 from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corecast.base.periods import fiscal_year_of
 from corecast.forecasting.outcomes import with_outcomes
-from corecast.periods import fiscal_year_of
 from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
 from invented import accession, annual, calendar, facts_of, filing, lines_of

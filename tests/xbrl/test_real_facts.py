@@ -7,10 +7,11 @@ from datetime import date
 import polars as pl
 import pytest
 
+from corecast.base.keys import COMPANY_YEAR
 from corecast.forecasting.outcomes import with_outcomes
 from corecast.sources.archive import open_archive
 from corecast.xbrl.facts import read_files
-from corecast.xbrl.fundamentals import YEAR, fundamentals
+from corecast.xbrl.fundamentals import fundamentals
 from shared_data import DATA, needs_real_data
 
 pytestmark = [needs_real_data, pytest.mark.xdist_group("real facts")]
@@ -37,10 +38,10 @@ def built(facts):
 
 def test_nearly_every_company_year_has_income_and_assets_and_the_rest_have_reasons(facts, built):
     rows, problems = built
-    years = facts.filter(pl.col("form").is_in(["10-K", "10-KT"])).select(YEAR).unique()
-    lacking = years.join(rows.drop_nulls(["net_income", "total_assets"]), on=YEAR, how="anti")
+    years = facts.filter(pl.col("form").is_in(["10-K", "10-KT"])).select(COMPANY_YEAR).unique()
+    lacking = years.join(rows.drop_nulls(["net_income", "total_assets"]), on=COMPANY_YEAR, how="anti")
     assert lacking.height < 0.02 * years.height
-    assert lacking.join(problems, on=YEAR, how="anti").is_empty()
+    assert lacking.join(problems, on=COMPANY_YEAR, how="anti").is_empty()
 
 
 @pytest.mark.parametrize(

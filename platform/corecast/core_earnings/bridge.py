@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from corecast.base.keys import FILING
 from corecast.core_earnings.tax import after_tax
-from corecast.xbrl.figures import FILING
 
 
 def bridge(fundamentals: pl.DataFrame, adjustments: pl.DataFrame, method: str) -> pl.DataFrame:

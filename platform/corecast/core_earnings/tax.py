@@ -3,29 +3,18 @@
 The effective rate is never applied to an item: the very items in question distort it.
 """
 
-from datetime import date
-
 import polars as pl
 
+from corecast.base.keys import FILING
+from corecast.base.tax_rates import statutory_rate
 from corecast.core_earnings.categories import CATEGORIES
-from corecast.periods import days
-from corecast.xbrl.figures import FILING
 
-TAX_ACT_SIGNED, RATE_CUT = date(2017, 12, 22), date(2018, 1, 1)
-OLD_RATE, NEW_RATE = 0.35, 0.21
 NEGLIGIBLE = 0.03  # tax, as a share of net income
 LARGE_MINORITY = 0.2  # Below this, nothing suggests that an item arose where the minority has its stake.
 BOOKS_NO_TAX = "the company books next to no tax: a REIT, a partnership or a full valuation allowance"
 FULL_ALLOWANCE = "the company has a full valuation allowance"
 
 after_tax = pl.col("amount") - pl.col("tax_effect")
-
-
-def statutory_rate(years_back: int = 0) -> pl.Expr:
-    """The US federal rate for a row's period. A year that spans the cut of 2018 blends the two by days."""
-    start, end = (pl.col(day).dt.offset_by(f"-{years_back}y") for day in ("period_start", "period_end"))
-    before_cut = (days(start, pl.lit(RATE_CUT)) / (days(start, end) + 1)).clip(0, 1)
-    return before_cut * OLD_RATE + (1 - before_cut) * NEW_RATE
 
 
 def books_no_tax() -> pl.Expr:

@@ -10,11 +10,11 @@ from typing import Any
 import jinja2
 import msgspec
 
-from corecast.atomic import write_whole
+from corecast.base.files import write_whole
 from corecast.demo.analysts import forecasts_csv
 from corecast.demo.market import Company
 from corecast.demo.prices import price_files
-from corecast.demo.reports import Report, reports
+from corecast.demo.reports import SimulatedReport, reports
 
 DOCUMENTS_EACH = 3
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("corecast.demo", "."), autoescape=True)
@@ -40,7 +40,7 @@ def companyfacts(company: Company, until: date = date.max) -> bytes:
     )
 
 
-def annual_report(company: Company, report: Report) -> bytes:
+def annual_report(company: Company, report: SimulatedReport) -> bytes:
     return (
         TEMPLATES.get_template("10-K.html").render(company=company, report=report, year=report.year).encode()
     )

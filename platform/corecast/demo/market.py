@@ -10,8 +10,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from corecast.core_earnings.tax import NEW_RATE, OLD_RATE, RATE_CUT
-from corecast.sources.companies import SIMULATED_CIKS
+from corecast.base.simulated import SIMULATED_CIKS
+from corecast.base.tax_rates import NEW_RATE, OLD_RATE, RATE_CUT
 
 SIGNAL = 0.02  # the margin lost to one standard deviation of excess inventory
 TRADES = {

@@ -19,7 +19,7 @@ class Fact(NamedTuple):
     unit: str = "USD"
 
 
-class Report(NamedTuple):
+class SimulatedReport(NamedTuple):
     accession: str
     form: str
     filed: date
@@ -29,7 +29,7 @@ class Report(NamedTuple):
     comparatives: list[Fact]  # the same lines for a year earlier, in this year's shares
 
 
-def reports(company: Company) -> Iterator[Report]:
+def reports(company: Company) -> Iterator[SimulatedReport]:
     for before, year in pairwise(company.years):
         revenue = (
             "SalesRevenueNet"
@@ -45,7 +45,7 @@ def reports(company: Company) -> Iterator[Report]:
                 form, period, filed = "10-K", "FY", year.filed
             shown = [pair for pair in zip(now, earlier, strict=True) if pair[0].value or pair[1].value]
             accession = f"{company.cik:010d}-{filed:%y}-{filed:%m%d}{quarter:02d}"
-            yield Report(accession, form, filed, year, period, *map(list, zip(*shown, strict=True)))
+            yield SimulatedReport(accession, form, filed, year, period, *map(list, zip(*shown, strict=True)))
 
 
 def _interim(year: Year, quarters: int, revenue_tag: str) -> list[Fact]:

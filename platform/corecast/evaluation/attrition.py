@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import polars as pl
 
+from corecast.base.forms import is_10k
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation import scores
-from corecast.forecasting.outcomes import DIRECTIONS, LEVELS
 from corecast.forecasting.sample import can_forecast
-from corecast.forms import is_10k
-from corecast.periods import FIRST_TEST_YEAR
-from corecast.xbrl.fundamentals import YEAR
-from corecast.xbrl.history import is_standard
+from corecast.forecasting.targets import DIRECTIONS, LEVELS
+from corecast.xbrl.panel import is_trainable
 
 MODEL = "corecast"
-ROW = [*YEAR, "target"]
+ROW = [*COMPANY_YEAR, "target"]
 TARGETS = pl.DataFrame({"target": [*DIRECTIONS, *LEVELS]})
 
 
@@ -31,7 +31,7 @@ STEPS = [
         ("companies", "documents", "fact_files", "xbrl_facts"),
     ),
     Step("No XBRL figures for a full year", pl.col("has_figures"), ("fundamentals",)),
-    Step("Figures only from an amendment or a document", is_standard),
+    Step("Figures only from an amendment or a document", is_trainable),
     Step("Not in that year's panel", pl.col("in_panel")),
     # A forecast from an earlier run is scored until a run replaces it.
     Step("No net income, positive assets or filing date", can_forecast | pl.col("forecast")),
@@ -60,18 +60,25 @@ def sample(
     """The step at which each company-year left. A company with no known year has one row, of a null year."""
     made = pl.concat(
         [predictions.filter(model=MODEL).select(ROW)]
-        + [forecasts.filter(model=MODEL).drop_nulls(t).select(*YEAR, target=pl.lit(t)) for t in LEVELS]
+        + [
+            forecasts.filter(model=MODEL).drop_nulls(t).select(*COMPANY_YEAR, target=pl.lit(t))
+            for t in LEVELS
+        ]
     )
     scored = scores.with_outcomes(years, made)
     tested = scores.by_segment(scored).filter(segment="all")
-    reported = pl.concat([filings.filter(is_10k).select(YEAR), years.select(YEAR)]).drop_nulls().unique()
+    reported = (
+        pl.concat([filings.filter(is_10k).select(COMPANY_YEAR), years.select(COMPANY_YEAR)])
+        .drop_nulls()
+        .unique()
+    )
     unlisted = problems.filter(asset="companies")  # candidates for the panel that could not be looked up
     rows = (
         pl.concat(each.select("cik") for each in (companies, unlisted, reported))
         .drop_nulls()
         .unique()
         .join(reported, on="cik", how="left")
-        .join(years.with_columns(has_figures=True), on=YEAR, how="left")
+        .join(years.with_columns(has_figures=True), on=COMPANY_YEAR, how="left")
         .join(TARGETS, how="cross")
     )
     for name, reached in {"forecast": made, "scored": scored, "tested": tested}.items():
@@ -87,13 +94,13 @@ def _details(rows: pl.DataFrame, problems: pl.DataFrame) -> pl.DataFrame:
         {"step": pl.Int32, "asset": pl.String},
         orient="row",
     )
-    said = problems.filter(pl.col("model").fill_null(MODEL) == MODEL).join(explains, on="asset")
+    explained = problems.filter(pl.col("model").fill_null(MODEL) == MODEL).join(explains, on="asset")
     # A problem is about a company's year, or about a whole year.
     found = pl.concat(
         rows.select(*ROW, "step").join(part, on=on, nulls_equal=True).select(*ROW, "reason")
         for part, on in (
-            (said, [*YEAR, "step"]),
-            (said.filter(pl.col("cik").is_null()), ["fiscal_year", "step"]),
+            (explained, [*COMPANY_YEAR, "step"]),
+            (explained.filter(pl.col("cik").is_null()), ["fiscal_year", "step"]),
         )
     )
     return found.group_by(ROW).agg(detail=pl.col("reason").unique().sort().str.join("; "))

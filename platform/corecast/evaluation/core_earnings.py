@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from corecast.core_earnings.readings import MASKED
-from corecast.evaluation.regression import clustered_mean, regress
-from corecast.periods import YEAR_DAYS, days
-from corecast.tables import EVAL_CORE_EARNINGS
-from corecast.xbrl.fundamentals import YEAR
-from corecast.xbrl.history import is_standard
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.periods import YEAR_DAYS, days
+from corecast.core_earnings.readings.saved import MASKED
+from corecast.evaluation.tables import EVAL_CORE_EARNINGS
+from corecast.learning.regression import clustered_mean, regress
+from corecast.xbrl.panel import in_panel
 
 NEEDS = [
-    *YEAR,
+    *COMPANY_YEAR,
     "source",
     "form",
     "period_end",
@@ -83,20 +83,20 @@ def _company_years(
 ) -> pl.DataFrame:
     """A column a measure, with net income one and two years on. A changed year end breaks the chain."""
     from_text = (
-        core.join(readings.select(*YEAR, "method", "diluted_shares"), on=[*YEAR, "method"])
-        .join(fundamentals.drop_nulls(INCOME), on=YEAR, how="anti")
+        core.join(readings.select(*COMPANY_YEAR, "method", "diluted_shares"), on=[*COMPANY_YEAR, "method"])
+        .join(fundamentals.drop_nulls(INCOME), on=COMPANY_YEAR, how="anti")
         .sort(pl.col("method") != "grounded", "method")  # Its figures are checked.
-        .unique(YEAR, keep="first")
-        .select(*YEAR, "period_end", INCOME, "diluted_shares")
+        .unique(COMPANY_YEAR, keep="first")
+        .select(*COMPANY_YEAR, "period_end", INCOME, "diluted_shares")
     )
     years = pl.concat([fundamentals.drop_nulls(INCOME), from_text], how="diagonal")
-    wide = core.pivot("method", on_columns=methods, index=YEAR, values="core_earnings")
+    wide = core.pivot("method", on_columns=methods, index=COMPANY_YEAR, values="core_earnings")
     return (
-        years.join(wide, on=YEAR, how="left")
-        .join(companies.select("cik", "sic", "panel_from"), on="cik", how="left")
-        .sort(YEAR)
+        years.join(wide, on=COMPANY_YEAR, how="left")
+        .join(companies.select("cik", "sic"), on="cik", how="left")
+        .sort(COMPANY_YEAR)
         .with_columns(
-            in_panel=(pl.col("fiscal_year") >= pl.col("panel_from")) & is_standard,
+            in_panel=in_panel(companies),
             income_1=_shifted(INCOME, 1),
             income_2=_shifted(INCOME, 2),
         )
@@ -116,7 +116,7 @@ def _scaled(sample: pl.DataFrame, measures: list[str], size: str) -> pl.DataFram
     return (
         sample.with_columns(**before)
         .filter(pl.col(size) > 0)
-        .select(*YEAR, pl.col(*measures, *before, "income_1", "income_2") / pl.col(size))
+        .select(*COMPANY_YEAR, pl.col(*measures, *before, "income_1", "income_2") / pl.col(size))
     )
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from corecast.evaluation.auc import auc
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation.scores import SPAN, by_segment, outcome
-from corecast.periods import FIRST_TEST_YEAR
-from corecast.xbrl.fundamentals import YEAR
+from corecast.learning.auc import auc
 
 RESAMPLES = 500
 
@@ -88,7 +88,7 @@ def pairs(rows: pl.DataFrame) -> pl.DataFrame:
     whole = {key: bootstrap.yearly_mean(own) for key, own in models.items()}
 
     def on_common_rows(key: tuple[Any, ...], other: tuple[Any, ...]) -> tuple[int, np.ndarray]:
-        common = models[key].join(models[other], on=YEAR, how="semi", maintain_order="left")
+        common = models[key].join(models[other], on=COMPANY_YEAR, how="semi", maintain_order="left")
         is_part = 0 < common.height < models[key].height
         return common.height, bootstrap.yearly_mean(common) if is_part else whole[key]
 

@@ -6,12 +6,15 @@ from itertools import permutations
 import polars as pl
 import polars.selectors as cs
 
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.periods import training_cutoff
 from corecast.evaluation.scores import rounded, size_third
-from corecast.forecasting.learners import DIGITS, trees
-from corecast.pooling import estimates, predictive
-from corecast.problems import gather, problem
-from corecast.splitter import split_at_cutoff
-from corecast.xbrl.fundamentals import YEAR
+from corecast.learning.learners import DIGITS, trees
+from corecast.learning.split import split_at
+from corecast.market import estimates
+from corecast.pooling.model import predictive
+from corecast.store.codes import Code
+from corecast.store.problems import gather, problem
 
 RIVALS = ("analyst", "model", "pool", "hybrid", "history")
 MIN_OUTCOMES = 100
@@ -36,7 +39,13 @@ def contest(
     )
     found = [rows.clear().with_columns(pool=0.0, hybrid=0.0, history=0.0)]
     for (year,), own in rows.group_by("fiscal_year", maintain_order=True):
-        _, past, present = split_at_cutoff(rows, year, cs.starts_with("outcome"), outcome.is_not_null())
+        past, present = split_at(
+            training_cutoff(year),
+            rows,
+            cs.starts_with("outcome"),
+            outcome.is_not_null(),
+            pl.col("fiscal_year") == year,
+        )
         found.append(own.with_columns(**_learned(past, present) if past.height >= MIN_OUTCOMES else {}))
     played = pl.concat(found, how="diagonal")
     counts = {
@@ -44,7 +53,8 @@ def contest(
         f"have no pool or hybrid, as under {MIN_OUTCOMES} outcomes were known": played["pool"].null_count(),
     }
     reasons = [f"{n:,} price targets {why}" for why, n in counts.items() if n]
-    return played, gather(*map(problem, reasons if played.height else [*reasons, NO_CONTEST]))
+    none = [] if played.height else [problem(Code.NOTHING_TO_SCORE, NO_CONTEST)]
+    return played, gather(*(problem(Code.UNSCORED, reason) for reason in reasons), *none)
 
 
 def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
@@ -137,8 +147,10 @@ def _paired(
         .unique(["date", "cik", "name"], keep="last", maintain_order=True)
         .with_columns(consensus=pl.col("analyst").rolling_median_by("date", "90d").over("cik"))
     )
-    model = expected.filter(model="corecast").select(*YEAR, date="known_at", model="expected_return")
-    reports = years.sort(YEAR).select("cik", "total_assets", "net_income", "goodwill", date="known_at")
+    model = expected.filter(model="corecast").select(*COMPANY_YEAR, date="known_at", model="expected_return")
+    reports = years.sort(COMPANY_YEAR).select(
+        "cik", "total_assets", "net_income", "goodwill", date="known_at"
+    )
     rows = before(before(rows, model, "cik", "35d"), reports.drop_nulls("date"), "cik")
     rows = rows.drop_nulls(["model", "total_assets"])
     miss, count = (pl.col("analyst") - outcome).clip(-1, 1), pl.int_range(1, pl.len() + 1)

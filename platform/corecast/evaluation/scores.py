@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from corecast.forecasting.outcomes import DIRECTIONS, LEVELS, SCALES
-from corecast.periods import FIRST_TEST_YEAR
-from corecast.xbrl.fundamentals import YEAR
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.periods import FIRST_TEST_YEAR
+from corecast.forecasting.targets import DIRECTIONS, LEVELS, SCALES
 
 SIZES = ("small", "middle", "large")
 DIVISIONS = {  # each ends before this SIC code
@@ -25,11 +25,15 @@ size_third = _third.over("fiscal_year").replace_strict(dict(enumerate(SIZES)), r
 def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """By year, and over the test years by segment."""
     long = pl.concat(
-        forecasts.select(*YEAR, "model", target=pl.lit(t), estimate=t, low=f"{t}_q10", high=f"{t}_q90")
+        forecasts.select(
+            *COMPANY_YEAR, "model", target=pl.lit(t), estimate=t, low=f"{t}_q10", high=f"{t}_q90"
+        )
         for t in LEVELS
     )
-    walk = long.filter(model="random_walk").select(*YEAR, "target", walk="estimate")
-    rows = with_outcomes(years, long.drop_nulls("estimate").join(walk, on=[*YEAR, "target"], how="left"))
+    walk = long.filter(model="random_walk").select(*COMPANY_YEAR, "target", walk="estimate")
+    rows = with_outcomes(
+        years, long.drop_nulls("estimate").join(walk, on=[*COMPANY_YEAR, "target"], how="left")
+    )
     walk_error = _error("walk").mean()
     scores = error_scores() | {
         "gain": pl.when(walk_error > 0).then(1 - _error("estimate").mean() / walk_error),
@@ -44,7 +48,7 @@ def with_outcomes(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
     panel = years.filter("in_panel", pl.col("total_assets") > 0)
     outcomes = pl.concat(
         panel.select(
-            *YEAR,
+            *COMPANY_YEAR,
             target=pl.lit(target),
             outcome=pl.col(f"next_{target}").cast(pl.Float64),
             scale=SCALES.get(target, pl.lit(1.0)),
@@ -56,7 +60,7 @@ def with_outcomes(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
         )
         for target in (*DIRECTIONS, *LEVELS)
     )
-    return forecasts.join(outcomes.drop_nulls(), on=[*YEAR, "target"]).sort(YEAR)
+    return forecasts.join(outcomes.drop_nulls(), on=[*COMPANY_YEAR, "target"]).sort(COMPANY_YEAR)
 
 
 def by_segment(rows: pl.DataFrame) -> pl.DataFrame:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from corecast.errors import CorecastError
-from corecast.report.wording import SIMULATED
-from corecast.schema import Column
+from corecast.base.errors import CorecastError
+from corecast.base.simulated import SIMULATED
+from corecast.store.schema import Column
 
 NARROW = "Narrow it with --companies, --years, --where or --columns, or export it as .parquet or .csv."
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from corecast import settings
-from corecast.atomic import drafting
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.files import drafting
 from corecast.export.filters import Values
 from corecast.export.selection import select
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
 
 # Each module has `write(extract, path)`, and is imported only when asked for.
 FORMATS = {".csv": "csv", ".parquet": "parquet", ".xlsx": "excel", ".dta": "stata", ".tex": "latex"}
@@ -27,6 +26,7 @@ class Exported:
 
 def export(
     warehouse: Warehouse,
+    inputs: Mapping[str, Path],
     table: str,
     to: str | Path,
     *,
@@ -40,12 +40,12 @@ def export(
 
     `companies` are tickers or CIKs, and `years` fiscal years, such as `range(2015, 2025)`. `where` maps
     columns to the values to keep. `columns` are kept beside those that identify a row. `wide` gives a
-    table of features a column a feature.
+    table of features a column a feature. The home's `inputs`, by setting, are never overwritten.
     """
     to = Path(to).expanduser()
     if to.suffix.lower() not in FORMATS:
         raise CorecastError(f"{to} names no format. End it in one of {', '.join(FORMATS)}.")
-    target = _target(to, warehouse)
+    target = _target(to, warehouse, inputs)
     extract = select(warehouse, table, companies, years, where or {}, columns, wide)
     try:
         with drafting(target) as draft:
@@ -60,16 +60,16 @@ def export(
     return Exported(to, extract.rows, extract.simulated, extract.notes)
 
 
-def _target(to: Path, warehouse: Warehouse) -> Path:
+def _target(to: Path, warehouse: Warehouse, inputs: Mapping[str, Path]) -> Path:
     """The file itself, behind any link."""
-    target, chosen = to.resolve(), settings.load(warehouse.home)
+    target = to.resolve()
     if not target.parent.is_dir():
         raise CorecastError(f"There is no folder {target.parent}. Make it first, or check the path.")
     if target.exists() and not target.is_file():
         raise CorecastError(f"{to} is not a file. Give another name.")
     if target.suffix == warehouse.path.suffix:
         raise CorecastError(f"{to} is a link to a warehouse. Give another name.")
-    for name in settings.SOURCES:
-        if target.exists() and getattr(chosen, name) in (target, target.parent):
+    for name, source in inputs.items():
+        if target.exists() and source in (target, target.parent):
             raise CorecastError(f"{to} is an input of this home (--{name}). Give another name.")
     return target

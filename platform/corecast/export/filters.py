@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
-from corecast.errors import CorecastError
-from corecast.schema import Column
-from corecast.warehouse import Warehouse
+from corecast.base.errors import CorecastError
+from corecast.store.schema import Column
+from corecast.store.warehouse import Warehouse
 
 Value = str | int | float | date | None
 Values = Value | Iterable[Value]

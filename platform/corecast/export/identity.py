@@ -1,8 +1,9 @@
 """Give each row of a company its ticker, name and period end. Every join is to at most one row."""
 
-from corecast.schema import Column, Table
-from corecast.tables import COMPANIES, XBRL_FACTS
-from corecast.tables.columns import PERIOD_END, day, text
+from corecast.sources.tables import COMPANIES
+from corecast.store.columns import PERIOD_END, day, text
+from corecast.store.schema import Column, Table
+from corecast.xbrl.tables import XBRL_FACTS
 
 IDENTITY = ("cik", "ticker", "name", "fiscal_year", "period_end", "datadate", "report_end")
 OWN_NAMES = {"documents": "filer_name", "target_forecasts": "analyst_name"}  # `name` is the company's

@@ -3,23 +3,22 @@
 That bounds the memory, and leaves the warehouse free for a run while each batch is written.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.simulated import SIMULATED
 from corecast.export.extract import Extract, plain
 from corecast.export.filters import Condition, Values, condition, known, listed
 from corecast.export.identity import IDENTITY, Source, identified
-from corecast.report.wording import SIMULATED
-from corecast.schema import Table
+from corecast.returns.tables import RETURN_SIMULATIONS
 from corecast.sources.tickers import held_ciks
-from corecast.tables import RETURN_SIMULATIONS, TABLES
-from corecast.tables.columns import flag, number
-from corecast.warehouse import Warehouse
+from corecast.store.columns import flag, number
+from corecast.store.schema import Table
+from corecast.store.warehouse import Warehouse
 
 CELLS_PER_BATCH = 4_000_000
 PROSE, CELLS_PER_PROSE = {"text", "reply"}, 2_000  # columns that hold pages, and what a value counts as
@@ -51,7 +50,7 @@ def select(
     columns: str | Iterable[str] | None,
     wide: bool,
 ) -> Extract:
-    table = TABLES[known(name, TABLES, "table")]
+    table = warehouse.declared[known(name, warehouse.declared, "table")]
     _refuse_empty(warehouse, table)
     source, joins = identified(table)
     asked = [
@@ -142,11 +141,10 @@ def _parts(query: Query, source: Source, features: int) -> tuple[int, list[Query
 def _refuse_empty(warehouse: Warehouse, table: Table) -> None:
     if warehouse.query(f"SELECT 1 FROM {table.name} LIMIT 1").height:
         return
-    writers = [table.name, *re.findall(r"Written with `(\w+)`", table.description)]
     reasons = warehouse.query(
-        """SELECT reason FROM problems WHERE list_contains(?, asset)
+        """SELECT reason FROM problems WHERE asset = ?
         GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 3""",
-        [writers],
+        [table.lead.name],
     )["reason"]
     why = "; ".join(reason.rstrip(".") for reason in reasons)
     why = (

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 from pandas.io.stata import StataParser
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.export.extract import Extract
 
 NAME, LABEL = 32, 80  # characters

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.filings import transforms
 from corecast.filings.facts import UNKNOWN, FactTable, dimensions_text, standard_prefix, unit_text
 from corecast.filings.submission import Submission

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 
 _DOCUMENT = re.compile(r".+\.(?:x?html?|txt|xml|sgml|nc)(?:\.gz)?", re.I)
 _NO_FILING = re.compile(

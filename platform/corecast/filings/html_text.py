@@ -10,8 +10,8 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from corecast.filings import plain_text
+from corecast.filings.html_tables import Cell, table_lines
 from corecast.filings.html_tree import parse_html
-from corecast.filings.tables import Cell, table_lines
 
 LINE, PAGE, SPACE = "\x01", "\x02", "\x03"
 DROP, RAISED = "drop", "raised"

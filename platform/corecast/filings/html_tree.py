@@ -9,7 +9,7 @@ import re
 import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 
 MAX_DEPTH = 2_000
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K
 from corecast.filings.submission import NEXT_STEP, Submission
-from corecast.forms import ANY_10K
 
 _COVER = 6_000  # characters
 _COVER_FORM = re.compile(

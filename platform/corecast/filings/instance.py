@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.filings.facts import UNKNOWN, FactTable, Part, standard_prefix
 
 _XBRLI = "{http://www.xbrl.org/2003/instance}"

@@ -17,7 +17,7 @@ from corecast.filings.notes import find_notes
 from corecast.filings.outline import MAIN_ITEMS
 from corecast.filings.pages import Text, join_pages
 from corecast.filings.plain_text import seems_cut_short, text_pages
-from corecast.filings.sections import Report, find_sections
+from corecast.filings.sections import Contents, find_sections
 from corecast.filings.submission import Document, Submission, opened
 
 _COVER_SOURCE = 300_000  # characters of markup that hold any cover page
@@ -27,17 +27,17 @@ _COVER_SOURCE = 300_000  # characters of markup that hold any cover page
 class Filing:
     identity: Identity
     facts: pl.DataFrame
-    report: Callable[[], Report] = field(repr=False)  # most of the work, which waits until it is needed
+    contents: Callable[[], Contents] = field(repr=False)  # most of the work, which waits until it is needed
 
     @property
     def text(self) -> str:
         """The main document, then the exhibits that hold a part of the report."""
-        return self.report().text
+        return self.contents().text
 
     @property
     def sections(self) -> dict[str, str]:
         """Item ("1", "1A", "7", ...) -> text."""
-        return self.report().sections
+        return self.contents().sections
 
     @cached_property
     def notes(self) -> list[tuple[str, str]]:
@@ -47,11 +47,11 @@ class Filing:
     @property
     def missing(self) -> dict[str, str]:
         """Main item -> why it is not in `sections`."""
-        return self.report().missing
+        return self.contents().missing
 
     @property
     def problems(self) -> list[str]:
-        return self.report().problems
+        return self.contents().problems
 
 
 def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
@@ -63,7 +63,9 @@ def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
         table = _through_arelle(Path(path), submission, taxonomy) or _fact_table(submission)
         facts, texts = table.frame(), _Texts(submission)
         identity = find_identity(Path(path), submission, facts, lambda: texts[submission.main].lines)
-    return Filing(identity, facts, partial(texts.report, identity.form, list(dict.fromkeys(table.problems))))
+    return Filing(
+        identity, facts, partial(texts.contents, identity.form, list(dict.fromkeys(table.problems)))
+    )
 
 
 def read_facts(path: str | Path) -> pl.DataFrame:
@@ -123,13 +125,13 @@ class _Texts(dict[Document, Text]):
         documents = (submission.main, *submission.exhibits)
         super().__init__({document: _text(document) for document in documents if not document.is_inline})
         self._main, self._exhibits = submission.main, submission.exhibits
-        self._report: Report | None = None
+        self._contents: Contents | None = None
 
     def __missing__(self, document: Document) -> Text:
         return self.setdefault(document, _text(document))
 
-    def report(self, form: str | None, problems: list[str]) -> Report:
-        if not self._report:
+    def contents(self, form: str | None, problems: list[str]) -> Contents:
+        if not self._contents:
             main = self._main
             found = find_sections(
                 self[main], [(each.type or "", self[each]) for each in self._exhibits], form
@@ -143,5 +145,5 @@ class _Texts(dict[Document, Text]):
                 )
             only_facts = dict.fromkeys(MAIN_ITEMS, "an XBRL instance holds facts only")
             missing = only_facts if main.format == "instance" else found.missing
-            self._report = replace(found, missing=missing, problems=problems)
-        return self._report
+            self._contents = replace(found, missing=missing, problems=problems)
+        return self._contents

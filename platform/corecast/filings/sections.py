@@ -46,14 +46,14 @@ _NEARBY = 60  # lines
 
 
 @dataclass(frozen=True)
-class Report:
+class Contents:
     text: str
     sections: dict[str, str]
     missing: dict[str, str]
     problems: list[str]
 
 
-def find_sections(main: Text, exhibits: list[tuple[str, Text]], form: str | None) -> Report:
+def find_sections(main: Text, exhibits: list[tuple[str, Text]], form: str | None) -> Contents:
     draft = _Draft(main, exhibits, form)
     draft.place_statements()
     draft.place("7", Kind.DISCUSSION)
@@ -61,7 +61,7 @@ def find_sections(main: Text, exhibits: list[tuple[str, Text]], form: str | None
     draft.place("1", None)
     absent = {item: "no heading for it was found" for item in MAIN_ITEMS if item not in draft.items}
     sections = {item: draft.text(lines) for item, lines in draft.items.items()}
-    return Report("\n".join(draft.lines), sections, absent | draft.missing, draft.problems)
+    return Contents("\n".join(draft.lines), sections, absent | draft.missing, draft.problems)
 
 
 class _Draft:

@@ -13,7 +13,7 @@ from typing import Literal
 import ftfy.bad_codecs  # noqa: F401  (registers the Windows-1252 codec that browsers use, which takes any byte)
 from bs4.dammit import UnicodeDammit
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 
 MAX_BYTES = 500_000_000  # unpacked
 _OPENING = 5_000  # characters that tell what kind of file or document this is

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
-from corecast.forecasting.inputs import FEATURE, columns, swing
-from corecast.forecasting.learners import DIGITS, kernel_ridge, least_squares, logit, ranker, trees
-from corecast.forecasting.models import feature_names, matrix, training_rows
+from corecast.forecasting.inputs.columns import FEATURE, columns, feature_names, matrix, swing
+from corecast.forecasting.targets import QUANTILES
+from corecast.forecasting.training import Learned, training_rows
+from corecast.learning.learners import DIGITS, kernel_ridge, least_squares, logit, ranker, trees
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -29,7 +30,6 @@ DIRECTION_TREES = TREES | {
     "extra_trees": True,
 }
 LEVEL_TREES = TREES | {"objective": "l1", "learning_rate": 0.05, "feature_fraction": 0.4}
-QUANTILES = {"q10": 0.1, "q25": 0.25, "q75": 0.75, "q90": 0.9}
 RISKS = columns(
     ["swing_to_assets", "operating_volatility", "net_income_in_swings", "log_assets", "goodwill_to_assets"]
 )
@@ -38,14 +38,7 @@ HELD_OUT_ROWS = 12_000  # the latest so many are plenty to calibrate on
 TAIL = 4  # the kernel regression sees changes beyond a quarter of a swing on a log scale
 
 
-class Learned(NamedTuple):
-    """What one target's model adds to the rows to forecast, and how much it leans on each feature."""
-
-    columns: Callable[[pl.DataFrame], dict[str, pl.Series | pl.Expr]]
-    importance: dict[str, float] = {}  # noqa: RUF012
-
-
-class Fit(NamedTuple):
+class Blend(NamedTuple):
     predict: Callable[[pl.DataFrame], np.ndarray]
     forest: "Booster"
 
@@ -53,11 +46,11 @@ class Fit(NamedTuple):
 def direction(past: pl.DataFrame) -> Learned:
     """The mean of boosted trees and a kernel regression, calibrated on companies held out."""
 
-    def fit(rows: pl.DataFrame) -> Fit:
+    def fit(rows: pl.DataFrame) -> Blend:
         outcomes = rows["outcome"].to_numpy()
         (forest,) = trees(matrix(rows), outcomes, **DIRECTION_TREES)
         smooth = _smooth(rows, outcomes)
-        return Fit(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
+        return Blend(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
 
     score, forest = fit(past)
     recent = past.tail(HELD_OUT_ROWS)
@@ -79,7 +72,7 @@ def level(past: pl.DataFrame) -> Learned:
     def core_gap(rows: pl.DataFrame) -> np.ndarray:
         return rows[FEATURE + "core_gap_in_swings"].fill_null(0).cast(pl.Float64).to_numpy()
 
-    def fit(rows: pl.DataFrame) -> Fit:
+    def fit(rows: pl.DataFrame) -> Blend:
         outcomes = rows["outcome"].to_numpy()
         move = outcomes - core_gap(rows)
         forest, from_core = trees(matrix(rows), outcomes, move, **LEVEL_TREES)
@@ -89,7 +82,7 @@ def level(past: pl.DataFrame) -> Learned:
             moves = from_core.predict(matrix(new)) + np.sinh(smooth(new)) / TAIL
             return np.asarray((forest.predict(matrix(new)) + 2 * core_gap(new) + moves) / 3)
 
-        return Fit(predict, forest)
+        return Blend(predict, forest)
 
     predict, forest = fit(past)
     recent = past.tail(HELD_OUT_ROWS)
@@ -119,7 +112,7 @@ def _smooth(rows: pl.DataFrame, outcomes: np.ndarray) -> Callable[[pl.DataFrame]
     return lambda new: predict(ranks(matrix(new)))
 
 
-def _held_out(past: pl.DataFrame, fit: Callable[[pl.DataFrame], Fit]) -> np.ndarray:
+def _held_out(past: pl.DataFrame, fit: Callable[[pl.DataFrame], Blend]) -> np.ndarray:
     """Each row's prediction by a fit to the other half of the companies."""
     odd = past["cik"].rank("dense") % 2 == 1
     predictions = np.empty(past.height)

@@ -4,10 +4,6 @@ import polars as pl
 
 from corecast.xbrl.history import SERIES, chain
 
-DIRECTIONS = ("eps_up", "eps_up_vs_drift")
-LEVELS = ["net_income", "eps"]
-# Errors are compared across companies as a share of assets, which for EPS means assets per share.
-SCALES = {"net_income": pl.col("total_assets"), "eps": pl.col("total_assets") / pl.col("diluted_shares")}
 NEEDS = [  # the columns of `fundamentals` that this package reads
     *(
         "cik",

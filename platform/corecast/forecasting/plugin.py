@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
-import numpy as np
 import polars as pl
 
-from corecast.errors import CorecastError
-from corecast.fingerprints import fingerprint
-from corecast.forecasting.ensemble import Learned
-from corecast.forecasting.inputs import FEATURE, STANDARD, swing, with_features
-from corecast.forecasting.learners import DIGITS, ranker
-from corecast.forecasting.models import CannotTrain, Model, matrix, training_rows
-from corecast.xbrl.fundamentals import YEAR
+from corecast.base.errors import CorecastError
+from corecast.base.fingerprints import fingerprint
+from corecast.base.keys import COMPANY_YEAR
+from corecast.forecasting.estimators import Estimator
+from corecast.forecasting.inputs.columns import FEATURE, with_features
+from corecast.forecasting.inputs.features import BUILT_IN_FEATURES
+from corecast.forecasting.model import EarningsModel
 from corecast.xbrl.history import chain
 
 PARTS = {"FEATURES": dict, "CLASSIFIERS": dict, "REGRESSORS": dict, "ASSETS": list}
@@ -33,17 +32,19 @@ class Plugin:
     version: str = ""  # of its source, with that of the modules beside it
     assets: list[Any] = field(default_factory=list)
 
-    def version_of(self, estimator: Any) -> str:
-        """A library's estimator changes only with its settings. One with own code may with any edit."""
+    def versioned(self, estimator: Any) -> Estimator:
+        """With its version: a library's estimator changes with its settings, and own code with any edit."""
         sent = cloudpickle.dumps(estimator)  # only own code needs cloudpickle to rebuild it
-        return self.version if b"cloudpickle" in sent else fingerprint(sent)
+        return Estimator(estimator, self.version if b"cloudpickle" in sent else fingerprint(sent))
 
     def feature_values(self, fundamentals: pl.DataFrame) -> pl.DataFrame:
         """The features' columns. One that was different halfway through any year's filings is refused."""
 
         def values(rows: pl.DataFrame) -> pl.DataFrame:
             try:
-                return with_features(rows, self.features).select(*YEAR, *(FEATURE + f for f in self.features))
+                return with_features(rows, self.features).select(
+                    *COMPANY_YEAR, *(FEATURE + f for f in self.features)
+                )
             except pl.exceptions.PolarsError as error:
                 raise CorecastError(f"A plugin feature failed: {str(error).splitlines()[0][:200]}") from None
 
@@ -70,7 +71,7 @@ def load(path: Path | None) -> Plugin:
     *parts, assets = (found[name] for name in PARTS)
     if not (any(parts) or assets):
         raise CorecastError(f"The plugin {path} defines none of {', '.join(PARTS)}.")
-    if taken := sorted(set(parts[0]) & set(STANDARD)):
+    if taken := sorted(set(parts[0]) & set(BUILT_IN_FEATURES)):
         raise CorecastError(f"The plugin feature {taken[0]} exists already. Give it another name.")
     if odd := [name for part in parts for name in part if not re.fullmatch(r"[a-z][a-z0-9_]*", str(name))]:
         raise CorecastError(
@@ -120,39 +121,9 @@ def _run(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def choose(
-    built_in: dict[str, Model], added: dict[str, Model], chosen: Collection[str] | None
-) -> dict[str, Model]:
+    built_in: dict[str, EarningsModel], added: dict[str, EarningsModel], chosen: Collection[str] | None
+) -> dict[str, EarningsModel]:
+    """The `chosen` ones of our models and the plugin's, or all of them."""
     if taken := sorted(set(built_in) & set(added)):
         raise CorecastError(f"The plugin's model {taken[0]} exists already. Give it another name.")
     return {name: model for name, model in (built_in | added).items() if chosen is None or name in chosen}
-
-
-def classify(estimator: Any, past: pl.DataFrame) -> Learned:
-    ranks, fitted = _fit(estimator, past, past["outcome"].to_numpy().astype(int))
-    return Learned(
-        lambda rows: {"probability": pl.Series(fitted.predict_proba(ranks(matrix(rows)))[:, 1].round(DIGITS))}
-    )
-
-
-def regress(estimator: Any, past: pl.DataFrame) -> Learned:
-    past = training_rows(past, ((pl.col("next_net_income") - pl.col("net_income")) / swing).clip(-5, 5))
-    ranks, fitted = _fit(estimator, past, past["outcome"].to_numpy())
-    return Learned(
-        lambda rows: {
-            "forecast": pl.col("net_income")
-            + swing * pl.Series(fitted.predict(ranks(matrix(rows))).round(DIGITS))
-        }
-    )
-
-
-def _fit(estimator: Any, past: pl.DataFrame, outcomes: np.ndarray) -> tuple[Any, Any]:
-    """Ranks have no gaps and no outliers, so any estimator can take them."""
-    from sklearn.base import clone  # slow to import, and only workers need it
-
-    np.random.seed(0)  # for an estimator that was given no seed of its own
-    ranks = ranker(matrix(past))
-    try:
-        (fitted := clone(estimator, safe=False)).fit(ranks(matrix(past)), outcomes)
-    except Exception as error:
-        raise CannotTrain(f"the plugin's estimator failed: {type(error).__name__}: {error}") from error
-    return ranks, fitted

@@ -5,16 +5,16 @@ from datetime import timedelta
 import polars as pl
 import polars.selectors as cs
 
+from corecast.base.forms import is_original_10k
+from corecast.base.keys import COMPANY_YEAR
+from corecast.base.periods import training_cutoff
 from corecast.forecasting.outcomes import NEEDS, with_outcomes
-from corecast.forms import is_original_10k
-from corecast.periods import training_cutoff
-from corecast.problems import problems_of
+from corecast.learning.split import Split, split_at
 from corecast.slices import Slice
-from corecast.splitter import Split, split_at_cutoff
-from corecast.xbrl.fundamentals import YEAR
-from corecast.xbrl.history import is_standard
+from corecast.store.codes import Code
+from corecast.store.problems import problems_of
+from corecast.xbrl.panel import gets_forecasts, in_panel
 
-MIN_COMPANIES, MIN_OUTCOMES = 30, 150
 OUTCOMES = cs.starts_with("next_", "outcome_")
 
 can_forecast = pl.all_horizontal(
@@ -24,16 +24,15 @@ can_forecast = pl.all_horizontal(
 
 def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
     """Each company-year with its outcomes, and whether it is `in_panel` and `wanted` as a forecast."""
-    joined = pl.col("fiscal_year") >= pl.col("panel_from")
     return (
         with_outcomes(fundamentals)
-        .join(companies.select("cik", "sic", "named", "panel_from"), on="cik")
+        .join(companies.select("cik", "sic"), on="cik")
         .with_columns(
-            in_panel=joined.fill_null(False) & is_standard,
-            wanted=(joined.fill_null(True) | pl.col("named")) & is_original_10k,
+            in_panel=in_panel(companies),
+            wanted=gets_forecasts(companies) & is_original_10k,
             target_period_end=_a_year_after(pl.col("period_end")),
         )
-        .drop("named", "panel_from", "spell", "series")
+        .drop("spell", "series")
     )
 
 
@@ -43,27 +42,17 @@ def read_company_years(fundamentals: Slice, companies: pl.DataFrame) -> pl.DataF
 
 def split(rows: pl.DataFrame, year: int) -> Split:
     """What the models of a fiscal year may learn from, and what they forecast. Both are in order of time."""
-    trains = pl.col("in_panel") & (pl.col("outcome_year") < year)
-    _, past, present = split_at_cutoff(rows, year, OUTCOMES, can_forecast & trains)
-    made = pl.max_horizontal("known_at", pl.lit(training_cutoff(year)))  # no sooner than its model
-    present = present.filter(can_forecast, "wanted").with_columns(made)
-    return Split(year, past.sort("known_at", *YEAR), present.sort("known_at", *YEAR))
+    wanted = pl.col("wanted") & (pl.col("fiscal_year") == year)
+    parts = split_at(
+        training_cutoff(year), rows, OUTCOMES, can_forecast & pl.col("in_panel"), can_forecast & wanted
+    )
+    return Split(*(part.sort("known_at", *COMPANY_YEAR) for part in parts))
 
 
 def left_out(rows: pl.DataFrame) -> pl.DataFrame:
+    """A problem for each company-year that is wanted and that no model can forecast."""
     reason = "no forecast: it needs net income, positive total assets and a filing date"
-    return problems_of(rows.filter("wanted", ~can_forecast), reason)
-
-
-def too_few(past: pl.DataFrame) -> str | None:
-    """Why these rows cannot train a model, if they cannot."""
-    companies = past["cik"].n_unique()
-    if companies >= MIN_COMPANIES and past.height >= MIN_OUTCOMES:
-        return None
-    return (
-        f"too few companies to train on: {companies}, with {past.height} outcomes known by the year's start "
-        f"({MIN_COMPANIES} and {MIN_OUTCOMES} are needed)"
-    )
+    return problems_of(rows.filter("wanted", ~can_forecast), Code.CANNOT_FORECAST, reason)
 
 
 def _a_year_after(period_end: pl.Expr) -> pl.Expr:

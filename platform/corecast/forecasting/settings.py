@@ -21,7 +21,6 @@ class ForecastSettings(BaseModel):
     plugin: Path | None = Field(
         None, description="A Python file with your own features, estimators and assets"
     )
-    analysts: Path | None = Field(None, description="Analysts' dated EPS forecasts or price targets")
 
     @field_validator("models", mode="before")
     @classmethod
@@ -30,7 +29,7 @@ class ForecastSettings(BaseModel):
 
     @property
     def chosen_models(self) -> set[str] | None:
-        """The two baselines cost nothing, and the pool and the scores need them."""
+        """The names in `models`, or None for all. The pool and the scores always need two baselines."""
         if not self.models:
             return None
         return {"random_walk", "core_earnings", *self.models.lower().replace(",", " ").split()}

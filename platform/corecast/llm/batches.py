@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm.jsonl import ENDPOINT, keep_results, request_line
 from corecast.llm.messages import Json, NoReply, Request, dig
 from corecast.llm.session import Session
@@ -110,8 +110,12 @@ class Batches:
             for file in filter(None, (batch.output_file_id, batch.error_file_id)):
                 results = self._server.call(partial(self._download, file))
                 self._failures |= keep_results(self._session, results, record["max_output"], self._held)
-            said = dig(batch.to_dict(), "errors", "data", 0, "message") or "it has no result for this request"
-            failure = f"the batch ended as {batch.status}: {self._server.quote(said)}; run again to resend it"
+            message = (
+                dig(batch.to_dict(), "errors", "data", 0, "message") or "it has no result for this request"
+            )
+            failure = (
+                f"the batch ended as {batch.status}: {self._server.quote(message)}; run again to resend it"
+            )
         self._close(record["keys"], failure)
         del self._open[path]
         path.unlink(missing_ok=True)

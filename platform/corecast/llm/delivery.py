@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm.batches import Batches
 from corecast.llm.jsonl import keep_results, request_line
 from corecast.llm.messages import Conversation, NoReply, Request

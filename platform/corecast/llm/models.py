@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm.messages import Usage
 from corecast.llm.settings import LLMSettings
 
@@ -12,7 +12,7 @@ LONG_PROMPT = 272_000  # tokens, beyond which GPT-6 charges more
 
 
 @dataclass(frozen=True)
-class Model:
+class LanguageModel:
     """Prices are in dollars a million tokens."""
 
     input: float
@@ -30,15 +30,15 @@ class Model:
 
 
 KNOWN = {  # OpenAI's list prices in January 2027
-    "gpt-6-luna": Model(0.10, 0.01, 0.50, 922_000, reasons=True),
-    "gpt-6.1-terra": Model(1, 0.05, 5, 922_000, reasons=True),
-    "gpt-6.2-sol": Model(2, 0.10, 10, 922_000, reasons=True),
-    "gpt-6.3-astra": Model(8, 0.40, 40, 922_000, reasons=True),
-    "gpt-4o": Model(2.50, 1.25, 10),
+    "gpt-6-luna": LanguageModel(0.10, 0.01, 0.50, 922_000, reasons=True),
+    "gpt-6.1-terra": LanguageModel(1, 0.05, 5, 922_000, reasons=True),
+    "gpt-6.2-sol": LanguageModel(2, 0.10, 10, 922_000, reasons=True),
+    "gpt-6.3-astra": LanguageModel(8, 0.40, 40, 922_000, reasons=True),
+    "gpt-4o": LanguageModel(2.50, 1.25, 10),
 }
 
 
-def find_model(settings: LLMSettings, is_local: bool) -> Model:
+def find_model(settings: LLMSettings, is_local: bool) -> LanguageModel:
     """The settings override what is known. An unknown model is free only on this machine."""
     name = settings.llm_model
     model = KNOWN.get(re.sub(r"-\d{4}-\d\d-\d\d$", "", name))
@@ -47,7 +47,7 @@ def find_model(settings: LLMSettings, is_local: bool) -> Model:
             f"The price of {name} is unknown, so its cost cannot be capped. Set CORECAST_LLM_PRICES to its "
             f"dollars a million input and output tokens, such as 0.1,0.5, or use one of: {', '.join(KNOWN)}."
         )
-    model = model or Model(0, 0, 0, reasons=bool(re.match(r"gpt-[5-9]|o\d", name)))
+    model = model or LanguageModel(0, 0, 0, reasons=bool(re.match(r"gpt-[5-9]|o\d", name)))
     if settings.llm_prices:
         price, output = settings.llm_prices
         model = replace(model, input=price, cached=price, output=output)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm.messages import Json, NoReply, dig
 
 if TYPE_CHECKING:

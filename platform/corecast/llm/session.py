@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.llm.limits import Budget, Pace
 from corecast.llm.messages import Conversation, Json, NoReply, Reply, Request, Usage
 from corecast.llm.models import find_model

@@ -1,4 +1,4 @@
-"""How a model is asked. What one run asks is no setting: see `corecast.core_earnings.order`."""
+"""How a model is asked. What one run asks is no setting: see `corecast.core_earnings.readings.order`."""
 
 import json
 import re
@@ -13,11 +13,7 @@ OWN_PARAMETERS = {"model", "messages", "n", "stream", "max_tokens", "max_complet
 
 
 class LLMSettings(BaseModel):
-    labels: Path | None = Field(None, description="A CSV of labelled non-recurring items to score against")
     max_cost: Amount = Field(2.0, description="The most dollars that one run with `--llm` may spend")
-    scheduled_llm: str | None = Field(
-        None, description="The methods with which `corecast ui` reads named companies' latest 10-Ks each day"
-    )
     monthly_cost: Amount = Field(0, description="The most dollars that `scheduled_llm` may spend in a month")
     llm_model: str = Field("gpt-6-luna", description="The model that `--llm` asks")
     llm_prices: Annotated[tuple[Amount, Amount] | None, NoDecode] = Field(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from corecast.atomic import write_whole
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.files import write_whole
 from corecast.llm.messages import Json, NoReply, Reply
 
 FORMAT = 1

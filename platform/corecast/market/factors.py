@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.market.months import month, ordinal
 from corecast.market.vendors import files
 from corecast.userfiles import Field, day_or_month, number, open_sheet, read_table

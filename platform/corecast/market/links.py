@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from corecast.market.vendors import spelled
+from corecast.sources.tickers import spelled
 
 SCHEMA = {"security": pl.String, "cik": pl.Int64, "start": pl.Date, "end": pl.Date}
 day = pl.col("date")

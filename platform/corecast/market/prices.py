@@ -7,15 +7,18 @@ from pathlib import Path
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.keys import STOCK_MONTH
 from corecast.market import series, vendors
 from corecast.market.links import linked, owners
 from corecast.market.months import first_close, month, ordinal
 from corecast.market.splits import as_traded, for_returns
 from corecast.market.ticks import ends_on_tick
-from corecast.problems import gather, problem, problems_of
+from corecast.sources.tickers import spelled
+from corecast.store.codes import Code
+from corecast.store.problems import flagged, gather, problem, problems_of
+from corecast.xbrl.panel import without_panel_documents
 
-STOCK_MONTH = ["cik", "month"]
 NEEDS = ["cik", "fiscal_year", "source", "known_at", "diluted_shares", "total_assets"]  # of `fundamentals`
 STALE = "550d"  # a 10-K older than this describes the company no longer
 NO_VALUES = "market values are withheld: they need reported shares, and a close as traded or --splits"
@@ -49,8 +52,12 @@ def monthly_prices(
         all_splits.append(their_splits)
         notes = pl.concat([faults.filter(pl.col("date") <= today), withheld])
         problems += [
-            problems_of(linked(notes, owned), pl.col("reason")),
-            problems_of(shared, pl.format("{} is a reused ticker or id: give dated --links", "security")),
+            flagged(linked(notes, owned)),
+            problems_of(
+                shared,
+                Code.REUSED_TICKER,
+                pl.format("{} is a reused ticker or id: give dated --links", "security"),
+            ),
         ]
     if not months:
         raise CorecastError(
@@ -60,7 +67,7 @@ def monthly_prices(
     rows = pl.concat(months, how="diagonal").join(companies.select("cik", "ticker"), on="cik")
     unmatched = 1 - rows["security"].n_unique() / len(securities)
     rows = _one_a_company(rows.filter(month <= today))
-    rows = _with_market_values(rows, pl.concat(all_splits), own_reports(fundamentals, companies))
+    rows = _with_market_values(rows, pl.concat(all_splits), without_panel_documents(fundamentals, companies))
     without = companies.join(rows, on="cik", how="anti")
     summary = (
         f"{without.height:,} of {companies.height:,} companies ({without.height / companies.height:.1%}) "
@@ -72,34 +79,18 @@ def monthly_prices(
     tick = "on {}, {} has a bad tick, which the next month undoes: neither month counts as an outcome"
     rows = rows.sort(STOCK_MONTH)
     return rows, gather(
-        problem(summary),
-        *([] if rows["market_value"].count() else [problem(NO_VALUES)]),
+        problem(Code.PRICE_COVERAGE, summary),
+        *([] if rows["market_value"].count() else [problem(Code.NO_MARKET_VALUE, NO_VALUES)]),
         *problems,
         problems_of(
-            rows.filter(ends_on_tick).select("cik", "month", "security"), pl.format(tick, "month", "security")
+            rows.filter(ends_on_tick).select("cik", "month", "security"),
+            Code.BAD_PRICE,
+            pl.format(tick, "month", "security"),
         ),
-        problems_of(without, "no prices match its CIK, links or ticker"),
-        problems_of(rows.filter("is_lone").select("cik").unique(), lone),
-        problems_of(rows.select("cik", "reason").unique(), pl.col("reason")),
+        problems_of(without, Code.UNPRICED_COMPANY, "no prices match its CIK, links or ticker"),
+        problems_of(rows.filter("is_lone").select("cik").unique(), Code.LONE_CLOSE, lone),
+        problems_of(rows.select("cik", "reason").unique(), Code.NO_MARKET_VALUE, pl.col("reason")),
     )
-
-
-def in_panel(companies: pl.DataFrame) -> pl.Expr:
-    """Whether a row's `cik` is in the panel in its `fiscal_year`."""
-    joins = pl.col("cik").replace_strict(companies["cik"], companies["panel_from"], default=None)
-    return (pl.col("fiscal_year") >= joins).fill_null(False)
-
-
-def of_panel(prices: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
-    """Another company's newer prices would make the whole panel seem to have left the market."""
-    return prices.join(companies.drop_nulls("panel_from"), on="cik", how="semi")
-
-
-def own_reports(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
-    """The dated rows, less those from a panel company's documents: naming it must not move the others."""
-    outside = companies.filter(pl.col("panel_from").is_null())["cik"].implode()
-    usable = (pl.col("source") == "companyfacts") | pl.col("cik").is_in(outside)
-    return fundamentals.filter(usable, pl.col("known_at").is_not_null())
 
 
 def with_latest(months: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
@@ -128,7 +119,7 @@ def _by_layout(source: Path) -> Iterator[pl.DataFrame]:
 
 def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
     """Of several share classes, take the company's main ticker, or else the oldest."""
-    is_other = (pl.col("security") != vendors.spelled(pl.col("ticker"))).fill_null(True)
+    is_other = (pl.col("security") != spelled(pl.col("ticker"))).fill_null(True)
     ranked = rows.sort(is_other, month.min().over("security"), "security", maintain_order=True)
     # A security that changes hands brings its last owner's price into the new owner's first return.
     inherits = (month == month.min().over("cik", "security")) & (month > month.min().over("security"))

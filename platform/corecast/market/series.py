@@ -5,9 +5,10 @@ from datetime import timedelta
 import polars as pl
 import polars.selectors as cs
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.market.months import ordinal
 from corecast.market.ticks import is_tick
+from corecast.store.codes import Code
 
 NUMBERS = ("close", "volume", "dollar_volume", "volatility", "delisting_return", "shrout")
 
@@ -24,12 +25,12 @@ def in_order(quotes: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Quotes `in_order` with a `ret` each, and those that were dropped or doubted, with a `reason`."""
+    """Quotes `in_order` with a `ret` each, and a `code` and `reason` for those dropped or doubted."""
     prices = [name for name in ("adj_close", "close", "traded") if name in quotes]
     quotes = quotes.with_columns(pl.when(pl.col(name) > 0).then(name) for name in prices)
     is_given = "ret" in quotes
     unusable = ret < -1 if is_given else pl.col(prices[0]).is_null()
-    notes = [_noted(quotes.filter(unusable), "has an impossible or empty price or return")]
+    notes = [_noted(quotes.filter(unusable), Code.BAD_PRICE, "has an impossible or empty price or return")]
     quotes = quotes.filter(~unusable.fill_null(False))
     if not is_given:
         level = pl.col(prices[0])
@@ -37,14 +38,14 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
     # A month's row may know nothing of the next month, so a tick on its last quote stays.
     quotes = quotes.with_columns(tick=is_tick("security", ordinal(day) == ordinal(day).shift(-1)))
-    notes.append(_noted(quotes.filter("tick"), "has a bad tick, which the next price undoes"))
+    notes.append(_noted(quotes.filter("tick"), Code.BAD_PRICE, "has a bad tick, which the next price undoes"))
     across_tick = pl.when(before(pl.col("tick"))).then((1 + ret) * (1 + before(ret)) - 1)
     quotes = quotes.with_columns(ret=pl.coalesce(across_tick, ret)).filter(~pl.col("tick")).drop("tick")
 
     skipped = ordinal(day) - before(ordinal(day)) - 1
-    notes.append(_noted(quotes.filter(skipped.is_between(1, 11)), "resumes after a gap"))
+    notes.append(_noted(quotes.filter(skipped.is_between(1, 11)), Code.PRICE_GAP, "resumes after a gap"))
     reused = "resumes after a year or more; if it is a reused ticker, give dated --links"
-    notes.append(_noted(quotes.filter(skipped >= 12), reused))
+    notes.append(_noted(quotes.filter(skipped >= 12), Code.REUSED_TICKER, reused))
     across_gap = (skipped > 0).fill_null(False) & (not is_given)
     return quotes.with_columns(ret=pl.when(~across_gap).then(ret)), pl.concat(notes)
 
@@ -106,7 +107,10 @@ def _dated_at_close(quotes: pl.DataFrame) -> pl.DataFrame:
     return moved.sort("security", "date", maintain_order=True)
 
 
-def _noted(quotes: pl.DataFrame, what: str) -> pl.DataFrame:
+def _noted(quotes: pl.DataFrame, code: Code, what: str) -> pl.DataFrame:
     return quotes.select(
-        "security", "date", reason=pl.format("on {}, {} {}", "date", "security", pl.lit(what))
+        "security",
+        "date",
+        code=pl.lit(code.value),
+        reason=pl.format("on {}, {} {}", "date", "security", pl.lit(what)),
     )

@@ -18,4 +18,5 @@ class MarketSettings(BaseModel):
     characteristics: Path | None = Field(
         None, description="Your own stock characteristics: `cik` or `ticker`, `date`, and a column for each"
     )
+    analysts: Path | None = Field(None, description="Analysts' dated EPS forecasts or price targets")
     trading_cost: NonNegativeFloat = Field(10, description="Basis points lost on each dollar traded")

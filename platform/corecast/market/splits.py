@@ -3,6 +3,7 @@
 import polars as pl
 
 from corecast.market.series import before, day, ret
+from corecast.store.codes import Code
 
 JUMP = 1.2  # a close that parts from the return by this factor has split
 CLEAR = 1.4  # a smaller split looks like an ordinary move of the price
@@ -111,5 +112,8 @@ def _withhold(
     return (
         quotes.with_columns(close=pl.when(is_clear).then(traded)),
         splits,
-        notes.with_columns(reason=pl.format("{} has no market value: {}", "security", pl.lit(reason))),
+        notes.with_columns(
+            code=pl.lit(Code.NO_MARKET_VALUE.value),
+            reason=pl.format("{} has no market value: {}", "security", pl.lit(reason)),
+        ),
     )

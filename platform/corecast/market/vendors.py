@@ -7,8 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
+from corecast.sources.tickers import spelled
 from corecast.userfiles import (
     EXCEL,
     PARQUET,
@@ -77,12 +78,6 @@ def files(source: Path) -> list[Path]:
 def market_files(settings: MarketSettings) -> list[Path]:
     """Every file that the market's sources name. A source that is missing is refused."""
     return [path for name in MARKET_SOURCES if (source := getattr(settings, name)) for path in files(source)]
-
-
-def spelled(ticker: pl.Expr) -> pl.Expr:
-    """BRK.B, brk-b and Stooq's BRK-B.US are one ticker."""
-    bare = ticker.str.normalize("NFKC").str.to_uppercase().str.replace(r"\.(US)?$", "")
-    return bare.str.replace_all(r"[\W_]+", "-")
 
 
 def identified(rows: pl.DataFrame, path: Path) -> pl.DataFrame:

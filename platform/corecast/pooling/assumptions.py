@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from corecast.errors import CorecastError
-from corecast.pooling import consensus, sheet
-from corecast.pooling.rubin import Priors
+from corecast.base.errors import CorecastError
+from corecast.pooling.file import sheet
+from corecast.pooling.model import consensus
+from corecast.pooling.model.rubin import Priors
 from corecast.userfiles import Field, number
 
 FIELDS = {name: sheet.FIELDS[name] for name in ("forecaster", "forecast", "se")} | {

@@ -8,7 +8,7 @@ import polars as pl
 
 from corecast.report.wording import Row, figure
 from corecast.report.years import BEST_METHOD_FIRST, LINKS, URL
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
 
 ABOUT = {
     "grounded": "{model} found the items, and code checked each quote against the filing and did the sums.",
@@ -19,7 +19,7 @@ ABOUT = {
 NO_CORE = "If it files 10-Ks, name it in `corecast run`, with --llm if they have no XBRL."
 
 
-class Line(NamedTuple):
+class BridgeLine(NamedTuple):
     label: str
     amount: str
     is_total: bool = False
@@ -98,13 +98,13 @@ class Bridge:
         rejected = self.core["rejected"] or []
         return ["Rejected: {description}, {printed}: {reason}.".format_map(item) for item in rejected]
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[BridgeLine]:
         core, items = self.core, self.core["items"] or []
         size = max(abs(each) for each in (core["net_income"], *(item["amount"] for item in items)))
         unit, scale = ("millions", 1e6) if size >= 1e7 else ("thousands", 1e3)
 
-        def total(label: str, dollars: float) -> Line:
-            return Line(label, f"{dollars / scale:,.1f}", True, span=(0, dollars / scale))
+        def total(label: str, dollars: float) -> BridgeLine:
+            return BridgeLine(label, f"{dollars / scale:,.1f}", True, span=(0, dollars / scale))
 
         yield total(f"Net income, in {unit} of dollars", core["net_income"])
         level = core["net_income"] / scale
@@ -114,10 +114,12 @@ class Bridge:
                 f"{item['amount'] / scale:+,.1f}, taxed at {abs(item['tax_rate']):.1%}: {item['tax_reason']}"
             )
             evidence = f"“{item['evidence']}”" if self.kind == "grounded" else item["evidence"]
-            yield Line(item["description"], f"{step:+,.1f}", False, (tax, evidence), (level, level + step))
+            yield BridgeLine(
+                item["description"], f"{step:+,.1f}", False, (tax, evidence), (level, level + step)
+            )
             level += step
         if not items:
             none = "tagged" if self.kind == "xbrl" else "accepted" if core["rejected"] else "found"
-            yield Line("Non-recurring items", f"none {none}")
+            yield BridgeLine("Non-recurring items", f"none {none}")
         yield total("Core earnings", core["core_earnings"])
-        yield Line("Core EPS, in dollars", figure(core["core_eps"], ",.2f"), True)
+        yield BridgeLine("Core EPS, in dollars", figure(core["core_eps"], ",.2f"), True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import altair as alt
 
-from corecast.report.wording import SIMULATED
+from corecast.base.simulated import SIMULATED
 
 Chart = alt.LayerChart | alt.FacetChart
 INK, GREY, BLUE, GREEN, ORANGE, PURPLE = "#1c2733", "#5f6b78", "#1f5fa8", "#16866f", "#d0661a", "#8a5fb8"

@@ -8,14 +8,14 @@ from typing import Any
 import polars as pl
 import vl_convert
 
+from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation.scores import with_outcomes
 from corecast.forecasting.sample import read_company_years
-from corecast.periods import FIRST_TEST_YEAR
 from corecast.report import charts, papers, scores
-from corecast.report.wording import Grid, cell
+from corecast.report.wording import TextTable, cell
 from corecast.slices import Slice
-from corecast.tables import FUNDAMENTALS
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
+from corecast.xbrl.tables import FUNDAMENTALS
 
 DRAWN = ("corecast", "random_forest", "best_feature", "analysts", "drift", "last_change", "base_rate")
 ROC_STEPS = 100
@@ -31,7 +31,7 @@ NO_PRICES = "This needs stock prices. Add `--prices` to a run."
 class Section:
     about: str
     paper: str
-    grid: Grid  # with no rows, there is nothing to show
+    grid: TextTable  # with no rows, there is nothing to show
     chart: charts.Chart | None = None
     rows: pl.DataFrame | None = None
     needs_prices: bool = False
@@ -122,10 +122,10 @@ def _drawn(models: Iterable[str]) -> list[str]:
     return ([model for model in DRAWN if model in present] or sorted(present))[:4]
 
 
-def _grid(title: str, rows: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> Grid:
+def _grid(title: str, rows: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> TextTable:
     """`columns` maps a header to its column and format."""
     cells = [[cell(row[name], spec) for name, spec in columns.values()] for row in rows.to_dicts()]
-    return Grid(title, list(columns), cells)
+    return TextTable(title, list(columns), cells)
 
 
 def _roc(warehouse: Warehouse, rises: pl.DataFrame, vs_drift: pl.DataFrame, drawn: list[str]) -> Section:

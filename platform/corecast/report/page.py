@@ -13,13 +13,14 @@ import vl_convert
 from markupsafe import Markup, escape
 from platformdirs import user_cache_path
 
-from corecast.atomic import make_once, write_whole
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.files import make_once, write_whole
+from corecast.base.simulated import SIMULATED
 from corecast.report import charts, wording, years
-from corecast.report.bridges import NO_CORE, Bridge, Line, read_bridges, read_problems
+from corecast.report.bridges import NO_CORE, Bridge, BridgeLine, read_bridges, read_problems
 from corecast.report.evaluation import Panel, panels
 from corecast.report.wording import Row
-from corecast.warehouse import Warehouse
+from corecast.store.warehouse import Warehouse
 
 MARK = b"corecast report</title>"
 BLOCK = 100  # company pages are compressed together, and the browser unpacks a block when it needs one
@@ -89,7 +90,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_function"] = lambda value, **_: msgspec.json.encode(value).decode()
-    templates.globals.update(wording=wording, years=years, waterfall=_waterfall, NO_CORE=NO_CORE)
+    templates.globals.update(
+        wording=wording, years=years, waterfall=_waterfall, NO_CORE=NO_CORE, SIMULATED=SIMULATED
+    )
     templates.filters["code"] = lambda text: Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
     return templates
 
@@ -108,7 +111,7 @@ def _by_company(rows: pl.DataFrame) -> dict[int, list[Row]]:
     return found
 
 
-def _waterfall(lines: list[Line]) -> Row:
+def _waterfall(lines: list[BridgeLine]) -> Row:
     bars = []
     for step, (label, amount, is_total, _, span) in enumerate(lines):
         if span:

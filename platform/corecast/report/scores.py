@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from corecast.report.wording import Grid, cell
-from corecast.warehouse import Warehouse
+from corecast.report.wording import TextTable, cell
+from corecast.store.warehouse import Warehouse
 
 
-def levels(warehouse: Warehouse) -> Grid:
+def levels(warehouse: Warehouse) -> TextTable:
     models = warehouse["eval_levels_overall"].filter(target="net_income", segment="all")
     pooled = warehouse["eval_pooling_overall"].filter(target="net_income", method="corecast")
     columns = ["model", "first_year", "last_year", "mae", "gain", "coverage80"]
@@ -19,10 +19,10 @@ def levels(warehouse: Warehouse) -> Grid:
         for model, first, last, mae, gain, held in scores.select(columns).rows()
     ]
     headers = ["model", "years", "error /\nassets", "gain on\nrandom walk", "80% range\nholds"]
-    return Grid("Next year's net income, out of sample", headers, rows)
+    return TextTable("Next year's net income, out of sample", headers, rows)
 
 
-def returns(warehouse: Warehouse) -> Grid:
+def returns(warehouse: Warehouse) -> TextTable:
     scores = warehouse.query(
         """
         SELECT model, r2, rank_ic, net_sharpe FROM eval_returns
@@ -33,4 +33,4 @@ def returns(warehouse: Warehouse) -> Grid:
     )
     rows = [(model, *map(cell, values, (".2%", ".3f", ".2f"))) for model, *values in scores.rows()]
     headers = ["model", "R² vs zero", "rank IC", "decile 10 - 1, net Sharpe"]
-    return Grid("Next month's stock return, out of sample", headers, rows)
+    return TextTable("Next month's stock return, out of sample", headers, rows)

@@ -6,19 +6,18 @@ from typing import Any, NamedTuple
 Row = dict[str, Any]
 UNKNOWN = "unknown"
 REPORT = "report.html"  # in the home
-SIMULATED = "SIMULATED DATA"
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     """A table of words. Its first column names the row."""
 
     title: str
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    def beside(self, header: str, cells: Mapping[str, str]) -> "Grid":
+    def beside(self, header: str, cells: Mapping[str, str]) -> "TextTable":
         rows = [(*row, cells.get(row[0], "")) for row in self.rows]
-        return Grid(self.title, [*self.headers, header], rows)
+        return TextTable(self.title, [*self.headers, header], rows)
 
 
 def figure(value: Any, spec: str, unknown: str = UNKNOWN) -> str:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from corecast.report.wording import UNKNOWN, Row, money, per_share, year_ending
-from corecast.warehouse import Warehouse
+from corecast.store.codes import Code
+from corecast.store.warehouse import Warehouse
 
 LEVELS = (50, 80, 95)
 # Every company with XBRL has `xbrl`, so those rows compare. Of the others, only `grounded` is checked.
@@ -20,12 +21,9 @@ URL = r"""regexp_replace(
         CASE WHEN NOT simulated AND regexp_matches(coalesce(document_url, filing_url), '^https?://')
         THEN coalesce(document_url, filing_url) END, '(/\d{10}-\d\d-\d{6})\.txt$', '\1-index.htm'
     ) AS url"""
-# A model that the `models` setting leaves out keeps its old rows. The scores show it: they pass it over.
-LEFT_OUT = """(
-    SELECT count(*) > 0 AND NOT bool_or(model = 'corecast')
-    FROM (FROM eval_direction UNION ALL BY NAME FROM eval_levels)
-    SEMI JOIN (FROM direction_predictions WHERE model = 'corecast') USING (fiscal_year)
-)"""
+# The years in which the `corecast` model was tried, and had too little to learn from
+UNTRAINED = """SELECT fiscal_year FROM problems
+    WHERE asset = 'earnings_forecasts' AND model = 'corecast' AND cik IS NULL"""
 NOT_RUN = "no run has made one"
 SHARES = "EPS is per share as of its 10-K, before any later split."
 
@@ -44,20 +42,21 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
     A row is `stale` if that was before the warehouse's newest filing.
     """
 
-    def why(name: str, pattern: str, where: str = "true") -> str:
-        """What `problems` says after the colon. Another asset's reason is more exact than the models'."""
+    def why(name: str, *codes: Code, where: str = "true") -> str:
+        """Join, as `name`, the meaning of the first of these codes that a company-year's problems have."""
+        meanings = ", ".join(f"({rank}, '{code}', $${code.meaning}$$)" for rank, code in enumerate(codes))
         return f"""LEFT JOIN (
-            SELECT cik, fiscal_year, first(
-                regexp_replace(reason, '^[^:]*: ', '') ORDER BY asset = 'earnings_forecasts', reason
-            ) AS {name}
-            FROM problems WHERE reason LIKE '{pattern}' AND {where} GROUP BY ALL
+            SELECT cik, fiscal_year, arg_min(meaning, rank) AS {name}
+            FROM problems JOIN (VALUES {meanings}) codes (rank, code, meaning) USING (code)
+            WHERE {where} GROUP BY ALL
         ) USING (cik, fiscal_year)"""
 
     def pooled(target: str) -> str:
         ends = ", ".join(f"'{end}{level}': {end}{level}" for level in LEVELS for end in ("lo", "hi"))
+        no_interval = why("why", Code.NO_TRACK_RECORD, Code.NO_ERROR_SCALE, where=f"target = '{target}'")
         return f"""SELECT cik, fiscal_year, {{'estimate': estimate, {ends}, 'why': why}} AS next_{target},
             target_period_end, known_at AS made_on
-            FROM pooled_forecasts {why("why", f"{target} is a plain median%")}
+            FROM pooled_forecasts {no_interval}
             WHERE method = 'corecast' AND target = '{target}'"""
 
     return warehouse.query(
@@ -73,7 +72,7 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
             method, core_earnings, core_earnings - net_income AS gap,
             (core_earnings - net_income) / nullif(abs(net_income), 0) AS gap_share,
             income.target_period_end, income.made_on, next_net_income, next_eps,
-            chance, chance_drivers, drivers, why, why_no_eps, {LEFT_OUT} AS is_left_out,
+            chance, chance_drivers, drivers, why, why_no_eps, fiscal_year IN ({UNTRAINED}) AS is_untrained,
             coalesce(period_end, make_date(fiscal_year + 1, 5, 31)) + 365 + 105 AS due,
             coalesce(due < {NEWEST_FILING}, false) AS stale
         FROM companies LEFT JOIN years USING (cik) {LINKS}
@@ -81,14 +80,14 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
         LEFT JOIN ({pooled("eps")}) eps USING (cik, fiscal_year)
         LEFT JOIN (
             SELECT cik, fiscal_year, probability AS chance, drivers AS chance_drivers
-            FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up' AND NOT {LEFT_OUT}
+            FROM direction_predictions WHERE model = 'corecast' AND target = 'eps_up'
         ) USING (cik, fiscal_year)
         LEFT JOIN (
             SELECT cik, fiscal_year, coalesce(drivers, '') AS drivers
-            FROM earnings_forecasts WHERE model = 'corecast' AND NOT {LEFT_OUT}
+            FROM earnings_forecasts WHERE model = 'corecast'
         ) USING (cik, fiscal_year)
-        {why("why", "%no forecast%", "model IS NULL AND asset <> 'direction_predictions'")}
-        {why("why_no_eps", "no per-share forecast%")}
+        {why("why", Code.UNDATED_DOCUMENT, Code.FROM_AMENDMENT, Code.CANNOT_FORECAST)}
+        {why("why_no_eps", Code.NO_PER_SHARE_FORECAST)}
         WHERE $1::BIGINT[] IS NULL OR cik IN $1::BIGINT[] ORDER BY cik, fiscal_year
         """,
         [None if ciks is None else list(ciks)],
@@ -125,9 +124,12 @@ def forecasts(year: Row) -> list[Forecast]:
 
 
 def forecast_caveat(year: Row) -> str | None:
-    if year["is_left_out"]:
-        return "The models setting left out the corecast model."
-    return "From baselines alone: too few companies to train on." if year["drivers"] is None else None
+    """Why the forecast lacks the `corecast` model, if it does."""
+    if year["drivers"] is not None:
+        return None
+    if year["is_untrained"]:
+        return "From baselines alone: too few companies to train on."
+    return "The models setting left out the corecast model."
 
 
 def why_stale(year: Row) -> str:

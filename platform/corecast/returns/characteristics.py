@@ -8,20 +8,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.keys import COMPANY_YEAR, STOCK_MONTH
 from corecast.market import vendors
 from corecast.market.links import linked, owners
 from corecast.market.months import later, month, unbroken
-from corecast.market.prices import STOCK_MONTH, in_panel, own_reports, with_latest
+from corecast.market.prices import with_latest
 from corecast.market.ticks import ends_on_tick, is_jump
 from corecast.returns.definitions import ACCOUNTS, CHARACTERISTICS, RELATIVE, TRADING, Formulas
 from corecast.userfiles import Field, number, open_sheet
-from corecast.xbrl.fundamentals import YEAR
+from corecast.xbrl.panel import ever_in_panel, gets_forecasts, has_joined, without_panel_documents
 
 OWN = "own_"  # begins the name of a characteristic from the user's file
 _READ = {name for _, formula in ACCOUNTS.values() for name in formula.meta.root_names()}
 _OTHERS = {"market_value", "core_earnings", "forecast", "forecast_gain"}
-NEEDS = [*YEAR, "source", "known_at", *sorted(_READ - _OTHERS)]  # the columns of `fundamentals`
+NEEDS = [*COMPANY_YEAR, "source", "known_at", *sorted(_READ - _OTHERS)]  # the columns of `fundamentals`
 
 
 def for_next_month(rows: pl.DataFrame) -> pl.DataFrame:
@@ -38,28 +39,31 @@ def characteristics(
     forecasts: pl.DataFrame,
 ) -> pl.DataFrame:
     """A row for each stock that has a price and a current 10-K as a month begins."""
-    reports = own_reports(fundamentals.select(NEEDS), companies)
-    core = core_earnings.filter(method="xbrl").select(*YEAR, "core_earnings")
+    reports = without_panel_documents(fundamentals.select(NEEDS), companies)
+    core = core_earnings.filter(method="xbrl").select(*COMPANY_YEAR, "core_earnings")
     # Before a company joins the panel, it has forecasts only if it is named. Those must move no ranks.
-    never_joins = pl.col("cik").is_in(companies.filter(pl.col("panel_from").is_null())["cik"].implode())
     outlook = (
-        forecasts.filter(in_panel(companies) | never_joins, model="corecast")
-        .select(*YEAR, "known_at", forecast="net_income")
-        .join(reports.select(*YEAR, "net_income"), on=YEAR)
-        .select(*YEAR, "known_at", "forecast", forecast_gain=pl.col("forecast") - pl.col("net_income"))
+        forecasts.filter(has_joined(companies) | ~ever_in_panel(companies), model="corecast")
+        .select(*COMPANY_YEAR, "known_at", forecast="net_income")
+        .join(reports.select(*COMPANY_YEAR, "net_income"), on=COMPANY_YEAR)
+        .select(
+            *COMPANY_YEAR, "known_at", "forecast", forecast_gain=pl.col("forecast") - pl.col("net_income")
+        )
     )
     rows = unbroken(prices.with_columns(is_priced=True))
-    member = for_next_month(rows.select(STOCK_MONTH)).select(in_panel(companies)).to_series()
+    membership = for_next_month(rows.select(STOCK_MONTH)).select(
+        in_panel=has_joined(companies), wanted=gets_forecasts(companies)
+    )
     # As a month closes, any jump may be a bad tick. The way back from one is known by then.
     is_sound = ~is_jump & ~ends_on_tick.shift(fill_value=False)
     rows = (
-        rows.with_columns(in_panel=member, is_sound=is_sound)
+        rows.with_columns(*membership, is_sound=is_sound)
         .with_columns(market=pl.col("ret").filter("in_panel", "is_sound").mean().over("month").round(10))
         .with_columns(formula.over("cik").alias(name) for name, (_, formula) in TRADING.items())
         .filter("is_priced")
-        .join(companies.select("cik", "named", "panel_from", industry=pl.col("sic") // 100), on="cik")
-        .filter(pl.col("in_panel") | pl.col("named") | pl.col("panel_from").is_null())
-        .pipe(with_latest, reports.join(core, on=YEAR, how="left"))
+        .join(companies.select("cik", industry=pl.col("sic") // 100), on="cik")
+        .filter("wanted")
+        .pipe(with_latest, reports.join(core, on=COMPANY_YEAR, how="left"))
         .drop_nulls("known_at")
         .pipe(with_latest, outlook)
         .pipe(_with, ACCOUNTS)

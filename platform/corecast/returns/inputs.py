@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from corecast.forecasting.models import CannotTrain
+from corecast.learning.fits import CannotTrain
 from corecast.market.months import later, month
 from corecast.returns.outcomes import STATE
 from corecast.returns.task import Sample

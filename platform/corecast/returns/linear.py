@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from corecast.returns.task import Fit, Sample, Task
+from corecast.returns.task import Sample, Task, TunedModel
 
 OLS3 = ("mvel1", "bm", "mom12m")
 KNOTS = np.array([-0.5, 0, 0.5], np.float32)
@@ -39,24 +39,24 @@ class Moments:
         return variances[real][::-1], directions[:, real][:, ::-1]
 
 
-def ols(task: Task) -> Fit:
+def ols(task: Task) -> TunedModel:
     variances, directions = task.shared(Moments).principal
     return _huber(task, lambda cross, _: directions @ (directions.T @ cross / variances[:, None]), [""])
 
 
-def ols3(task: Task) -> Fit:
+def ols3(task: Task) -> TunedModel:
     """Size, book-to-market and momentum: those of them that there are."""
     columns = [task.names.index(name) for name in OLS3 if name in task.names]
     return _on(lambda x: x[:, columns], ols, task)
 
 
-def pcr(task: Task) -> Fit:
+def pcr(task: Task) -> TunedModel:
     moments = task.shared(Moments)
     variances, directions = (part[..., : task.grid.components] for part in moments.principal)
     return _by_components(task, directions * (moments.cross.T @ directions) / variances)
 
 
-def pls(task: Task) -> Fit:
+def pls(task: Task) -> TunedModel:
     """Each component is what is left of the covariances, made uncorrelated with the earlier components."""
     moments = task.shared(Moments)
     gram, left = moments.gram, moments.cross[:, 0]
@@ -71,11 +71,11 @@ def pls(task: Task) -> Fit:
     return _by_components(task, basis * (moments.cross.T @ basis))
 
 
-def elastic_net(task: Task) -> Fit:
+def elastic_net(task: Task) -> TunedModel:
     return _penalised(task, np.ones(task.train.x.shape[1], int), ridge=1)
 
 
-def splines(task: Task) -> Fit:
+def splines(task: Task) -> TunedModel:
     """A quadratic spline in each characteristic, kept or dropped whole. The other inputs stay linear."""
     count = len(task.names)
 
@@ -99,7 +99,7 @@ def penalty_path(task: Task, sizes: np.ndarray) -> np.ndarray:
     return pulls.max() * np.geomspace(1, task.grid.least_penalty, task.grid.penalties)
 
 
-def _penalised(task: Task, sizes: np.ndarray, ridge: float) -> Fit:
+def _penalised(task: Task, sizes: np.ndarray, ridge: float) -> TunedModel:
     """Half the mean loss, plus a penalty times (each group's norm by the root of its size + ridge b²/2).
 
     It is minimised by accelerated proximal gradient, with a step for each group and adaptive restarts.
@@ -127,7 +127,7 @@ def _penalised(task: Task, sizes: np.ndarray, ridge: float) -> Fit:
     return _huber(task, solve, [f"penalty {penalty:.2g}, " for penalty in path])
 
 
-def _huber(task: Task, solve: Solver, labels: Sequence[str]) -> Fit:
+def _huber(task: Task, solve: Solver, labels: Sequence[str]) -> TunedModel:
     """Huber's loss is least squares on the fit plus its clipped errors, so the Gram matrix never changes."""
     moments, y = task.shared(Moments), task.train.y.astype(np.float32)
     limits = task.thresholds.repeat(len(labels)).astype(np.float32)
@@ -145,7 +145,7 @@ def _huber(task: Task, solve: Solver, labels: Sequence[str]) -> Fit:
     return _choose(task, slopes, levels, names)
 
 
-def _by_components(task: Task, parts: np.ndarray) -> Fit:
+def _by_components(task: Task, parts: np.ndarray) -> TunedModel:
     """`parts` holds what each component adds to the slopes."""
     slopes = parts.cumsum(axis=1) if parts.size else np.zeros((len(parts), 1))
     counts = range(1, slopes.shape[1] + 1)
@@ -154,15 +154,17 @@ def _by_components(task: Task, parts: np.ndarray) -> Fit:
     )
 
 
-def _choose(task: Task, slopes: np.ndarray, levels: np.ndarray, labels: Sequence[str]) -> Fit:
+def _choose(task: Task, slopes: np.ndarray, levels: np.ndarray, labels: Sequence[str]) -> TunedModel:
     intercepts, single = levels - task.shared(Moments).mean @ slopes, slopes.astype(np.float32)
     losses = task.valid.loss(task.valid.x @ single + intercepts)
     chosen = int(losses.argmin())
     winner = single[:, chosen].copy()
-    return Fit(lambda x: x @ winner + intercepts[chosen], float(losses[chosen]), labels[chosen])
+    return TunedModel(lambda x: x @ winner + intercepts[chosen], float(losses[chosen]), labels[chosen])
 
 
-def _on(inputs: Callable[[np.ndarray], np.ndarray], model: Callable[[Task], Fit], task: Task) -> Fit:
+def _on(
+    inputs: Callable[[np.ndarray], np.ndarray], model: Callable[[Task], TunedModel], task: Task
+) -> TunedModel:
     """Fit a model to other inputs, made from the task's."""
     train, valid = (Sample(inputs(x), y) for x, y in (task.train, task.valid))
     fit = model(replace(task, train=train, valid=valid, _shared={}))

@@ -10,7 +10,7 @@ import jax
 import numpy as np
 import optax
 
-from corecast.returns.task import Fit, Task
+from corecast.returns.task import Task, TunedModel
 
 WIDTHS = (32, 16, 8, 4, 2)
 PADDING = 64  # inputs are padded to a multiple of this, so that one compilation serves most years
@@ -21,7 +21,7 @@ Array = Any  # NumPy's or JAX's
 Layers = list[dict[str, Array]]  # each array's first axis runs over the networks
 
 
-def network(depth: int, task: Task) -> Fit:
+def network(depth: int, task: Task) -> TunedModel:
     """Each seed stops early by itself. The setting whose seeds do best on average is kept."""
     grid, (x, y) = task.grid, task.train
     settings = list(product(grid.network_penalties, grid.network_rates))
@@ -54,7 +54,7 @@ def network(depth: int, task: Task) -> Fit:
     losses = task.valid.loss(forecasts.reshape(len(settings), grid.seeds, -1).mean(axis=1).T)
     chosen = int(losses.argmin())
     seeds = jax.tree.map(lambda stack: stack[chosen * grid.seeds :][: grid.seeds], kept)
-    return Fit(
+    return TunedModel(
         lambda rows: level + spread * _forward(seeds, rows).mean(axis=0),
         float(losses[chosen]),
         "L1 {}, rate {}".format(*settings[chosen]),

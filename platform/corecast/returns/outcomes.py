@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from corecast.base.keys import STOCK_MONTH
 from corecast.market.factors import MACRO, wide
 from corecast.market.months import later, month, unbroken
-from corecast.market.prices import STOCK_MONTH
 from corecast.market.ticks import in_hindsight
 
 HORIZONS = (1, 12)

@@ -5,13 +5,13 @@ from statistics import NormalDist
 
 import polars as pl
 
-from corecast import tables
-from corecast.market.portfolios import HEDGE, decile, follow, investable, performance, rounded
-from corecast.market.prices import STOCK_MONTH
-from corecast.market.statistics import intercept
+from corecast.base.keys import STOCK_MONTH
+from corecast.learning.newey_west import intercept
+from corecast.returns import tables
 from corecast.returns.outcomes import with_risk_free
+from corecast.returns.portfolios import HEDGE, decile, follow, investable, performance, rounded
 from corecast.returns.suite import CONSTANT
-from corecast.schema import Table
+from corecast.store.schema import Table
 
 OUTPUTS = (
     tables.EVAL_RETURNS,

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from corecast.market.portfolios import rounded
+from corecast.returns.portfolios import rounded
 from corecast.returns.settings import ALL
 from corecast.returns.suite import fit_suite
 from corecast.returns.task import GRIDS, Grid, Sample, Task

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from corecast import tables
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.keys import STOCK_MONTH
+from corecast.learning.fits import forecast
+from corecast.learning.walk_forward import Model
 from corecast.market.months import month
-from corecast.market.prices import STOCK_MONTH
+from corecast.market.tables import MARKET_SERIES
 from corecast.market.vendors import refuse_percent
 from corecast.returns import scores, yearly
 from corecast.returns.characteristics import for_next_month, ranked
 from corecast.returns.outcomes import outcomes, with_macro
 from corecast.returns.settings import QUICK, ReturnSettings
+from corecast.returns.tables import RETURN_IMPORTANCE, RETURN_PREDICTIONS
 from corecast.returns.task import GRIDS, Grid
+from corecast.store.schema import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +49,7 @@ def study(
     `series` is the result of `corecast.market.factors.read_series`.
     """
     chosen = ReturnSettings.model_validate({"return_models": models}).return_models
-    series = pl.DataFrame(schema=tables.MARKET_SERIES.schema) if series is None else series
+    series = pl.DataFrame(schema=MARKET_SERIES.schema) if series is None else series
     given = _checked(characteristics, "characteristics", stock)
     prices = _checked(returns, "returns", stock, "ret").with_columns(pl.col("ret").fill_nan(None))
     refuse_percent(prices["ret"], "`returns`")
@@ -58,20 +62,30 @@ def study(
     for name in (n for n in names if not (given[n].dtype.is_numeric() or given[n].dtype == pl.Boolean)):
         raise CorecastError(f"The characteristic {name} does not hold numbers. Drop that column.")
     rows, known = with_macro(for_next_month(ranked(given, names)), series), outcomes(prices, series)
-    parts = yearly.splits(rows, known, years or sorted(set(rows["fiscal_year"])))
-    results = [yearly.forecast(chosen, grid, part) for part in parts]
-    found = {table: pl.concat(each[table] for each, _ in results) for table in yearly.OUTPUTS}
-    predictions = found[tables.RETURN_PREDICTIONS]
+    found, reasons = _walk(yearly.model(rows, known, chosen, grid), years or sorted(set(rows["fiscal_year"])))
+    predictions = found[RETURN_PREDICTIONS]
     if predictions.is_empty():
-        reasons = [reason for _, problems in results for reason in problems["reason"]]
         raise CorecastError(
             f"No year has forecasts: {reasons[-1] if reasons else 'none has characteristics'}."
         )
-    found |= scores.evaluate(predictions, known, prices, series, found[tables.RETURN_IMPORTANCE], cost)
-    found[tables.RETURN_PREDICTIONS] = predictions.with_columns(cik=ids.gather(predictions["cik"])).rename(
+    found |= scores.evaluate(predictions, known, prices, series, found[RETURN_IMPORTANCE], cost)
+    found[RETURN_PREDICTIONS] = predictions.with_columns(cik=ids.gather(predictions["cik"])).rename(
         {"cik": stock}
     )
     return Study({table.name: rows for table, rows in found.items()})
+
+
+def _walk(model: Model, years: Sequence[int]) -> tuple[dict[Table, pl.DataFrame], list[str]]:
+    """The years' rows of each table, kept in memory, and the reasons why some have none."""
+    found = {table: [table.conform(pl.DataFrame())] for table in (RETURN_PREDICTIONS, *yearly.DETAILS)}
+    reasons: list[str] = []
+    for year in years:
+        if (split := model.split(year)).present.height:
+            made = forecast(model.train, split)
+            reasons.extend(made.problems["reason"])
+            for table, rows in ({RETURN_PREDICTIONS: made.rows} | yearly.explained(made.details)).items():
+                found[table] += [table.conform(rows.with_columns(fiscal_year=year))] if rows.height else []
+    return {table: pl.concat(rows) for table, rows in found.items()}, reasons
 
 
 def _checked(rows: pl.DataFrame, name: str, stock: str, *columns: str) -> pl.DataFrame:

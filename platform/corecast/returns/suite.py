@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from corecast.market.statistics import intercept
+from corecast.learning.newey_west import intercept
 from corecast.returns import linear
-from corecast.returns.task import Fit, Task
+from corecast.returns.task import Task, TunedModel
 
 CONSTANT, ENSEMBLE = "constant", "corecast"
 
 
-def fit(name: str, task: Task) -> Fit:
+def fit(name: str, task: Task) -> TunedModel:
     """LightGBM and JAX are slow to import, so each waits until a model needs it."""
     if name.startswith("nn"):
         from corecast.returns.networks import network
@@ -33,7 +33,7 @@ class Suite:
     So it takes no view on the market's own return, which a few years of history cannot teach.
     """
 
-    fits: dict[str, Fit]
+    fits: dict[str, TunedModel]
     weights: np.ndarray
     constant: float
 
@@ -77,5 +77,5 @@ def stack(moments: np.ndarray, horizon: int) -> np.ndarray:
     return weights * np.clip((t - 1) / 2, 0, 1)
 
 
-def _forecasts(fits: dict[str, Fit], x: np.ndarray) -> np.ndarray:
+def _forecasts(fits: dict[str, TunedModel], x: np.ndarray) -> np.ndarray:
     return np.column_stack([each.predict(x) for each in fits.values()]).astype(float)

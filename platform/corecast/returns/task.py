@@ -64,7 +64,7 @@ class Sample(NamedTuple):
         return ((forecasts.T - self.y) ** 2).mean(axis=-1)
 
 
-class Fit(NamedTuple):
+class TunedModel(NamedTuple):
     predict: Callable[[np.ndarray], np.ndarray]
     loss: float  # on the validation period
     tuned: str
@@ -91,5 +91,5 @@ class Task:
         return np.quantile(distances, self.grid.huber_quantiles).clip(1e-9)
 
 
-def best(fits: Sequence[Fit]) -> Fit:
+def best(fits: Sequence[TunedModel]) -> TunedModel:
     return min(fits, key=lambda fit: fit.loss)

@@ -6,8 +6,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from corecast.forecasting.learners import REPEATABLE
-from corecast.returns.task import Fit, Task, best
+from corecast.learning.learners import REPEATABLE
+from corecast.returns.task import Task, TunedModel, best
 
 FIXED = REPEATABLE | {"force_col_wise": True}
 BINS = {"max_bin": 31, "bin_construct_sample_cnt": 5000, "feature_pre_filter": False}
@@ -15,7 +15,7 @@ LEAF = 50  # the fewest rows
 PATIENCE = 2  # boosting stops after this many trees without a gain, over the learning rate
 
 
-def random_forest(task: Task) -> Fit:
+def random_forest(task: Task) -> TunedModel:
     grid = task.grid
     return best(
         [
@@ -33,7 +33,7 @@ def random_forest(task: Task) -> Fit:
     )
 
 
-def boosting(task: Task) -> Fit:
+def boosting(task: Task) -> TunedModel:
     return best(
         [
             _grow(
@@ -58,7 +58,7 @@ def _binned(task: Task) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:
     return train, train.create_valid(task.valid.x, task.valid.y - level, params=FIXED | BINS)
 
 
-def _grow(task: Task, label: str, depth: int, **settings: Any) -> Fit:
+def _grow(task: Task, label: str, depth: int, **settings: Any) -> TunedModel:
     (train, valid), (rows, inputs) = task.shared(_binned), task.train.x.shape
     shape = {
         "max_depth": depth,
@@ -71,7 +71,7 @@ def _grow(task: Task, label: str, depth: int, **settings: Any) -> Fit:
     }
     model = lightgbm.train(FIXED | BINS | shape | settings, train, valid_sets=[valid])
     level = task.train.y.mean()
-    return Fit(
+    return TunedModel(
         lambda x: level + np.asarray(model.predict(x, num_threads=1)),
         float(model.best_score["valid_0"]["l2"]),
         f"trees {model.num_trees()}, {label}",

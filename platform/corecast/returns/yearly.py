@@ -1,84 +1,77 @@
-"""One fiscal year's return forecasts, from what was known on its 30 June."""
+"""The return models as one walk-forward model. They train together, as `corecast` is made of the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from operator import call
+from typing import Any
 
-import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from corecast import tables
-from corecast.forecasting.models import CannotTrain
-from corecast.ledger import Ledger
-from corecast.market.prices import STOCK_MONTH
-from corecast.problems import gather, problem
+from corecast.base.keys import STOCK_MONTH
+from corecast.base.periods import training_cutoff
+from corecast.learning.fits import CannotTrain, Fit
+from corecast.learning.split import Split, split_at
+from corecast.learning.walk_forward import Model
 from corecast.returns import explain
 from corecast.returns.inputs import Design, periods
 from corecast.returns.outcomes import HORIZONS
 from corecast.returns.suite import Suite, fit_suite
+from corecast.returns.tables import RETURN_EFFECTS, RETURN_FITS, RETURN_IMPORTANCE
 from corecast.returns.task import Grid, Task
-from corecast.schema import Table
-from corecast.splitter import Split, split_at_cutoff
-from corecast.warehouse import Update, Warehouse
-from corecast.workers import Workers
+from corecast.store.problems import gather, problem
+from corecast.store.schema import Table
 
-OUTPUTS = (tables.RETURN_PREDICTIONS, tables.RETURN_FITS, tables.RETURN_IMPORTANCE, tables.RETURN_EFFECTS)
+DETAILS = (RETURN_FITS, RETURN_IMPORTANCE, RETURN_EFFECTS)
 OUTCOMES = cs.matches(r"^outcome(_\d+)?(_known_at)?$")
 
 
-def splits(rows: pl.DataFrame, outcomes: pl.DataFrame, years: Sequence[int]) -> Iterator[Split]:
-    """Each year's split of the characteristics, with an `outcome_<horizon>` for each horizon."""
+def model(rows: pl.DataFrame, outcomes: pl.DataFrame, names: Sequence[str], grid: Grid) -> Model:
+    """The named models on these characteristics, which gain an `outcome_<horizon>` for each horizon."""
     for horizon in HORIZONS:
-        names = {"outcome": f"outcome_{horizon}", "outcome_known_at": f"outcome_{horizon}_known_at"}
-        own = outcomes.filter(horizon=horizon).select(*STOCK_MONTH, *names).rename(names)
+        columns = {"outcome": f"outcome_{horizon}", "outcome_known_at": f"outcome_{horizon}_known_at"}
+        own = outcomes.filter(horizon=horizon).select(*STOCK_MONTH, *columns).rename(columns)
         rows = rows.join(own, on=STOCK_MONTH, how="left")
     rows = rows.with_columns(outcome_known_at=f"outcome_{min(HORIZONS)}_known_at")
-    return (split_at_cutoff(rows, year, OUTCOMES, pl.col("in_panel")) for year in years)
+
+    def split(year: int) -> Split:
+        return split_at(
+            training_cutoff(year), rows, OUTCOMES, pl.col("in_panel"), pl.col("fiscal_year") == year
+        )
+
+    return Model(partial(_train, names, grid), split)
 
 
-def updates(
-    warehouse: Warehouse, parts: Iterator[Split], models: Sequence[str], grid: Grid, workers: Workers
-) -> Iterator[Update]:
-    """One for each year whose split, models or grid have changed."""
-    ledger = Ledger(warehouse, tables.RETURN_PREDICTIONS)
-    jobs = (
-        partial(_update, unit, models, grid, part)
-        for part in parts
-        if (unit := ledger.stale((part.year,), models, grid, *part)).height
-    )
-    return workers.map(call, jobs)
+def explained(details: Mapping[str, Any]) -> dict[Table, pl.DataFrame]:
+    """A fit's rows of the tables of `DETAILS`."""
+    return {table: pl.concat(details[table.name]) for table in DETAILS if details[table.name]}
 
 
-def forecast(
-    models: Sequence[str], grid: Grid, part: Split
-) -> tuple[dict[Table, pl.DataFrame], pl.DataFrame]:
-    """The year's rows of each of `OUTPUTS`, and its problems."""
-    found: dict[Table, list[pl.DataFrame]] = {table: [table.conform(pl.DataFrame())] for table in OUTPUTS}
+def _train(names: Sequence[str], grid: Grid, past: pl.DataFrame) -> Fit:
+    """A suite for each horizon that has enough history."""
+    suites: dict[int, tuple[Suite, Design]] = {}
+    details: dict[str, list[pl.DataFrame]] = {table.name: [] for table in DETAILS}
     problems = []
-    for horizon in HORIZONS if part.present.height else ():
+    for horizon in HORIZONS:
         try:
-            results = _one_horizon(models, grid, part, horizon)
+            suite, design, found = _one_horizon(names, grid, past, horizon)
         except CannotTrain as error:
-            problems.append(problem(f"no {horizon}-month forecasts: {error}", fiscal_year=part.year))
+            problems.append(problem(error.code, f"no {horizon}-month forecasts: {error}"))
             continue
-        for table, rows in zip(OUTPUTS, results, strict=False):
-            found[table].append(table.conform(rows.with_columns(fiscal_year=part.year, horizon=horizon)))
-    return {table: pl.concat(rows) for table, rows in found.items()}, gather(*problems)
+        suites[horizon] = suite, design
+        for table, rows in zip(DETAILS, found, strict=False):
+            details[table.name].append(rows.with_columns(horizon=horizon))
+    return Fit(partial(_predict, suites), details, gather(*problems))
 
 
-def _update(unit: pl.DataFrame, models: Sequence[str], grid: Grid, part: Split) -> Update:
-    found, problems = forecast(models, grid, part)
-    return Update(unit, found.pop(tables.RETURN_PREDICTIONS), problems, companions=found)
-
-
-def _one_horizon(models: Sequence[str], grid: Grid, part: Split, horizon: int) -> list[pl.DataFrame]:
-    past = part.past.select(~OUTCOMES, outcome=f"outcome_{horizon}").drop_nulls("outcome")
+def _one_horizon(
+    names: Sequence[str], grid: Grid, past: pl.DataFrame, horizon: int
+) -> tuple[Suite, Design, list[pl.DataFrame]]:
+    past = past.select(~OUTCOMES, outcome=f"outcome_{horizon}").drop_nulls("outcome")
     train, valid = periods(past, horizon)
     design = Design.of(train)
     task = Task(design.sample(train), design.sample(valid), design.names, grid)
     constant = float(past["outcome"].sort().to_numpy().mean())
-    suite = fit_suite(task, models, valid["month"].to_numpy(), constant, horizon)
+    suite = fit_suite(task, names, valid["month"].to_numpy(), constant, horizon)
     fits = pl.DataFrame(
         {
             "model": list(suite.fits),
@@ -90,22 +83,18 @@ def _one_horizon(models: Sequence[str], grid: Grid, part: Split, horizon: int) -
             "validation_from": valid["month"][0],
         }
     )
-    results = [_predict(suite, design, part.present), fits]
-    if horizon == 1:
-        falls = explain.importance(suite, design, train)
-        results += [falls, explain.effects(suite, design, falls)]
-    return results
+    if horizon > 1:
+        return suite, design, [fits]
+    falls = explain.importance(suite, design, train)
+    return suite, design, [fits, falls, explain.effects(suite, design, falls)]
 
 
-def _predict(suite: Suite, design: Design, present: pl.DataFrame) -> pl.DataFrame:
-    """Each month by itself, as the last bit of a matrix product depends on the rows beside it."""
-    labels, forecasts = [], []
-    for section in present.sort("month", "cik").partition_by("month"):
-        x, is_member = design.matrix(section), section["in_panel"].to_numpy()
-        if is_member.any():
-            labels += [section.filter("in_panel"), section.filter(~pl.col("in_panel"))]
-            forecasts.append(suite.predict(x[is_member], outsiders=x[~is_member]))
-    if not labels:
-        return pl.DataFrame()
-    keys = pl.concat(labels).select(*STOCK_MONTH, "known_at")
-    return suite.label(keys, np.concatenate(forecasts), "expected_return")
+def _predict(suites: Mapping[int, tuple[Suite, Design]], present: pl.DataFrame) -> pl.DataFrame:
+    """Forecast each month by itself, as the last bit of a matrix product depends on the rows beside it."""
+    found = []
+    for section in present.sort("month", ~pl.col("in_panel"), "cik").partition_by("month"):
+        is_member = section["in_panel"].to_numpy()
+        for horizon, (suite, design) in suites.items() if is_member.any() else ():
+            x, keys = design.matrix(section), section.select(*STOCK_MONTH, "known_at", horizon=horizon)
+            found.append(suite.label(keys, suite.predict(x[is_member], x[~is_member]), "expected_return"))
+    return pl.concat(found) if found else pl.DataFrame()

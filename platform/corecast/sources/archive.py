@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.base.files import file_stamp
 
 MAX_BYTES = 500_000_000  # the largest filers' files are about 10 MB
 NAME = re.compile(r"(?:CIK)?(\d{1,10})\.json(?:\.gz)?", re.I)
@@ -50,10 +51,6 @@ class Archive(NamedTuple):
 def located(fact_files: pl.DataFrame, home: Path) -> dict[int, FactFile]:
     """Each company's file, from the rows of the table `fact_files`."""
     return {cik: FactFile(home / path, member) for cik, path, member in fact_files.rows()}
-
-
-def file_stamp(path: Path) -> str:
-    return f"{path.stat().st_size} {path.stat().st_mtime_ns}" if path.exists() else "missing"
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:

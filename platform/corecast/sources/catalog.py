@@ -7,14 +7,14 @@ from typing import Any
 
 import polars as pl
 
-from corecast.errors import CorecastError
-from corecast.forms import ANY_10K, ANY_10Q
-from corecast.settings import Settings
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K, ANY_10Q
+from corecast.sources import companyfacts
 from corecast.sources.archive import Archive, open_archive
 from corecast.sources.client import Client, Unavailable
 from corecast.sources.edgar import Edgar, Listing, Profile, Report
+from corecast.sources.settings import SourceSettings
 from corecast.userfiles import Field, read_table, whole_number
-from corecast.xbrl import companyfacts
 
 COMPANY_FIELDS = {
     "cik": Field(whole_number, ("cik_str", "cik_number", "central_index_key")),
@@ -25,7 +25,7 @@ COMPANY_FIELDS = {
 
 
 class Sources:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: SourceSettings) -> None:
         self.settings = settings
 
     @property

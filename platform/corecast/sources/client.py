@@ -13,8 +13,8 @@ from typing import TypeVar
 import httpx2
 from tenacity import Retrying, retry_if_exception_type, wait_exponential
 
-from corecast.errors import CorecastError
-from corecast.progress import track
+from corecast.base.errors import CorecastError
+from corecast.base.progress import track
 from corecast.sources.pacing import Pacer
 
 THREADS = 12

@@ -8,20 +8,20 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from corecast.errors import CorecastError
-from corecast.periods import FIRST_YEAR
-from corecast.problems import gather, problem
+from corecast.base.errors import CorecastError
+from corecast.base.periods import FIRST_YEAR
+from corecast.base.simulated import SIMULATED_CIKS
 from corecast.sources.archive import FactFile
 from corecast.sources.catalog import Sources
+from corecast.sources.companyfacts import entity_name
 from corecast.sources.edgar import Listing, Profile
 from corecast.sources.panel import choose_panel
-from corecast.tables import COMPANIES, FACT_FILES
-from corecast.warehouse import Update
-from corecast.xbrl.companyfacts import entity_name
+from corecast.sources.tables import COMPANIES, FACT_FILES
+from corecast.store.codes import Code
+from corecast.store.problems import gather, problem
+from corecast.store.update import Update
 
 log = logging.getLogger("corecast")
-
-SIMULATED_CIKS = range(7_770_000_000, 7_771_000_000)  # the demo's; the SEC's own are below 10 million
 
 
 def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -> Update:
@@ -61,8 +61,11 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         flags = {"named": cik in named, "panel_from": panel.get(cik), "simulated": cik in SIMULATED_CIKS}
         rows.append(row | flags | {"cik": cik})
     found = pl.DataFrame(rows, schema=COMPANIES.schema)
-    problems = (problem(f"not considered for the panel: {error}", cik=cik) for cik, error in failed.items())
-    return Update(_units([*ciks, *failed]), found, gather(*problems))
+    problems = (
+        problem(Code.LISTING_FAILED, f"not considered for the panel: {error}", cik=cik)
+        for cik, error in failed.items()
+    )
+    return Update(COMPANIES, _units([*ciks, *failed]), found, gather(*problems))
 
 
 def refuse_a_mix(ciks: Iterable[int]) -> None:
@@ -76,29 +79,36 @@ def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
     """Locate each company's facts, downloading what may have changed."""
     in_panel = pl.col("panel_from").is_not_null() & pl.lit(sources.settings.panel != "none")
     ciks = companies.filter(pl.col("named") | in_panel)["cik"].to_list()
-    found: dict[int, FactFile | str] = {}
+    found: dict[int, FactFile | tuple[Code, str]] = {}
     strays = []
     if archive := sources.archive:
         found = {
-            cik: archive.files.get(cik, "no XBRL facts: the bulk facts have no file for it") for cik in ciks
+            cik: archive.files.get(cik, (Code.NO_FACTS, "no XBRL facts: the bulk facts have no file for it"))
+            for cik in ciks
         }
-        strays = [problem(f"{name} is skipped: it names no CIK, or repeats one") for name in archive.strays]
+        strays = [
+            problem(Code.STRAY_FILE, f"{name} is skipped: it names no CIK, or repeats one")
+            for name in archive.strays
+        ]
     elif sources.facts_online:
         log.info("Bringing the facts of %d companies up to date", len(ciks))
         for cik, path in zip(ciks, sources.edgar.client.each(sources.edgar.facts, ciks), strict=True):
             if isinstance(path, CorecastError):
-                found[cik] = f"its XBRL facts could not be downloaded: {path}"
+                found[cik] = Code.DOWNLOAD_FAILED, f"its XBRL facts could not be downloaded: {path}"
             else:
                 found[cik] = (
-                    FactFile(path) if path else "no XBRL facts: EDGAR has no companyfacts file for it"
+                    FactFile(path)
+                    if path
+                    else (Code.NO_FACTS, "no XBRL facts: EDGAR has no companyfacts file for it")
                 )
     files = [(cik, sources.stored(f.path), f.member) for cik, f in found.items() if isinstance(f, FactFile)]
-    reasons = {cik: reason for cik, reason in found.items() if isinstance(reason, str)}
+    faults = {cik: fault for cik, fault in found.items() if not isinstance(fault, FactFile)}
     return Update(
+        FACT_FILES,
         _units(found),
         pl.DataFrame(files, schema=FACT_FILES.schema, orient="row"),
-        gather(*strays, *(problem(reason, cik=cik) for cik, reason in reasons.items())),
-        failed=_units(reasons),
+        gather(*strays, *(problem(*fault, cik=cik) for cik, fault in faults.items())),
+        failed=_units(faults),
     )
 
 

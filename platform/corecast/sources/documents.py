@@ -10,18 +10,21 @@ from typing import Any
 import polars as pl
 
 from corecast import filings
-from corecast.errors import CorecastError
-from corecast.forms import ANY_10K, ORIGINAL_10K
-from corecast.periods import FIRST_YEAR, WEEK, fiscal_year_of
-from corecast.problems import gather, problem
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K, ORIGINAL_10K
+from corecast.base.keys import FILING
+from corecast.base.periods import FIRST_YEAR, WEEK, fiscal_year_of
+from corecast.base.workers import Workers
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.edgar import Listing, Report
-from corecast.tables import DOCUMENTS
+from corecast.sources.tables import DOCUMENTS
+from corecast.store.codes import Code
+from corecast.store.problems import gather, problem
+from corecast.store.update import Update
 from corecast.userfiles import Field, day, read_table, whole_number
-from corecast.warehouse import Update, Warehouse
-from corecast.workers import Workers
 
 DEFAULT_COUNT = 10
+UNDATED = "its filing date is unknown, so it feeds no forecast; give it in manifest.csv"
 FILING_DELAY = timedelta(days=90)  # places an old filing for which EDGAR lists no period
 
 
@@ -44,12 +47,17 @@ MANIFEST = {
     "filed": Field(day, ("filing_date",)),
 }
 
-Row = dict[str, Any]  # of `documents`, with a `reason` if it has a problem, or a problem alone
+Row = dict[
+    str, Any
+]  # of `documents`, with a `problem` if it has one: a code and a reason, or a problem alone
 
 
-def documents(sources: Sources, warehouse: Warehouse, workers: Workers) -> Update:
-    """List the documents. One that this run does not ask for keeps its file, or its problem."""
-    settings, before = sources.settings, warehouse["documents"]
+def documents(sources: Sources, workers: Workers, before: pl.DataFrame, failures: pl.DataFrame) -> Update:
+    """List the documents. One that this run does not ask for keeps its file, or its problem.
+
+    `before` and `failures` are the table's rows and problems from earlier runs.
+    """
+    settings = sources.settings
     had = {
         (cik, accession): path
         for cik, accession, path in before.select("cik", "accession", "path").drop_nulls().rows()
@@ -58,15 +66,21 @@ def documents(sources: Sources, warehouse: Warehouse, workers: Workers) -> Updat
         found = list(_in_folder(sources, settings.filings, workers))
     elif sources.documents_online:
         found = list(_from_edgar(sources, had, workers))
-        failures = warehouse.query("SELECT cik, accession, reason FROM problems WHERE asset = 'documents'")
-        reasons = {(cik, accession): reason for cik, accession, reason in failures.drop_nulls().rows()}
+        failed = {
+            (cik, accession): (Code.DOWNLOAD_FAILED, reason)
+            for cik, accession, reason in failures.select(*FILING, "reason").drop_nulls().rows()
+        }
         found = [
-            row if row.get("path") else {"reason": reasons.get((row["cik"], row.get("accession")))} | row
+            row if row.get("path") else {"problem": failed.get((row["cik"], row.get("accession")))} | row
             for row in found
         ]
     else:
         reason = "no documents: set CORECAST_CONTACT to download them, or give --filings"
-        found = [{"cik": cik, "reason": reason} for cik in settings.named if cik not in before["cik"]]
+        found = [
+            {"cik": cik, "problem": (Code.NO_DOCUMENTS, reason)}
+            for cik in settings.named
+            if cik not in before["cik"]
+        ]
     rows = pl.DataFrame(
         [
             row | {"path": row.get("path") or had.get((row["cik"], row["accession"]))}
@@ -81,15 +95,15 @@ def documents(sources: Sources, warehouse: Warehouse, workers: Workers) -> Updat
     units = pl.concat([rows, renamed, named], how="diagonal").select(DOCUMENTS.unit).unique()
     problems = (
         problem(
-            row["reason"],
+            *row["problem"],
             cik=row.get("cik"),
             accession=row.get("accession"),
             fiscal_year=row.get("fiscal_year"),
         )
         for row in found
-        if row.get("reason")
+        if row.get("problem")
     )
-    return Update(units, rows, gather(*problems))
+    return Update(DOCUMENTS, units, rows, gather(*problems))
 
 
 def _in_years(sources: Sources, row: Row) -> bool:
@@ -106,10 +120,13 @@ def _from_edgar(sources: Sources, had: dict[tuple[int, str], str], workers: Work
     wanted: dict[Report, Row] = {}
     for cik, listing in sources.listings(sources.settings.named, online=True).items():
         if not isinstance(listing, Listing):
-            yield {"cik": cik, "reason": f"its filings could not be listed: {listing}"}
+            yield {
+                "cik": cik,
+                "problem": (Code.LISTING_FAILED, f"its filings could not be listed: {listing}"),
+            }
             continue
         if not has_10k(listing):
-            yield {"cik": cik, "reason": f"the company {why_no_10k(listing.forms)}"}
+            yield {"cik": cik, "problem": (Code.NO_10K, f"the company {why_no_10k(listing.forms)}")}
         rows = {report: _row(report) for report in listing.reports if report.form in ANY_10K}
         originals = [
             report for report in rows if report.form in ORIGINAL_10K and _in_years(sources, rows[report])
@@ -136,7 +153,9 @@ def _from_edgar(sources: Sources, had: dict[tuple[int, str], str], workers: Work
     paths |= {report: path for report, path in zip(pointers, wholes, strict=True) if isinstance(path, Path)}
     for report, path in paths.items():
         yield wanted[report] | (
-            {"path": sources.stored(path)} if isinstance(path, Path) else {"reason": str(path)}
+            {"path": sources.stored(path)}
+            if isinstance(path, Path)
+            else {"problem": (Code.DOWNLOAD_FAILED, str(path))}
         )
 
 
@@ -148,7 +167,7 @@ def _lacks_items(path: Path) -> bool:
 
 
 def manifest_of(folder: Path) -> Path:
-    """It need not exist."""
+    """The path of the folder's manifest, which need not exist."""
     found = (path for path in folder.iterdir() if path.name.lower() in ("manifest.csv", "manifest.xlsx"))
     return min(found, default=folder / "manifest.csv")
 
@@ -159,14 +178,22 @@ def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row
     stated = read_table(manifest, MANIFEST, "file").to_dicts() if manifest.exists() else []
     by_path = {folder / row.pop("file").replace("\\", "/"): row for row in stated}
     for path in sorted(set(by_path) - set(paths)):
-        yield {"reason": f"{manifest} names {path.name}, which is not among the folder's filings"}
+        yield {
+            "problem": (
+                Code.UNLISTED_FILE,
+                f"{manifest} names {path.name}, which is not among the folder's filings",
+            )
+        }
     rows: list[Row] = []
     for path, row in zip(paths, workers.map(_identify, paths), strict=True):
         row |= {name: value for name, value in by_path.get(path, {}).items() if value and not row.get(name)}
-        if not row.get("reason") and not (row["cik"] and row["period_end"]):
-            row["reason"] = f"{path} states no CIK or period end. Give them in {manifest}"
-        if row.get("reason"):
-            yield {"reason": row["reason"]}
+        if not row.get("problem") and not (row["cik"] and row["period_end"]):
+            row["problem"] = (
+                Code.UNREADABLE_DOCUMENT,
+                f"{path} states no CIK or period end. Give them in {manifest}",
+            )
+        if row.get("problem"):
+            yield {"problem": row["problem"]}
         else:
             rows.append(row | {"path": sources.stored(path), "size": path.stat().st_size})
     undated = {row["cik"] for row in rows if not (row["accession"] and row["filed"])}
@@ -178,19 +205,28 @@ def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row
         if (row["filed"] or row["period_end"]) > sources.settings.today or not _in_years(sources, row):
             continue
         if first := seen.get(key := (row["cik"], row["accession"])):
-            yield {"cik": row["cik"], "reason": f"{row['path']} is skipped: it is the same filing as {first}"}
+            yield {
+                "cik": row["cik"],
+                "problem": (
+                    Code.REPEATED_DOCUMENT,
+                    f"{row['path']} is skipped: it is the same filing as {first}",
+                ),
+            }
         else:
             seen[key] = row["path"]
             yield row
     for cik in set(sources.settings.named) - {row["cik"] for row in rows}:
-        yield {"cik": cik, "reason": f"no documents: {folder} holds none of this company"}
+        yield {
+            "cik": cik,
+            "problem": (Code.NO_DOCUMENTS, f"no documents: {folder} holds none of this company"),
+        }
 
 
 def _identify(path: Path) -> Row:
     try:
         return asdict(filings.identify(path))
     except CorecastError as error:
-        return {"reason": str(error)}
+        return {"problem": (Code.UNREADABLE_DOCUMENT, str(error))}
 
 
 def _complete(row: Row, listing: Listing | CorecastError | None) -> Row:
@@ -213,7 +249,5 @@ def _complete(row: Row, listing: Listing | CorecastError | None) -> Row:
         "accession": row["accession"] or f"local-{row['cik']}-{row['period_end']}-{form}",
         "url": row["accession"] and Report(row["cik"], row["accession"], form, row["filed"], None).url,
         "fiscal_year": max(fiscal_year_of(row["period_end"]), FIRST_YEAR),
-        "reason": None
-        if row["filed"]
-        else "its filing date is unknown, so it feeds no forecast; give it in manifest.csv",
+        "problem": None if row["filed"] else (Code.UNDATED_DOCUMENT, UNDATED),
     }

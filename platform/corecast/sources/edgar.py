@@ -13,12 +13,12 @@ from urllib.parse import quote
 import msgspec
 
 from corecast import filings
-from corecast.errors import CorecastError
-from corecast.forms import ANY_10K, ANY_10Q
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K, ANY_10Q
 from corecast.sources.archive import open_zip
 from corecast.sources.client import Client, Unavailable, unpacked
+from corecast.sources.companyfacts import Header
 from corecast.sources.index import expire_listings, listing_name
-from corecast.xbrl.companyfacts import Header
 
 DATA, WWW = "https://data.sec.gov", "https://www.sec.gov"
 ARCHIVES = f"{WWW}/Archives/edgar"

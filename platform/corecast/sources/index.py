@@ -5,9 +5,9 @@ import re
 from datetime import date
 from pathlib import Path
 
-from corecast.errors import CorecastError
-from corecast.forms import ANY_10K, ANY_10Q
-from corecast.periods import FIRST_XBRL_YEAR
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K, ANY_10Q
+from corecast.base.periods import FIRST_XBRL_YEAR
 from corecast.sources.client import Client, Unavailable, unpacked
 
 URL = "https://www.sec.gov/Archives/edgar/full-index/{}/QTR{}/master.idx"

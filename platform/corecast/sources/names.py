@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.sources.catalog import COMPANY_FIELDS, Sources
 from corecast.sources.tickers import look_up
 from corecast.userfiles import EXCEL, PARQUET, Field, find_sheet, read_text, whole_number

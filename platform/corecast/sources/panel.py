@@ -4,9 +4,9 @@ from bisect import insort
 from collections.abc import Iterator
 from datetime import date
 
-from corecast.errors import CorecastError
-from corecast.forms import ORIGINAL_10K
-from corecast.periods import FIRST_XBRL_YEAR, training_cutoff
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ORIGINAL_10K
+from corecast.base.periods import FIRST_XBRL_YEAR, training_cutoff
 from corecast.sources.client import Unavailable
 from corecast.sources.edgar import Assets, Edgar, Float, Listing
 from corecast.sources.index import quarter_of

@@ -1,22 +1,31 @@
 """Match tickers however they are spelled."""
 
-import re
 from contextlib import suppress
-from unicodedata import normalize
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
+from corecast.store.warehouse import Warehouse
 from corecast.userfiles import whole_number
-from corecast.warehouse import Warehouse
+
+
+def spelled(ticker: pl.Expr) -> pl.Expr:
+    """The one spelling: BRK.B, brk/b, $BRK-B and Stooq's BRK-B.US all become BRK-B."""
+    bare = ticker.str.normalize("NFKC").str.to_uppercase().str.strip_chars("$ .").str.strip_suffix(".US")
+    return bare.str.replace_all(r"[\W_]+", "-")
 
 
 def look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
-    """BRK-B, brk.b and BRK/B are one ticker. So is BRKB, unless another company has that."""
-    spellings: dict[str, int] = {}
-    for mark in ("", "-"):
-        spellings |= {_spell(ticker, mark): cik for ticker, cik in known.items()}
-    return {name: spellings[_spell(name, "-")] for name in tickers if _spell(name, "-") in spellings}
+    """The CIK of each ticker that is known. BRKB finds BRK-B too, unless another company has it."""
+
+    def spell(names: list[str]) -> list[str]:
+        return pl.select(spelled(pl.lit(pl.Series(names, dtype=pl.String)))).to_series().to_list()
+
+    ciks = dict(zip(spell(list(known)), known.values(), strict=True))
+    ciks = {ticker.replace("-", ""): cik for ticker, cik in ciks.items()} | ciks
+    return {
+        name: ciks[ticker] for name, ticker in zip(tickers, spell(tickers), strict=True) if ticker in ciks
+    }
 
 
 def among(tickers: list[str], companies: pl.DataFrame) -> dict[str, int]:
@@ -41,7 +50,3 @@ def held_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
                 f"{warehouse.home} has no company {name!r}. Give its CIK, or add it with `corecast run`."
             )
     return sorted(set(found.values()))
-
-
-def _spell(ticker: str, mark: str) -> str:
-    return re.sub(r"[\W_]+", mark, normalize("NFKC", ticker).strip("$ .").upper())

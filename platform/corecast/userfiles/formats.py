@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.userfiles.sheet import SURPLUS, Field, Sheet, places
 
 MAX_MB = 2000

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import polars as pl
 
-from corecast.errors import CorecastError
+from corecast.base.errors import CorecastError
 from corecast.userfiles import values
 from corecast.userfiles.values import BLANK, day, day_or_month, number, tidy, whole_number
 

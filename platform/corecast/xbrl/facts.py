@@ -5,16 +5,18 @@ from datetime import date
 
 import polars as pl
 
-from corecast.errors import CorecastError
-from corecast.forms import ANY_10K
-from corecast.periods import FIRST_XBRL_YEAR
-from corecast.problems import gather, problem, problems_of
+from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K
+from corecast.base.keys import FILING
+from corecast.base.periods import FIRST_XBRL_YEAR
+from corecast.sources import companyfacts
 from corecast.sources.archive import FactFile
 from corecast.sources.catalog import why_no_10k
 from corecast.sources.edgar import ARCHIVES
-from corecast.tables import FACT_KEY, FILINGS, XBRL_FACTS
-from corecast.xbrl import companyfacts
-from corecast.xbrl.figures import FILING
+from corecast.store.codes import Code
+from corecast.store.columns import FACT_KEY
+from corecast.store.problems import gather, problem, problems_of
+from corecast.xbrl.tables import FILINGS, XBRL_FACTS
 
 
 def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
@@ -24,11 +26,13 @@ def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame
         try:
             facts = companyfacts.parse(cik, file.read()).filter(pl.col("filed") <= today)
         except CorecastError as error:
-            problems.append(problem(f"{error}; replace it and run again", cik=cik))
+            problems.append(problem(Code.UNREADABLE_FACTS, f"{error}; replace it and run again", cik=cik))
             failed.append(cik)
             continue
         if not (forms := set(facts["form"].unique())) & set(ANY_10K):
-            problems.append(problem(f"no 10-K facts: by its XBRL, the company {why_no_10k(forms)}", cik=cik))
+            problems.append(
+                problem(Code.NO_10K, f"no 10-K facts: by its XBRL, the company {why_no_10k(forms)}", cik=cik)
+            )
         frames.append(facts)
     if not frames:
         return XBRL_FACTS.conform(pl.DataFrame()), gather(*problems), failed
@@ -38,7 +42,9 @@ def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame
     facts, conflicts = _one_per_key(XBRL_FACTS.conform(facts))
     too_old = pl.col("fiscal_year") < FIRST_XBRL_YEAR
     old = problems_of(
-        facts.filter(too_old).select(FILING).unique(), f"its period is before fiscal {FIRST_XBRL_YEAR}"
+        facts.filter(too_old).select(FILING).unique(),
+        Code.BEFORE_XBRL,
+        f"its period is before fiscal {FIRST_XBRL_YEAR}",
     )
     return facts.filter(~too_old), gather(*problems, conflicts, old), failed
 
@@ -51,7 +57,7 @@ def _one_per_key(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     facts = facts.unique([*key, "value"], keep="first", maintain_order=True)
     conflict = pl.struct(key).is_duplicated()
     reason = pl.format("{} has two values for the period to {}; both are left out", "concept", "period_end")
-    return facts.filter(~conflict), problems_of(facts.filter(conflict), reason)
+    return facts.filter(~conflict), problems_of(facts.filter(conflict), Code.CONFLICTING_FACTS, reason)
 
 
 def with_documents(facts: pl.DataFrame, tagged: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:

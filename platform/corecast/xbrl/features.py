@@ -2,10 +2,12 @@
 
 import polars as pl
 
+from corecast.base.keys import FILING
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
-from corecast.xbrl.figures import FILING, annual_figures, year_to_date_figures
+from corecast.xbrl.figures import annual_figures, year_to_date_figures
 from corecast.xbrl.formulas import concepts, resolve, widen
-from corecast.xbrl.history import chain, is_standard
+from corecast.xbrl.history import chain
+from corecast.xbrl.panel import is_trainable
 from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
 
 ROW = [*FILING, "fiscal_year", "known_at"]
@@ -14,8 +16,8 @@ COVER = {"dei:EntityPublicFloat": "public_float", "dei:EntityCommonStockSharesOu
 
 def features(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """Long rows of `feature` and `value`. A feature that is unknown has no row."""
-    others = fundamentals.filter(~is_standard)
-    found = _features(chain(fundamentals.filter(is_standard)), facts)
+    others = fundamentals.filter(~is_trainable)
+    found = _features(chain(fundamentals.filter(is_trainable)), facts)
     if others.is_empty():
         return found
     # The other years may look back to standard ones, though never the reverse.

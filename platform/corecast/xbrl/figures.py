@@ -5,11 +5,11 @@ Periods are told apart by their dates alone. A 10-K also holds quarters and olde
 
 import polars as pl
 
-from corecast.forms import is_10k, is_10q
-from corecast.periods import YEAR_DAYS, days
+from corecast.base.forms import is_10k, is_10q
+from corecast.base.keys import FILING
+from corecast.base.periods import YEAR_DAYS, days
 
-FILING = ["cik", "accession"]
-STANDARD = pl.col("dimensions").is_null() & pl.col("concept").str.starts_with("us-gaap:")
+is_us_gaap_total = pl.col("dimensions").is_null() & pl.col("concept").str.starts_with("us-gaap:")
 
 length = days("period_start", "period_end") + 1
 is_instant = pl.col("period_start").is_null()
@@ -21,7 +21,7 @@ def annual_reports(facts: pl.DataFrame) -> pl.DataFrame:
     A report is read from one source: companyfacts where it has the filing, else the document.
     """
     facts = facts.filter(is_10k)
-    own = facts.filter(STANDARD, ~is_instant, pl.col("period_end") == pl.col("report_end"))
+    own = facts.filter(is_us_gaap_total, ~is_instant, pl.col("period_end") == pl.col("report_end"))
     # The fourth quarter can be tagged as fully as the year, so a year wins unless it is plainly a side table.
     weight = pl.col("len") * pl.when(length.is_between(*YEAR_DAYS)).then(3).otherwise(1)
     starts = (
@@ -47,7 +47,7 @@ def annual_reports(facts: pl.DataFrame) -> pl.DataFrame:
 def annual_figures(facts: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
     """One row a report, concept and unit: the year's `value`, and `prior`, its comparative in that report."""
     periods = reports.select(*FILING, "source", start="period_start", end="period_end")
-    facts = facts.filter(STANDARD, is_instant | length.is_between(*YEAR_DAYS))
+    facts = facts.filter(is_us_gaap_total, is_instant | length.is_between(*YEAR_DAYS))
     # A year may be dated a few days off. A balance may not: the next day's follows new accounting rules.
     now, before = days("end", "period_end").abs(), (days("start", "period_end") + 1).abs()
     return (
@@ -71,7 +71,7 @@ def year_to_date_figures(facts: pl.DataFrame, reports: pl.DataFrame) -> pl.DataF
     """
     periods = reports.select(*FILING, "known_at", start="period_start")
     quarters = (length / 91.3).round().cast(pl.Int32)
-    spans = facts.filter(is_10q, STANDARD, quarters.is_between(1, 3)).with_columns(quarters=quarters)
+    spans = facts.filter(is_10q, is_us_gaap_total, quarters.is_between(1, 3)).with_columns(quarters=quarters)
     same = ["cik", "accession", "concept", "unit", "quarters"]
     priors = spans.filter(days("period_end", "report_end").is_between(*YEAR_DAYS)).sort(
         "period_start", "period_end"

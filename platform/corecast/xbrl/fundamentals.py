@@ -2,16 +2,17 @@
 
 import polars as pl
 
-from corecast.forms import is_original_10k
-from corecast.periods import YEAR_DAYS
-from corecast.problems import gather, problems_of
-from corecast.xbrl.figures import FILING, annual_figures, annual_reports, length
+from corecast.base.forms import is_original_10k
+from corecast.base.keys import COMPANY_YEAR, FILING
+from corecast.base.periods import YEAR_DAYS
+from corecast.store.codes import Code
+from corecast.store.problems import gather, problems_of
+from corecast.xbrl.figures import annual_figures, annual_reports, length
 from corecast.xbrl.formulas import concepts, resolve, widen
-from corecast.xbrl.history import is_standard
 from corecast.xbrl.lines import LINES
+from corecast.xbrl.panel import is_trainable
 from corecast.xbrl.repairs import repair
 
-YEAR = ["cik", "fiscal_year"]
 NEEDED = {"net_income": "net income", "total_assets": "total assets", "eps_diluted": "earnings per share"}
 
 
@@ -23,21 +24,29 @@ def fundamentals(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     reports = reports.join(lines, on=FILING, how="left").with_columns(unusable=_why_unusable())
     rows = (
         reports.filter(pl.col("unusable").is_null())
-        .sort(~is_standard, "known_at", ~is_original_10k, "accession", nulls_last=True)
-        .unique(YEAR, keep="first")
+        .sort(~is_trainable, "known_at", ~is_original_10k, "accession", nulls_last=True)
+        .unique(COMPANY_YEAR, keep="first")
     )
     left_out = reports.filter(is_original_10k).join(rows, on=FILING, how="anti")
     rows, repairs = repair(rows.drop("unusable"))
     return rows, gather(
+        problems_of(left_out.drop_nulls("unusable"), Code.NO_ANNUAL_FIGURES, pl.col("unusable")),
         problems_of(
-            left_out, pl.col("unusable").fill_null("another filing already reports this fiscal year")
+            left_out.filter(pl.col("unusable").is_null()),
+            Code.REPEATED_YEAR,
+            "another filing already reports this fiscal year",
         ),
         problems_of(
             rows.filter(~is_original_10k),
+            Code.FROM_AMENDMENT,
             "the figures come from an amendment, as the original 10-K has none; they feed no forecast",
         ),
         *(
-            problems_of(rows.filter(pl.col(name).is_null()), f"no standard tag gives {label} in US dollars")
+            problems_of(
+                rows.filter(pl.col(name).is_null()),
+                Code.MISSING_LINE,
+                f"no standard tag gives {label} in US dollars",
+            )
             for name, label in NEEDED.items()
         ),
         repairs,

@@ -2,18 +2,15 @@
 
 import polars as pl
 
-from corecast.forms import is_original_10k
-from corecast.periods import days
+from corecast.base.periods import days
+from corecast.xbrl.panel import is_trainable
 
-# Only these years train and score models, and they chain only to each other. A year from a document or an
-# amendment depends on who was named, or on a later filing.
-is_standard = (pl.col("source") == "companyfacts") & is_original_10k
 SERIES = ["cik", "series"]
 DRIFT_YEARS = 4
 
 
 def chain(fundamentals: pl.DataFrame, mixed: bool = False) -> pl.DataFrame:
-    """Sort the years, apart by `is_standard` unless `mixed`, and add:
+    """Sort each company's years. Unless `mixed`, those that are `is_trainable` chain only to each other. Add:
 
     - `follows`: this year starts the day after the row above ends. After a changed year end it does not.
     - `spell`: numbers the unbroken runs of years, each known no later than the next.
@@ -37,7 +34,7 @@ def chain(fundamentals: pl.DataFrame, mixed: bool = False) -> pl.DataFrame:
     )
     follows = (days(before("period_end"), "period_start").abs() <= 8).fill_null(False)
     years = (
-        fundamentals.with_columns(series=is_standard | mixed)
+        fundamentals.with_columns(series=is_trainable | mixed)
         .sort(*SERIES, "fiscal_year")
         .with_columns(
             follows=follows,

@@ -4,14 +4,14 @@ The expressions read the result of `features.prepare`. Changes are scaled twice:
 the company's usual change in earnings, since a dollar matters more to a steady earner's direction.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import pairwise
 
 import polars as pl
 
-from corecast.core_earnings.tax import NEW_RATE, OLD_RATE, RATE_CUT, TAX_ACT_SIGNED
+from corecast.base.tax_rates import NEW_RATE, OLD_RATE, RATE_CUT, TAX_ACT_SIGNED
 from corecast.xbrl.history import lag
-from corecast.xbrl.lines import BALANCE_SHEET, BANKS_AND_INSURERS, CASH_FLOW, INCOME, LINES, Line, line
+from corecast.xbrl.lines import LINES, line
 
 Features = dict[str, pl.Expr]
 Year = Callable[[str], pl.Expr]  # reads a line: `pl.col` for this year, `prior` for its comparative
@@ -40,6 +40,24 @@ EXTRA_LINES = {
     ),
     "backlog": line("Contracted future revenue", "RevenueRemainingPerformanceObligation"),
 }
+
+# The lines whose level and change are features. They are listed, so that a new line moves no forecast.
+INCOME_LINES = """
+    revenue cost_of_revenue gross_profit research selling_and_admin advertising operating_income
+    interest_expense other_income equity_method_income pretax_income income_tax deferred_tax
+    continuing_income discontinued_income minority_income parent_income net_income preferred_dividends
+    common_income comprehensive_income net_interest_income noninterest_income noninterest_expense
+    loan_loss_provision loans deposits premiums_earned claims_incurred investment_income
+"""
+BALANCE_LINES = """
+    cash short_term_investments receivables inventory current_assets property goodwill intangibles
+    total_assets payables deferred_revenue short_term_debt current_liabilities long_term_debt
+    total_liabilities retained_earnings minority_interest equity valuation_allowance
+"""
+CASH_FLOW_LINES = """
+    operating_cash_flow investing_cash_flow financing_cash_flow depreciation stock_compensation
+    capital_expenditure acquisitions dividends_paid buybacks stock_issued taxes_paid
+"""
 
 assets = pl.when(pl.col("total_assets") > 0).then("total_assets")
 income, swing = pl.col("net_income"), pl.col("swing")
@@ -78,8 +96,8 @@ def usual_change(name: str) -> pl.Expr:
 SWING = (usual_change("net_income").fill_null(0.03) + 0.005) * assets + 0.1 * income.abs()
 
 
-def _levels_and_changes(lines: Mapping[str, Line]) -> Features:
-    money = [name for name, each in lines.items() if each.unit == "USD"]
+def _levels_and_changes(lines: str) -> Features:
+    money = lines.split()
     levels = {f"{name}_to_assets": pl.col(name) / assets for name in money if name != "total_assets"}
     return levels | {f"{name}_change": change(name) / assets for name in money}
 
@@ -160,7 +178,7 @@ def _income_statement() -> Features:
     }
     grown = ("revenue", "net_income", "operating_income", "diluted_shares", "dividends_per_share")
     return (
-        _levels_and_changes(INCOME | BANKS_AND_INSURERS)
+        _levels_and_changes(INCOME_LINES)
         | _with_changes(_margins)
         | {f"{name}_growth": growth(pl.col(name), prior(name)) for name in grown}
         | {f"{name}_in_swings": amount / swing for name, amount in amounts.items()}
@@ -181,7 +199,7 @@ def _income_statement() -> Features:
 def _balance_sheet() -> Features:
     grown = ("total_assets", "equity", "receivables", "inventory", "deferred_revenue", "property", "payables")
     return (
-        _levels_and_changes(BALANCE_SHEET)
+        _levels_and_changes(BALANCE_LINES)
         | _with_changes(_position)
         | {f"{name}_growth": growth(pl.col(name), prior(name)) for name in grown}
         | {
@@ -195,7 +213,7 @@ def _cash_flow() -> Features:
     def accruals(of: Year) -> pl.Expr:
         return of("net_income") - of("operating_cash_flow")
 
-    return _levels_and_changes(CASH_FLOW) | {
+    return _levels_and_changes(CASH_FLOW_LINES) | {
         "accruals": accruals(pl.col) / assets,
         "accruals_change": (accruals(pl.col) - accruals(prior)) / assets,
         "unusual_accruals_in_swings": (accruals(pl.col) - earlier(accruals)) / swing,

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from corecast.problems import gather, problems_of
+from corecast.store.codes import Code
+from corecast.store.problems import flag, flagged, gather, problems_of
 
 TIE = 0.05  # how far income over shares may lie from reported EPS, beyond its rounding
 
@@ -46,7 +47,7 @@ def _repair_net_income(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         .otherwise(f"net_income{part}")
         .alias(f"net_income{part}")
         for part in ("", "_prior", "_concept")
-    ), problems_of(wide.filter(outvoted), reason)
+    ), problems_of(wide.filter(outvoted), Code.REPAIRED_FIGURE, reason)
 
 
 def _tie_shares(wide: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -118,5 +119,6 @@ def _tie_shares(wide: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFra
         "implied": "no total share count is tagged; it is taken as income over EPS",
         "untied": "no share count ties to reported EPS, so it and the figures built on it are null",
     }
-    reason = pl.col("verdict").replace_strict(reasons, default=None, return_dtype=pl.String)
-    return repaired.drop("verdict", "slip"), problems_of(wide, reason)
+    codes = {"loose": Code.LOOSE_SHARE_COUNT, "untied": Code.NO_SHARE_COUNT}
+    cases = ((is_(name), codes.get(name, Code.REPAIRED_FIGURE), reason) for name, reason in reasons.items())
+    return repaired.drop("verdict", "slip"), flagged(wide.with_columns(flag(*cases)))

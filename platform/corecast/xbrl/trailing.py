@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import polars as pl
 
-from corecast.xbrl.figures import FILING, year_to_date_figures
+from corecast.base.keys import FILING
+from corecast.xbrl.figures import year_to_date_figures
 from corecast.xbrl.formulas import resolve
 from corecast.xbrl.lines import LINES
 

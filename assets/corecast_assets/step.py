@@ -1,0 +1,90 @@
+"""What an asset's function is given besides its input tables."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import dagster as dg
+import polars as pl
+
+from corecast.base.progress import track
+from corecast.base.workers import Workers
+from corecast.learning.walk_forward import Explain, WalkForward
+from corecast.settings import Settings
+from corecast.slices import Slice
+from corecast.store.by_company import COMPANIES_PER_BATCH, stale_company_years, update_of
+from corecast.store.codes import Code
+from corecast.store.ledger import Ledger
+from corecast.store.problems import gather, problem
+from corecast.store.schema import Table
+from corecast.store.tables import PROBLEMS
+from corecast.store.update import Update
+
+
+@dataclass(frozen=True)
+class Step:
+    context: dg.AssetExecutionContext
+    tables: Sequence[Table]  # those that it writes
+    years: range  # the fiscal years to do; empty for tables with no partitions
+    metadata: dict[Table, dict[str, Any]] = field(default_factory=dict)  # more for the UI to show
+
+    @property
+    def settings(self) -> Settings:
+        settings: Settings = self.context.resources.settings
+        return settings
+
+    @property
+    def workers(self) -> Workers:
+        workers: Workers = self.context.resources.workers
+        return workers
+
+    def ledger(self, table: Table | None = None) -> Ledger:
+        """The entries of one of its tables, by default the first."""
+        ledger: Ledger = self.context.resources.tables.load_ledger(table or self.tables[0], self.tables)
+        return ledger
+
+    def stored(self) -> pl.DataFrame:
+        """The rows that earlier runs left in its first table."""
+        rows: Slice = self.context.resources.tables.load_own(self.tables[0])
+        return rows.read()
+
+    def stored_problems(self) -> pl.DataFrame:
+        """The problems that earlier runs left for its first table."""
+        rows: Slice = self.context.resources.tables.load_own(PROBLEMS)
+        return rows.where("asset", [self.tables[0].name]).read()
+
+    def empty(self, code: Code, reason: str) -> list[Update]:
+        """Empty its tables, or these years of them, and say why."""
+        years = pl.DataFrame({"fiscal_year": self.years}).with_columns(fingerprint=pl.lit(None, pl.String))
+        return [
+            Update(self.tables[0], years if self.years else pl.DataFrame(), problems=problem(code, reason))
+        ]
+
+    def by_company(
+        self,
+        compute: Callable[..., Any],
+        *inputs: Slice,
+        writes: Sequence[Table] = (),
+        history: bool = False,
+        batch: int = COMPANIES_PER_BATCH,
+        **labels: str,
+    ) -> Iterable[Update]:
+        """Redo the company-years whose inputs or code have changed, in batches of companies.
+
+        `compute` takes some companies' rows of each input. It gives a frame for each table that it `writes`,
+        by default the step's, and then perhaps one of problems.
+        """
+        tables = writes or self.tables
+        digests = [rows.digests() for rows in inputs]
+        batches = stale_company_years(
+            self.ledger(tables[0]), self.years, compute, digests, history, batch, **labels
+        )
+        for units in track(batches, tables[0].name, len(batches)):
+            ciks = units["cik"].unique().to_list()
+            result = compute(*(rows.where("cik", ciks).read() for rows in inputs))
+            frames = result if isinstance(result, tuple) else (result,)
+            yield update_of(units, dict(zip(tables, frames, strict=False)), gather(*frames[len(tables) :]))
+
+    def walk_forward(self, explain: Explain | None = None, *problems: pl.DataFrame) -> WalkForward:
+        """The walk-forward that writes its tables, given the problems of its inputs."""
+        return WalkForward(self.ledger(), self.workers, self.settings.home, explain, gather(*problems))

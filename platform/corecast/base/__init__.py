@@ -1,0 +1,1 @@
+"""What every layer uses: errors, the calendar, forms, tax rates, files, fingerprints and workers."""

@@ -1,0 +1,91 @@
+"""Run work on the machine's cores or on a Dask cluster, in order and in bounded memory."""
+
+import signal
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import loky
+
+from corecast.base.code_versions import release_version
+from corecast.base.errors import CorecastError
+
+# loky renews a worker that has grown, which is just what bounds our memory.
+warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+AHEAD = 4  # items in hand for each worker
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int | None = None  # None is one a core
+    cluster: str | None = None  # a Dask scheduler's address
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`. Only a few items and results exist at a time, however slowly they are taken.
+
+        Even a lone item goes to a worker: the last bit of a sum depends on how many threads added it up.
+        """
+        running: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                executor, count = self._executor()
+                running.append(executor.submit(work, item))
+                if len(running) > AHEAD * count:
+                    yield running[0].result()
+                    running.popleft()
+            while running:
+                yield running[0].result()
+                running.popleft()
+        except BrokenExecutor as error:
+            raise CorecastError(
+                "A worker process died, most likely for lack of memory. Run again with fewer `workers`."
+            ) from error
+        finally:
+            for future in running:
+                future.cancel()
+            if running and isinstance(executor, loky.ProcessPoolExecutor):
+                executor.shutdown(kill_workers=True)  # an error or Ctrl-C does not wait for a long fit
+
+    def _executor(self) -> tuple[Executor, int]:
+        if self.cluster:
+            client = _connect(self.cluster)
+            return client.get_executor(pure=False), sum(client.nthreads().values())
+        count = self.count or loky.cpu_count()
+        return loky.get_reusable_executor(
+            count, timeout=60, env=ONE_THREAD, initializer=_ignore_ctrl_c
+        ), count
+
+
+def _ignore_ctrl_c() -> None:
+    """The terminal sends it to every process. The run itself stops its workers."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@cache
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CorecastError("The cluster setting needs Dask. Install corecast's `cluster` extra.") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+        client.wait_for_workers(1, timeout=60)
+        versions = set(client.run(release_version).values())
+    except (OSError, ValueError, ImportError) as error:
+        raise CorecastError(
+            f"Cannot use the Dask cluster at {address}: {error}. Check the setting."
+        ) from None
+    if versions != {release_version()}:
+        raise CorecastError(
+            f"The workers at {address} run another corecast or other libraries. Install the same."
+        )
+    return client

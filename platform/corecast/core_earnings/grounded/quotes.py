@@ -1,0 +1,125 @@
+"""Check a model's quote against the filing, and read the amount from the filing's own words."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from corecast.core_earnings.grounded.layout import Layout, sentences
+from corecast.core_earnings.printed.amounts import NUMBER, Figure, figures
+from corecast.core_earnings.printed.rows import is_row
+
+_WORD = re.compile(rf"{NUMBER}|[^\W\d_]+")
+LONGEST_QUOTE = 1200  # characters
+
+
+class Rejected(Exception):
+    """Why a model's claim does not count."""
+
+
+class Cited(NamedTuple):
+    """A figure that the filing prints."""
+
+    line: int
+    figure: Figure
+    scale: float
+    words: str  # the filing's own spelling of the quote
+
+    @property
+    def size(self) -> float:
+        return self.figure.times(self.scale)
+
+    @property
+    def rounding(self) -> float:
+        """Half a unit of the last digit printed."""
+        return self.scale / 10 ** len(self.figure.digits.partition(".")[2]) / 2
+
+
+class Quotes:
+    """Words and numbers must match whole and in order. Spacing, case and punctuation may differ."""
+
+    def __init__(self, layout: Layout, tagged: Collection[float] = ()) -> None:
+        self._layout, self._tagged = layout, set(tagged)
+        self._words = list(_WORD.finditer(layout.text))
+        self._joined = _join(word[0] for word in self._words)
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in layout.lines)]
+
+    def spans(self, quote: str) -> list[tuple[int, int]]:
+        words = _WORD.findall(quote)
+        if len(quote) > LONGEST_QUOTE or not any(word.isalpha() for word in words):
+            raise Rejected("the quote is too long, or has no words, so it shows nothing")
+        places = re.finditer(f"(?={re.escape(_join(words))})", self._joined)
+        firsts = [self._joined.count(" ", 0, place.start()) for place in islice(places, 50)]
+        if not firsts:
+            raise Rejected("the quote is not in the filing")
+        return [(self._words[first].start(), self._words[first + len(words) - 1].end()) for first in firsts]
+
+    def cite(self, quote: str, amount: str, is_money: bool = True) -> Cited:
+        spans, claimed = self.spans(quote), next(figures(amount), None)
+        found = [each for span in spans for each in self._cited(*span) if claimed and _is(each, claimed)]
+        if not found:
+            raise Rejected("the amount is not in the quote")
+        found = [
+            each for each in found if not each.figure.is_year and (not is_money or self._is_dollars(each))
+        ]
+        if not found:
+            raise Rejected(
+                "the number is a year, a count, a percentage, a per-share figure or not in dollars"
+            )
+        years = [self._layout.earlier_year(each.line, each.figure) for each in found]
+        now = [each for each, year in zip(found, years, strict=True) if not year]
+        if any(years):  # The same row in a table with no years does not outweigh that.
+            lines = self._layout.lines
+            now = [
+                each for each in now if not is_row(lines[each.line]) or self._layout.years_above(each.line)
+            ]
+        if not now:
+            raise Rejected(f"the amount belongs to {next(filter(None, years))}")
+        return now[0]
+
+    def around(self, cited: Cited) -> tuple[str, str]:
+        """The line before and after a figure, wherever the quote stops. A cell has just its label."""
+        line, start = self._layout.lines[cited.line], cited.figure.start
+        if is_row(line) and start > line.index("|"):
+            return line.partition("|")[0], ""
+        return line[:start], line[start + len(cited.figure.digits) :]
+
+    def sentences(self, quote: str) -> Iterator[str]:
+        """The whole sentence in which a quote starts, for each place that has it."""
+        for start, _ in self.spans(quote):
+            index = bisect_right(self._line_starts, start) - 1
+            offset = start - self._line_starts[index]
+            yield [text for first, text in sentences(self._layout.lines[index]) if first <= offset][-1]
+
+    def _is_dollars(self, cited: Cited) -> bool:
+        place = cited.line, cited.figure
+        return cited.figure.is_money and not (
+            self._layout.is_count(*place) or self._layout.is_per_share(*place)
+        )
+
+    def _cited(self, start: int, end: int) -> Iterator[Cited]:
+        # Brackets and a unit that the quote stops short of belong to it.
+        closing = re.compile(r"\)?(?: (?:thousand|million|billion))?").match(self._layout.text, end)
+        words = self._layout.text[start : closing.end() if closing else end]
+        first, last = (bisect_right(self._line_starts, place) - 1 for place in (start, end))
+        for index in range(first, last + 1):
+            for figure in figures(self._layout.lines[index]):
+                if start <= self._line_starts[index] + figure.start < end:
+                    yield Cited(index, figure, self._scale(index, figure), words)
+
+    def _scale(self, index: int, figure: Figure) -> float:
+        """As the layout has it, unless the filer tagged these very digits at another scale."""
+        scale = self._layout.scale(index, figure)
+        if figure.scale or len(str(figure.number).replace(".", "").strip("0")) < 4:
+            return scale
+        return next((each for each in (scale, 1.0, 1e3, 1e6) if figure.times(each) in self._tagged), scale)
+
+
+def _join(words: Iterable[str]) -> str:
+    return f" {' '.join(words).casefold()} "
+
+
+def _is(cited: Cited, claimed: Figure) -> bool:
+    """A model may give the digits as printed, or the same amount in another unit."""
+    return cited.figure.number == claimed.number or cited.size == claimed.times(claimed.scale or 1)

@@ -1,0 +1,1 @@
+"""Ask a language model about filings, keep its replies, and make rows of them."""

@@ -1,0 +1,65 @@
+"""Carry out an order: ask the model about each filing, and note which replies answer it."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from corecast.base.errors import CorecastError
+from corecast.core_earnings.readings.order import Order
+from corecast.core_earnings.readings.prompting import load_prompts, prompt
+from corecast.core_earnings.readings.saved import MASKED, Reading
+from corecast.llm.allowance import monthly_allowance
+from corecast.llm.delivery import Job, Route, deliver
+from corecast.llm.messages import Conversation, NoReply
+from corecast.llm.session import USUAL_OUTPUT, Session
+
+
+def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.DataFrame) -> None:
+    """`documents` are those to read."""
+    settings, home = session.settings, session.replies.home
+    prompts = load_prompts(settings.llm_prompts)
+    rows = (
+        documents.join(
+            companies.select("cik", "ticker", known_as="name"), on="cik", how="left", maintain_order="left"
+        )
+        .with_columns(pl.col("period_end", "filed").cast(pl.String), name=pl.coalesce("name", "known_as"))
+        .select("cik", "fiscal_year", "accession", "path", "period_end", "filed", "name", "ticker")
+    )
+    readings = [
+        Reading(**row, method=method + MASKED * settings.llm_mask, model=settings.llm_model)
+        for row in rows.iter_rows(named=True)
+        for method in order.methods
+    ]
+    if order.scheduled:  # A new model, prompt or release is no order to pay for every filing again.
+        readings = [each for each in readings if not ((old := each.saved(home)) and old.replies)]
+    export_to, import_from = (
+        Path(each) if each else None for each in (order.export_requests, order.import_replies)
+    )
+    route = Route(order.batch, export_to, import_from, partly=order.scheduled)
+    with monthly_allowance(session) if order.scheduled else nullcontext():
+        deliver(session, [_job(session, each, prompts) for each in readings], route)
+
+
+def _job(session: Session, reading: Reading, prompts: dict[str, str]) -> Job:
+    home, settings, note = session.replies.home, session.settings, None
+
+    def conversation() -> Conversation:
+        nonlocal note
+        if not reading.path:
+            raise NoReply("its document could not be had; see its problem under `documents`")
+        try:
+            filing = reading.filing(home)
+        except CorecastError as error:
+            raise NoReply(str(error)) from None
+        reply = min(USUAL_OUTPUT, settings.llm_max_output)
+        built, note = prompt(
+            reading.base_method, filing, prompts, session.model.context, settings.llm_overflow, reply
+        )
+        return built
+
+    def save(replies: list[str], failure: str | None) -> None:
+        replace(reading, replies=replies, note=note, failure=failure).save(home)
+
+    return Job(conversation, save)

@@ -1,0 +1,1 @@
+"""The `xbrl` method: non-recurring items from a 10-K's standard tags."""

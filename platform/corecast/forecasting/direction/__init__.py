@@ -1,0 +1,1 @@
+"""Models of the chance that next year's EPS rises."""

@@ -1,0 +1,58 @@
+"""The benchmark logits, and the baselines that each know one thing."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from corecast.forecasting.inputs.columns import feature_names, matrix
+from corecast.forecasting.training import Learned, last_years
+from corecast.learning.learners import Transform, logit, ranker, winsoriser
+
+Z_AT_10_PERCENT = 1.645
+YEARS = 3  # the benchmarks train on this many
+
+
+def _learned(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], kept: list[int]) -> Learned:
+    inputs, names = matrix(past)[:, kept], feature_names(past)
+    prepare = preparer(inputs)
+    fit = logit(prepare(inputs), past["outcome"].to_numpy())
+    return Learned(
+        lambda rows: {"probability": pl.Series(fit(prepare(matrix(rows)[:, kept])))},
+        {names[n]: z**2 for n, z in zip(kept, fit.z.tolist(), strict=True)},
+    )
+
+
+def base_rate(past: pl.DataFrame) -> Learned:
+    share = past["outcome"].mean()
+    return Learned(lambda rows: {"probability": pl.lit(share)})
+
+
+def best_feature(past: pl.DataFrame) -> Learned:
+    """A logit on the rank of the one feature that went most with the outcome."""
+    inputs, outcomes = matrix(past), past["outcome"].to_numpy()
+    return _learned(
+        past, ranker, [int(np.abs((outcomes - outcomes.mean()) @ ranker(inputs)(inputs)).argmax())]
+    )
+
+
+def dupont(past: pl.DataFrame) -> Learned:
+    past = last_years(past, YEARS)
+    return _learned(past, winsoriser, list(range(len(feature_names(past)))))
+
+
+def ou_penman(past: pl.DataFrame) -> Learned:
+    """Keep the ratios that matter alone, then together, then drop the weakest until all matter."""
+    past = last_years(past, YEARS)
+    inputs, outcomes = winsoriser(matrix(past))(matrix(past)), past["outcome"].to_numpy()
+
+    def strength(kept: list[int]) -> np.ndarray:
+        return np.abs(logit(inputs[:, kept], outcomes).z)
+
+    kept = [
+        n for n in np.flatnonzero(inputs.std(axis=0) > 1e-9).tolist() if strength([n])[0] > Z_AT_10_PERCENT
+    ]
+    kept = [n for n, z in zip(kept, strength(kept), strict=True) if z > Z_AT_10_PERCENT]
+    while kept and (z := strength(kept)).min() <= Z_AT_10_PERCENT:
+        del kept[int(z.argmin())]
+    return _learned(past, winsoriser, kept)

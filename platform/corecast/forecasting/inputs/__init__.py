@@ -1,0 +1,1 @@
+"""The earnings models' inputs, set beside the company-years."""

@@ -1,0 +1,1 @@
+"""Models of next year's net income and EPS."""

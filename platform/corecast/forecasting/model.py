@@ -1,0 +1,33 @@
+"""What an earnings model is: how it trains, and what it sees of the company-years."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from corecast.forecasting.inputs.columns import INPUTS
+from corecast.forecasting.sample import split
+from corecast.learning.fits import Train
+from corecast.learning.split import Split
+from corecast.learning.walk_forward import Model
+
+
+@dataclass(frozen=True)
+class EarningsModel:
+    train: Train
+    reads: Sequence[str] = ()  # the input columns that it needs
+    rows: Callable[[pl.DataFrame], pl.DataFrame] = pl.DataFrame.clone  # changes who trains or is forecast
+    latest: int | None = None  # trains on no more than this many of the latest rows
+
+    def on(self, rows: pl.DataFrame) -> Model:
+        """The model with its view of these company-years, ready for the walk-forward."""
+        return Model(self.train, partial(self._split, self.rows(rows).select(~INPUTS, *self.reads)))
+
+    def _split(self, rows: pl.DataFrame, year: int) -> Split:
+        past, present = split(rows, year)
+        return Split(past if self.latest is None else past.tail(self.latest), present)
+
+
+def each_on(rows: pl.DataFrame, models: Mapping[str, EarningsModel]) -> dict[str, Model]:
+    return {name: model.on(rows) for name, model in models.items()}

@@ -1,0 +1,36 @@
+"""Prices and factors."""
+
+from corecast.store.columns import CIK, day, number, text
+from corecast.store.schema import Table
+
+MONTH = {"month": day("The month's last day")}
+PRICES = Table(
+    "prices",
+    "One row a company and finished month, from `--prices`.",
+    CIK
+    | MONTH
+    | {
+        "security": text("The ticker or id in the price file"),
+        "ret": number("Total return, as a decimal, with any delisting return; null across a gap"),
+        "delisting_return": number("Where the file gives one"),
+        "close": number("The last price as traded, never adjusted; null if that cannot be recovered"),
+        "market_value": number("`close` times the shares last reported, moved across splits since"),
+        "dollar_volume": number("The month's total"),
+        "volatility": number("The standard deviation of the month's daily returns"),
+        "max_return": number("The month's largest daily return"),
+    },
+    key=("cik", "month"),
+    unit=(),
+)
+MARKET_SERIES = Table(
+    "market_series",
+    "One row a month and series of `--factors` or `--macro`.",
+    MONTH
+    | {
+        "series": text("Such as `mkt_rf`, `rf`, `size_1` (a decile's return), `mean_size_1` or `tbl`"),
+        "value": number("Returns and rates are decimals"),
+    },
+    key=("month", "series"),
+    unit=(),
+    written_with=PRICES,
+)

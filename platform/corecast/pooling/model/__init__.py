@@ -1,0 +1,1 @@
+"""Rubin's model, and the track record that weights its forecasters."""

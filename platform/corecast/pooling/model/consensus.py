@@ -1,0 +1,94 @@
+"""Rubin's model on frames: `question`, `forecast` and `se`, in order of question."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtri
+
+from corecast.pooling.model.intervals import ENDS, SHOWN
+from corecast.pooling.model.rubin import NODES, Mixture, Pooling, Posterior, Priors, blocks, solve
+
+FEW = 100  # up to this many questions get a finer grid, which only the spread's interval needs
+
+Columns = Mapping[str, np.ndarray]
+
+
+def means(rows: pl.DataFrame, priors: Priors, pooling: Pooling = "partial") -> np.ndarray:
+    found = _solved(rows, priors, pooling, lambda posterior: {"mean": posterior.consensus.mean})
+    return found["mean"].to_numpy()
+
+
+def describe(rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFrame:
+    """One row a question: the consensus with its intervals, and the spread of views."""
+
+    def columns(posterior: Posterior) -> Columns:
+        consensus, is_known = posterior.consensus, 1 if posterior.forecasts.shape[1] > 1 else np.nan
+        return {
+            "mean": consensus.mean,
+            "sd": consensus.sd,
+            **{name: consensus.quantile(ENDS[name]) for name in SHOWN},
+            "spread": posterior.spread * is_known,
+            **{f"spread_{end}": posterior.spread_quantile(ENDS[end]) * is_known for end in ("lo95", "hi95")},
+            "pooling": _factors(posterior).mean(axis=1) * is_known,
+        }
+
+    nodes = NODES * (16 if rows["question"].n_unique() <= FEW else 1)
+    found = _solved(rows, priors, pooling, columns, nodes)
+    return found.with_columns(pl.exclude("question") * None) if pooling == "none" else found
+
+
+def views(rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFrame:
+    """The rows with each forecaster's shrunken estimate, and `pooling`: 0 for none and 1 for full."""
+    alone = rows.with_columns(question=pl.int_range(pl.len())) if pooling == "none" else rows
+
+    def columns(posterior: Posterior) -> Columns:
+        each: Mixture = posterior.views
+        return {
+            "shrunken": each.mean,
+            "shrunken_sd": each.sd,
+            **{end: each.quantile(ENDS[end]) for end in ("lo95", "hi95")},
+            "pooling": _factors(posterior) * (pooling != "none"),
+        }
+
+    return rows.hstack(_solved(alone, priors, pooling, columns).drop("question"))
+
+
+def unproven(rows: pl.DataFrame, priors: Priors, pooling: Pooling, noise: float) -> pl.DataFrame:
+    """The predictive interval where no record shows how much of the error is shared: all of it may be.
+
+    So its variance is the forecasters' average one plus their scatter, and copies count once.
+    """
+
+    def columns(posterior: Posterior) -> Columns:
+        consensus, se = posterior.consensus, posterior.se
+        weights = 1 / (se**2 + posterior.spread[:, None] ** 2)
+        variance = np.average(se**2 + (posterior.forecasts - consensus.mean[:, None]) ** 2, 1, weights)
+        doubt = (consensus.quantile(0.975) - consensus.quantile(0.025)) / (2 * ndtri(0.975))
+        sd = np.sqrt(np.maximum(variance, doubt**2) + noise**2)
+        return {name: consensus.mean + ndtri(level) * sd for name, level in ENDS.items()}
+
+    return _solved(rows.unique(["question", "forecast", "se"], maintain_order=True), priors, pooling, columns)
+
+
+def _factors(posterior: Posterior) -> np.ndarray:
+    return np.asarray((posterior.consensus.weights[:, None] * posterior.shrinkage).sum(axis=-1))
+
+
+def _solved(
+    rows: pl.DataFrame,
+    priors: Priors,
+    pooling: Pooling,
+    columns: Callable[[Posterior], Columns],
+    nodes: int = NODES,
+) -> pl.DataFrame:
+    """The columns have a value for each question, or else for each forecast."""
+    runs = rows["question"].rle().struct.unnest()
+    forecasts, se, questions = (rows[name].to_numpy() for name in ("forecast", "se", "question"))
+    parts = []
+    for _, places in blocks(runs["len"].cast(pl.Int64).to_numpy()):
+        found = columns(solve(forecasts[places], se[places], priors, pooling, nodes))
+        places = places.ravel() if next(iter(found.values())).ndim == 2 else places[:, 0]
+        flat = {name: values.ravel() for name, values in found.items()}
+        parts.append(pl.DataFrame({"place": places, "question": questions[places], **flat}, nan_to_null=True))
+    return pl.concat(parts).sort("place").drop("place")

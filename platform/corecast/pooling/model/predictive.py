@@ -1,0 +1,172 @@
+"""A pool that has learned from past outcomes, and its predictive distribution.
+
+That distribution is the pool's own past errors, each over the size of error that its question led one to
+expect. So it holds the error that all forecasters share, which no number of them can average away.
+
+Rows are forecasts, in order of `question`. They have `forecaster`, `kind`, `forecast` and `trust`, and their
+question's `scale` and any `risk_*` columns. Past rows also have its `outcome` and `year`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+from scipy.special import stdtrit
+
+from corecast.learning.learners import winsoriser
+from corecast.pooling.model import consensus
+from corecast.pooling.model.intervals import ENDS
+from corecast.pooling.model.record import Record, codes, learn, roster
+from corecast.pooling.model.rubin import Pooling, Priors
+
+METHODS = ("corecast", "mean", "median", "inverse_variance", "best_forecaster")
+PRIORS = Priors(
+    relative_spread=0.1
+)  # The record has explained the usual disagreement, so little spread is left.
+YEAR_SD = 0.15  # the prior for how much whole years differ, in the log of their errors' size
+FULL_RECORD, TAILS = 100, 8  # With fewer errors, their shape leans on Student's with so many degrees.
+ROWS_PER_RISK = 15
+RIDGE = 4  # A risk's slope has a prior of about 0.5, so that risks which move together cannot run wild.
+REACH = 3  # A forecast counts as no further from the median than this many typical errors.
+Engine = Literal["exact", "pymc"]
+
+forecast = pl.col("forecast")
+
+
+def trust(age: pl.Expr, half_life: float) -> pl.Expr:
+    """A forecast's weight halves each time that it grows `half_life` days older."""
+    return pl.lit(0.5).pow((age / half_life).clip(0, 30))
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    method: str
+    typical: Callable[[pl.DataFrame], np.ndarray]  # the size of each question's error, before any pooling
+    record: Record
+    priors: Priors = PRIORS
+    pooling: Pooling = "partial"
+    size: Callable[[pl.DataFrame], np.ndarray] | None = None  # the same for the pool's error
+    shape: np.ndarray | None = None  # the quantiles of that error over its size
+
+    def adjusted(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows without their bias or wild values, and with the `se` that their weight implies."""
+        typical, traits = self.typical(_questions(rows))[codes(rows["question"])], self.record.traits(rows)
+        return rows.with_columns(
+            forecast=_tamed(typical) - traits["bias"] * typical,
+            se=pl.Series(typical * self.record.usual_se) / (rows["trust"] * traits["weight"]).sqrt(),
+        )
+
+    def centres(self, rows: pl.DataFrame) -> np.ndarray:
+        if self.method == "corecast":
+            return consensus.means(self.adjusted(rows), self.priors, self.pooling)
+        se = pl.col("past_se")
+        centre = {
+            "mean": forecast.mean(),
+            "median": forecast.median(),
+            "inverse_variance": (forecast / se**2).sum() / (1 / se**2).sum(),
+            "best_forecaster": forecast.get(se.arg_min()),
+        }[self.method]
+        past = self.record.forecasters
+        worst = past["se"].to_numpy().max() * 1.001  # so that a newcomer is never the best
+        rows = rows.with_columns(
+            past_se=pl.col("forecaster").replace_strict(past["forecaster"], past["se"], default=worst)
+        )
+        return rows.group_by("question", maintain_order=True).agg(centre)["forecast"].to_numpy()
+
+    def predict(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """One row a question, with the quantiles of its outcome."""
+        assert self.size and self.shape is not None
+        questions = _questions(rows)
+        quantiles = self.centres(rows)[:, None] + self.size(questions)[:, None] * self.shape
+        return questions.select("question").hstack(pl.DataFrame(quantiles, list(ENDS), orient="row"))
+
+
+def fit(
+    past: pl.DataFrame,
+    method: str = "corecast",
+    engine: Engine = "exact",
+    priors: Priors = PRIORS,
+    pooling: Pooling = "partial",
+) -> Pool:
+    questions = _questions(past)
+    outcomes = questions["outcome"].to_numpy()
+    typical = _size_of(questions, outcomes - questions["middle"].to_numpy())
+    unit = typical(questions)[codes(past["question"])]
+    if method == "corecast":
+        errors = past.with_columns(error=(_tamed(unit) - pl.col("outcome")) / unit)
+        record = learn(errors) if engine == "exact" else _sampled(errors)
+    else:
+        errors = past.with_columns(error=(forecast - pl.col("outcome")) / unit)
+        record = Record(roster(errors).with_columns(bias=0.0, weight=1.0))
+    pool = Pool(method, typical, record, priors, pooling)
+    misses = outcomes - pool.centres(past)
+    levels = np.array(list(ENDS.values()))
+    if method == "mean":  # the plain baseline: the same interval for all, in units of their scale
+        sizes = np.quantile(np.abs(misses) / _scale(questions), np.abs(2 * levels - 1), method="weibull")
+        return replace(pool, size=_scale, shape=np.sign(levels - 0.5) * sizes)
+    size = _size_of(questions, misses)
+    standard = misses / size(questions)
+    earned = min(1, len(standard) / FULL_RECORD)
+    student = stdtrit(TAILS, levels) * np.abs(standard).mean()
+    shape = earned * np.quantile(standard, levels, method="weibull") + (1 - earned) * student
+    middle = earned * np.median(standard)
+    shape = (shape - middle) * _allowance(standard, codes(questions["year"]))
+    return replace(pool, size=size, shape=shape + middle * (method == "corecast"))
+
+
+def _sampled(errors: pl.DataFrame) -> Record:
+    from corecast.pooling.model.sampling import sample_record
+
+    return sample_record(errors)
+
+
+def _tamed(typical: np.ndarray) -> pl.Expr:
+    middle, reach = forecast.median().over("question"), pl.Series(REACH * typical)
+    return forecast.clip(middle - reach, middle + reach)
+
+
+def _questions(rows: pl.DataFrame) -> pl.DataFrame:
+    distinct = forecast.unique().sort()  # so that copies do not pass for agreement
+    return rows.group_by("question", maintain_order=True).agg(
+        (cs.by_name("scale", "outcome", "year", require_all=False) | cs.starts_with("risk_")).first(),
+        middle=distinct.median(),
+        disagreement=(distinct - distinct.median()).abs().mean(),
+    )
+
+
+def _scale(questions: pl.DataFrame) -> np.ndarray:
+    return questions["scale"].to_numpy()
+
+
+def _size_of(past: pl.DataFrame, misses: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
+    """Regress the log of the errors' size on the forecasters' disagreement and the questions' risks."""
+    sizes = np.abs(misses) / _scale(past)
+    floor = 0.1 * (np.median(sizes) or sizes.mean() or 1e-9)
+
+    def risks(questions: pl.DataFrame) -> np.ndarray:
+        apart = (pl.col("disagreement") / pl.col("scale") + floor).log()
+        columns = questions.select(apart, cs.starts_with("risk_").cast(pl.Float64)).to_numpy()
+        return columns[:, : max(1, past.height // ROWS_PER_RISK)]
+
+    bounded, logs = winsoriser(risks(past)), np.log(sizes + floor)
+    centre = bounded(risks(past)).mean(axis=0)
+    inputs = bounded(risks(past)) - centre
+    slopes = np.linalg.solve(inputs.T @ inputs + RIDGE * np.eye(len(centre)), inputs.T @ logs)
+
+    def size(questions: pl.DataFrame) -> np.ndarray:
+        lift = ((bounded(risks(questions)) - centre) * slopes).sum(axis=1)
+        return np.asarray(np.exp(logs.mean() + lift) * _scale(questions))
+
+    return size
+
+
+def _allowance(standard: np.ndarray, year: np.ndarray) -> float:
+    """Whole years go wrong together, so a record of few years may have been lucky, however many rows it
+    has. The intervals widen by one standard error of its size, and for what was fitted to those rows."""
+    logs = np.log(np.abs(standard) + 0.1)
+    gaps = np.bincount(year, logs - logs.mean()) / np.bincount(year)
+    between = (2 * YEAR_SD**2 + (gaps**2).sum()) / (1 + len(gaps))
+    return float(np.exp(np.sqrt(between / len(gaps)))) * (1 + 3 / len(standard))

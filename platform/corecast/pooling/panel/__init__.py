@@ -1,0 +1,1 @@
+"""The warehouse's pool: its models and analysts, for each company-year."""

@@ -1,0 +1,131 @@
+"""The pooling methods, as walk-forward models of the company-years and their members."""
+
+from functools import partial
+
+import polars as pl
+
+from corecast.forecasting.inputs.columns import FEATURE, columns
+from corecast.forecasting.model import EarningsModel
+from corecast.forecasting.targets import SCALES
+from corecast.forecasting.training import too_few
+from corecast.learning.fits import Fit
+from corecast.market.estimates import window_closes
+from corecast.pooling.model import predictive
+from corecast.pooling.model.intervals import ENDS
+from corecast.pooling.model.rubin import Priors
+from corecast.pooling.panel.members import BY_LLM, CORE_MODEL, FEATURES, RETURN
+from corecast.pooling.settings import PoolSettings
+from corecast.store.codes import Code
+
+UPDATED = "corecast_updated"
+DIGITS = {"net_income": 0, "eps": 6, RETURN: 6}
+FLOOR = 0.002  # of assets
+
+assets, income = pl.col("total_assets"), pl.col("net_income")
+SIZES = {  # each a share of assets
+    "range": pl.col("stated_range") / assets,
+    "income": income / assets,
+    "change": (income - pl.col("net_income_prior")) / assets,
+    "gap": (pl.col(CORE_MODEL) - income) / assets,
+} | {name: pl.col(FEATURE + name).cast(pl.Float64) for name in FEATURES}
+RISKS = {f"risk_{name}": (size.abs() + FLOOR).log() for name, size in SIZES.items()} | {
+    "risk_size": assets.log(),
+    "risk_loss": income < 0,
+}
+
+
+def methods(settings: PoolSettings) -> dict[str, EarningsModel]:
+    chosen = PoolSettings(**settings.model_dump(include=set(PoolSettings.model_fields)))
+
+    def model(method: str, members: str) -> EarningsModel:
+        rows = partial(_using, members)
+        return EarningsModel(partial(_fit, method, chosen), columns(FEATURES), rows)
+
+    found = {method: model(method, "members") for method in predictive.METHODS}
+    return found | {UPDATED: model("corecast", "updated_members")}
+
+
+def _using(members: str, rows: pl.DataFrame) -> pl.DataFrame:
+    day = pl.col("known_at") if members == "members" else window_closes
+    return rows.with_columns(members=members, known_at=day).drop("updated_members").drop_nulls("members")
+
+
+def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fit:
+    pools: dict[str, predictive.Pool | str] = {}
+    for target in DIGITS:
+        # What an LLM read never trains, or reading one company would move the others.
+        record = _members(past, target, settings, with_llm=False, outcome=pl.col(f"next_{target}"))
+        record = _since_all_began(record.drop_nulls(["outcome", "scale"]))
+        priors = Priors(relative_spread=settings.pool_prior_spread)
+        pools[target] = too_few(record.unique("question")) or predictive.fit(
+            record, method, settings.pool_engine, priors
+        )
+
+    def predict(rows: pl.DataFrame) -> pl.DataFrame:
+        pooled = pl.concat(_predict(pool, _members(rows, t, settings), t) for t, pool in pools.items())
+        if method != "corecast":  # its rivals lack an interval for the same reasons
+            pooled = pooled.drop("code", "reason")
+        return rows.drop("members").with_row_index("question").join(pooled, on="question")
+
+    return Fit(predict)
+
+
+def _since_all_began(record: pl.DataFrame) -> pl.DataFrame:
+    """The record since the newest model joined, if that is enough. The years before were another pool's."""
+    began = record.filter(pl.col("kind") != "analyst").group_by("kind").agg(pl.min("year"))["year"].max()
+    recent = record.filter(pl.col("year") >= (began or 0))
+    return record if too_few(recent.unique("question")) else recent
+
+
+def _predict(pool: predictive.Pool | str, members: pl.DataFrame, target: str) -> pl.DataFrame:
+    """The pooled forecasts. With no pool, for the reason given, or with no scale, each is a plain median."""
+    code = Code.NO_TRACK_RECORD if isinstance(pool, str) else Code.NO_ERROR_SCALE
+    shortage = pool if isinstance(pool, str) else code.meaning
+    found = members.group_by("question").agg(
+        estimate=pl.median("forecast"),
+        code=pl.lit(code.value),
+        reason=pl.lit(f"{target} is a plain median with no interval: {shortage}"),
+    )
+    scaled = members.drop_nulls("scale")
+    if not isinstance(pool, str) and scaled.height:
+        # A new model sits out until it has a record. It may be wild, and its errors are in no interval yet.
+        counts = pl.col("kind").is_in(["analyst", *pool.record.forecasters["kind"]])
+        scaled = scaled.filter(counts | ~counts.any().over("question"))
+        found = pl.concat(
+            [pool.predict(scaled), found.join(scaled, on="question", how="anti")], how="diagonal"
+        )
+    ends = (pl.col(name) if name in found else pl.lit(None, pl.Float64).alias(name) for name in ENDS)
+    return found.select(
+        "question", "code", "reason", *(end.round(DIGITS[target]) for end in ends), target=pl.lit(target)
+    )
+
+
+def _members(
+    rows: pl.DataFrame, target: str, settings: PoolSettings, with_llm: bool = True, **more: pl.Expr
+) -> pl.DataFrame:
+    """One row a forecast. The measures of core earnings share one voice and one record: their mean."""
+    scale = SCALES.get(target, pl.lit(1.0))
+    is_measure, kind = pl.col("forecaster") == CORE_MODEL, pl.col("kind")
+    return (
+        rows.with_row_index("question")
+        .select(
+            "question",
+            "cik",
+            "members",
+            year="fiscal_year",
+            scale=pl.when(scale.is_finite() & (scale > 0)).then(scale),
+            **RISKS,
+            **more,
+        )
+        .explode("members")
+        .unnest("members")
+        .filter(pl.col("target") == target, (kind != BY_LLM) | with_llm)
+        .with_columns(
+            forecast=pl.when(is_measure)
+            .then(pl.mean("forecast").over("question", is_measure))
+            .otherwise("forecast"),
+            kind=kind.replace(BY_LLM, CORE_MODEL),
+            trust=predictive.trust(pl.col("age"), settings.pool_half_life),
+        )
+        .filter(~is_measure | pl.struct("question", "forecaster").is_first_distinct())
+    )

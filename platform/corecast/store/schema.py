@@ -1,0 +1,76 @@
+"""How a table is declared. DDL, key checks, Dagster's column schema and the data dictionary follow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+Kind = type[pl.DataType]
+
+SQL_TYPES: dict[Kind, str] = {
+    pl.Boolean: "BOOLEAN",
+    pl.Date: "DATE",
+    pl.Float64: "DOUBLE",
+    pl.Int32: "INTEGER",
+    pl.Int64: "BIGINT",
+    pl.String: "VARCHAR",
+}
+
+
+class Column(NamedTuple):
+    kind: Kind
+    description: str
+
+    @property
+    def sql_type(self) -> str:
+        return SQL_TYPES[self.kind]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    description: str
+    columns: Mapping[str, Column]
+    key: tuple[str, ...]
+    unit: tuple[str, ...]  # What a write replaces as a whole. With no columns, that is the table.
+    optional_key: tuple[str, ...] = ()  # key columns that may be null
+    written_with: "Table | None" = None  # the table whose updates carry this one's rows
+    headline: str | None = None  # for a table of scores, SQL for the rows that matter most
+    is_derived: bool = True  # False for a list of sources, which is an input of a build and not its result
+
+    @property
+    def lead(self) -> "Table":
+        """The table under whose name this one's problems and ledger entries stand."""
+        return self.written_with or self
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({name: column.kind for name, column in self.columns.items()})
+
+    @property
+    def sql_columns(self) -> str:
+        return ", ".join(f'"{name}"' for name in self.columns)
+
+    @property
+    def ddl(self) -> str:
+        # No PRIMARY KEY: its index makes large rewrites many times slower. Each write checks the key.
+        columns = ", ".join(f'"{name}" {column.sql_type}' for name, column in self.columns.items())
+        return f"CREATE TABLE IF NOT EXISTS {self.name} ({columns})"
+
+    def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """These rows with exactly the table's columns and types. An empty frame may lack columns."""
+        if rows.is_empty():
+            return pl.DataFrame(schema=self.schema)
+        return rows.select(pl.col(name).cast(kind) for name, kind in self.schema.items())
+
+    def unit_frame(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The unit columns of these rows. An empty frame may lack them."""
+        schema = {name: self.columns[name].kind for name in self.unit}
+        return rows.select(self.unit).cast(pl.Schema(schema)) if rows.height else pl.DataFrame(schema=schema)
+
+    def broken_keys(self, source: str) -> str:
+        """SQL that counts the keys in `source` that repeat or are null."""
+        nulls = "".join(f' OR "{name}" IS NULL' for name in self.key if name not in self.optional_key)
+        key = ", ".join(f'"{name}"' for name in self.key)
+        return f"SELECT count(*) FROM (SELECT 1 FROM {source} GROUP BY {key} HAVING count(*) > 1{nulls})"

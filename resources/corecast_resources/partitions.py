@@ -1,0 +1,38 @@
+"""The fiscal years as Dagster's partitions, and which of them a run covers."""
+
+from collections.abc import Iterable
+
+import dagster as dg
+
+from corecast.base.periods import FIRST_YEAR
+
+FISCAL_YEARS = dg.TimeWindowPartitionsDefinition(
+    start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=1
+)
+THIS_AND_EARLIER_YEARS = dg.TimeWindowPartitionMapping(
+    start_offset=-100, allow_nonexistent_upstream_partitions=True
+)
+PARTITION_TAG = "dagster/partition"
+RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
+
+
+def year_range(keys: Iterable[str]) -> range:
+    years = sorted(map(int, keys))
+    return range(years[0], years[-1] + 1)
+
+
+def year_tags(first: int = FIRST_YEAR) -> dict[str, str]:
+    """The tags of a run from this fiscal year to the open one. By default that is every year."""
+    return dict(zip(RANGE_TAGS, (str(first), str(FISCAL_YEARS.get_last_partition_key())), strict=True))
+
+
+def covers_every_year(run: dg.DagsterRun) -> bool:
+    return year_tags().items() <= run.tags.items()
+
+
+def cover_every_year(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
+    """Widen a run that has yet to start its steps. They read their partitions from this object's tags."""
+    instance.add_run_tags(run.run_id, year_tags())
+    assert isinstance(run.tags, dict)
+    run.tags.pop(PARTITION_TAG, None)
+    run.tags.update(year_tags())
