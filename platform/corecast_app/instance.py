@@ -21,6 +21,7 @@ CONFIG = {
 
 
 def dagster_home(home: Path) -> Path:
+    """The folder of the home's Dagster instance, which is created if need be."""
     make_once(home / "dagster", _create)
     _configure(home / "dagster")
     return home / "dagster"
@@ -68,7 +69,10 @@ def _configure(folder: Path) -> None:
 
 
 def _create(folder: Path) -> None:
-    """Dagster makes its databases in many steps, and cannot open them if it was stopped in between."""
+    """Make a whole Dagster instance in a new folder.
+
+    Dagster makes its databases in many steps, and cannot open them if it was stopped in between.
+    """
     from dagster import DagsterInstance
 
     folder.mkdir()

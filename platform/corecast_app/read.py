@@ -14,6 +14,7 @@ from corecast.xbrl.tables import XBRL_FACTS
 
 
 def render(path: Path, item: str | None, facts: bool, evidence: bool = False) -> str:
+    """What the command prints: the filing's text, one Item, its facts as CSV, or what `grounded` sends."""
     if bool(item) + facts + evidence > 1:
         raise CorecastError("Give only one of --item, --facts and --evidence.")
     filing = filings.read_filing(path)
@@ -33,7 +34,7 @@ def render(path: Path, item: str | None, facts: bool, evidence: bool = False) ->
 
 
 def _facts(filing: filings.Filing) -> pl.DataFrame:
-    """The columns of `xbrl_facts`. What the file does not state is empty."""
+    """The numeric facts, in the columns of `xbrl_facts`. What the file does not state is empty."""
     identity = filing.identity
     stated = {name: pl.lit(getattr(identity, name)) for name in ("cik", "accession", "form", "filed")}
     end = pl.lit(identity.period_end, pl.Date)

@@ -9,7 +9,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.simulated import SIMULATED
 from corecast.report.bridges import NO_CORE, Bridge, read_bridges, read_problems
 from corecast.report.wording import Row
-from corecast.sources.tickers import held_ciks
+from corecast.sources.tickers import stored_ciks
 from corecast.store.warehouse import Warehouse
 from corecast_app.show_forecast import forecast_lines
 from corecast_app.terminal import printable
@@ -18,7 +18,8 @@ WIDTH = 110
 
 
 def show(console: Console, warehouse: Warehouse, name: str, year: int | None, method: str | None) -> None:
-    company = warehouse["companies"].filter(cik=held_ciks(warehouse, [name])[0]).row(0, named=True)
+    """Print a company's bridges for a year, and the forecast that was made from it."""
+    company = warehouse["companies"].filter(cik=stored_ciks(warehouse, [name])[0]).row(0, named=True)
     console.print(printable(_title(company)), style="bold")
     shown = print_bridges(console, warehouse, company["cik"], year, method)
     for line in forecast_lines(warehouse, company["cik"], shown):
@@ -28,7 +29,7 @@ def show(console: Console, warehouse: Warehouse, name: str, year: int | None, me
 def print_bridges(
     console: Console, warehouse: Warehouse, cik: int, year: int | None, method: str | None
 ) -> int:
-    """Every method's bridge for the year, by default the latest. Gives that year."""
+    """Print each method's bridge for the year, by default the latest. Gives that year."""
     cores, problems = read_bridges(warehouse, cik), read_problems(warehouse, cik)
     method = method and method.strip().lower()
     chosen = cores.filter(method=method) if method else cores

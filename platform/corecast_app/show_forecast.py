@@ -9,6 +9,7 @@ from corecast.xbrl.trailing import since
 
 
 def forecast_lines(warehouse: Warehouse, cik: int, fiscal_year: int) -> Iterator[str]:
+    """The forecast made from a year's 10-K, and the net income that 10-Qs have reported since."""
     years = read_years(warehouse, [cik])
     shown = years.filter(fiscal_year=fiscal_year).row(0, named=True)
     if shown["stale"] and fiscal_year == years["fiscal_year"].max():

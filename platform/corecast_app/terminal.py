@@ -9,21 +9,24 @@ from rich.text import Text
 
 
 def plain(text: str) -> str:
-    """Words from a file stay words, and never become the terminal's escape codes."""
+    """The text with spaces for control characters, so that a file's words never act as escape codes."""
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 def printable(text: str) -> Text:
-    """Nor do they become Rich's markup."""
+    """`plain` text that Rich will not read as markup."""
     return Text(plain(text))
 
 
 class PlainLog(logging.Formatter):
+    """A log formatter whose messages are `plain`."""
+
     def format(self, record: logging.LogRecord) -> str:
         return plain(super().format(record))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Table:
+    """A table of plain text. The first `labels` columns align left, and the others right."""
     found = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, header in enumerate(headers):
         found.add_column(printable(header), justify="left" if position < labels else "right", overflow="fold")

@@ -11,14 +11,17 @@ from filelock import FileLock
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """Gives the same name in a scratch folder. What is made there takes `path`'s place, unless that fails."""
+    """Give a scratch path of the same name, which replaces `path` if the block succeeds."""
     with TemporaryDirectory(".part", dir=path.parent) as scratch:
         yield (draft := Path(scratch, path.name))
         draft.replace(path)
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """After a kill or a power cut, the file holds all of `data` or is as it was. Makes its folder."""
+    """Write a file atomically, and make its folder.
+
+    After a kill or a power cut, the file holds all of `data` or is as it was.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with drafting(path) as draft, draft.open("wb") as file:
         file.write(data)
@@ -27,7 +30,10 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def make_once(path: Path, make: Callable[[Path], object]) -> None:
-    """`make` builds it under the same name in a scratch folder. Of processes that race, one does."""
+    """Create a file or folder unless it exists.
+
+    `make` builds it under the same name in a scratch folder. Of processes that race, one does.
+    """
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(".lock")):

@@ -12,12 +12,16 @@ WEEK = timedelta(days=7)
 
 
 def fiscal_year(period_end: pl.Expr) -> pl.Expr:
-    """Year t holds period ends from June t to May t+1. A month's first week counts as the month before."""
+    """The fiscal year of a period end: year t runs from June t to May t+1.
+
+    A month's first week counts as the month before.
+    """
     day = period_end - WEEK
     return (day.dt.year() - (day.dt.month() < 6)).cast(pl.Int32)
 
 
 def fiscal_year_of(period_end: date) -> int:
+    """`fiscal_year`, for one date."""
     return int(pl.select(fiscal_year(pl.lit(period_end))).item())
 
 
@@ -27,5 +31,6 @@ def training_cutoff(year: int) -> date:
 
 
 def days(start: str | pl.Expr, end: str | pl.Expr) -> pl.Expr:
+    """The number of days from `start` to `end`. A string names a column."""
     start, end = (pl.col(day) if isinstance(day, str) else day for day in (start, end))
     return (end - start).dt.total_days()

@@ -26,6 +26,8 @@ AHEAD = 4  # items in hand for each worker
 
 @dataclass(frozen=True)
 class Workers:
+    """A pool of worker processes, on this machine or on a Dask cluster."""
+
     count: int | None = None  # None is one a core
     cluster: str | None = None  # a Dask scheduler's address
 
@@ -66,7 +68,10 @@ class Workers:
 
 
 def _ignore_ctrl_c() -> None:
-    """The terminal sends it to every process. The run itself stops its workers."""
+    """Have a worker ignore Ctrl-C.
+
+    The terminal sends it to every process, and the run itself stops its workers.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Category(NamedTuple):
+    """A kind of non-recurring item."""
+
     description: str
     untaxed: str | None = None  # why the statutory rate does not apply
     sign: int = 0  # 1 if it is always a charge, -1 if always a gain

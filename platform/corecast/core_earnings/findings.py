@@ -15,10 +15,13 @@ class Reported(NamedTuple):
     size: float | None = None  # the larger of assets, revenue and the size of net income
 
     def is_implausible(self, amount: float) -> bool:
+        """Whether an amount is too large for this company, which suggests a wrong unit."""
         return bool(self.size and abs(amount) > IMPLAUSIBLE * self.size)
 
 
 class Adjustment(NamedTuple):
+    """An accepted non-recurring item."""
+
     category: str
     description: str
     amount: float  # dollars; positive is added back
@@ -28,6 +31,8 @@ class Adjustment(NamedTuple):
 
 
 class Rejection(NamedTuple):
+    """An item that the model gave and the checks refused."""
+
     category: str
     description: str
     printed: str

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from corecast.demo.market import DAY, Company
+from corecast.demo.market import DAY, SimulatedCompany
 from corecast.demo.prices import price_files
 
 ANALYSTS = 5
@@ -15,11 +15,11 @@ EARLY = 2  # of them also speak before the 10-K, and set price targets
 OPTIMISM, FORESIGHT, TARGET_NOISE = 0.1, 0.2, 0.1  # of a target's return
 
 
-def forecasts_csv(market: Sequence[Company]) -> bytes:
+def forecasts_csv(market: Sequence[SimulatedCompany]) -> bytes:
     return pl.concat([_eps(market), _targets(market)], how="diagonal").write_csv(float_precision=2).encode()
 
 
-def _eps(market: Sequence[Company]) -> pl.DataFrame:
+def _eps(market: Sequence[SimulatedCompany]) -> pl.DataFrame:
     rows = []
     for company in market:
         random = np.random.default_rng([1, company.cik])
@@ -34,8 +34,8 @@ def _eps(market: Sequence[Company]) -> pl.DataFrame:
     return pl.DataFrame(rows, ["ticker", "analyst", "date", "period_end", "eps"], orient="row")
 
 
-def _targets(market: Sequence[Company]) -> pl.DataFrame:
-    """Each January, from the last close."""
+def _targets(market: Sequence[SimulatedCompany]) -> pl.DataFrame:
+    """Price targets, set each January from the last close."""
     close, random = pl.col("Close"), np.random.default_rng(2)
     months = pl.read_csv(price_files(market)["prices"], try_parse_dates=True)
     years = months.with_columns(move=(close.shift(-13).over("Ticker") / close).log().fill_null(0)).filter(

@@ -12,7 +12,7 @@ import msgspec
 
 from corecast.base.files import write_whole
 from corecast.demo.analysts import forecasts_csv
-from corecast.demo.market import Company
+from corecast.demo.market import SimulatedCompany
 from corecast.demo.prices import price_files
 from corecast.demo.reports import SimulatedReport, reports
 
@@ -20,7 +20,8 @@ DOCUMENTS_EACH = 3
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("corecast.demo", "."), autoescape=True)
 
 
-def companyfacts(company: Company, until: date = date.max) -> bytes:
+def companyfacts(company: SimulatedCompany, until: date = date.max) -> bytes:
+    """A company's companyfacts JSON, with the reports filed by `until`."""
     concepts: dict[str, Any] = {}
     for report in reports(company):
         filing = {
@@ -40,16 +41,17 @@ def companyfacts(company: Company, until: date = date.max) -> bytes:
     )
 
 
-def annual_report(company: Company, report: SimulatedReport) -> bytes:
+def annual_report(company: SimulatedCompany, report: SimulatedReport) -> bytes:
+    """A 10-K's main document, in inline XBRL."""
     return (
         TEMPLATES.get_template("10-K.html").render(company=company, report=report, year=report.year).encode()
     )
 
 
 def write_market(
-    market: Sequence[Company], with_documents: Sequence[Company], folder: Path
+    market: Sequence[SimulatedCompany], with_documents: Sequence[SimulatedCompany], folder: Path
 ) -> dict[str, Path]:
-    """Gives the `facts`, `companies`, `filings` and `labels` settings that read it."""
+    """Write the market's files, and give the settings that name them."""
     paths = {
         "facts": folder / "companyfacts.zip",
         "companies": folder / "companies.csv",
@@ -80,8 +82,8 @@ def write_market(
     return paths
 
 
-def write_prices(market: Sequence[Company], folder: Path) -> dict[str, Path]:
-    """Gives the `prices`, `splits` and `factors` settings that read them."""
+def write_prices(market: Sequence[SimulatedCompany], folder: Path) -> dict[str, Path]:
+    """Write the `prices`, `splits` and `factors` files, and give the settings that name them."""
     paths = {}
     for name, body in price_files(market).items():
         paths[name] = folder / f"simulated-{name}.csv"
@@ -89,12 +91,12 @@ def write_prices(market: Sequence[Company], folder: Path) -> dict[str, Path]:
     return paths
 
 
-def write_analysts(market: Sequence[Company], folder: Path) -> dict[str, Path]:
+def write_analysts(market: Sequence[SimulatedCompany], folder: Path) -> dict[str, Path]:
     _write(path := folder / "simulated-analysts.csv", forecasts_csv(market))
     return {"analysts": path}
 
 
 def _write(path: Path, body: bytes) -> None:
-    """An unchanged file keeps its time stamp, so a second demo redoes nothing."""
+    """Write a file unless it is unchanged. It then keeps its time stamp, so a second demo redoes nothing."""
     if not path.exists() or path.read_bytes() != body:
         write_whole(path, body)

@@ -14,7 +14,7 @@ from corecast.base.simulated import SIMULATED_CIKS
 from corecast.base.tax_rates import NEW_RATE, OLD_RATE, RATE_CUT
 
 SIGNAL = 0.02  # the margin lost to one standard deviation of excess inventory
-TRADES = {
+INDUSTRIES = {
     3559: "Machinery",
     2834: "Pharma",
     5331: "Stores",
@@ -70,7 +70,7 @@ class Year:
 
 
 @dataclass(frozen=True)
-class Company:
+class SimulatedCompany:
     cik: int
     ticker: str
     name: str
@@ -80,24 +80,29 @@ class Company:
 
 def simulate(
     companies: int = 240, first_year: int = 2012, last_year: int = 2024, seed: int = 0
-) -> list[Company]:
-    """The same arguments give the same market. Some companies list late and some die early."""
+) -> list[SimulatedCompany]:
+    """Invent a market of companies.
+
+    The same arguments give the same market. Some companies list late and some die early.
+    """
     market = []
     for number in range(1, companies + 1):
         random = np.random.default_rng([seed, number])
-        sic = list(TRADES)[number % len(TRADES)]
+        sic = list(INDUSTRIES)[number % len(INDUSTRIES)]
         listed = first_year + 3 * (number % 11 == 0)
         gone = last_year - 2 * (number % 13 == 0)
         month = (12, 12, 6, 12, 9, 12, 1)[number % 7]
         years = list(_years(random, range(listed - 1, gone + 1), month))
         market.append(
-            Company(SIMULATED_CIKS[number], f"SIM{number}", f"Simulated {TRADES[sic]} {number}", sic, years)
+            SimulatedCompany(
+                SIMULATED_CIKS[number], f"SIM{number}", f"Simulated {INDUSTRIES[sic]} {number}", sic, years
+            )
         )
     return market
 
 
 def month_end(year: int, month: int) -> date:
-    """Months past 12 run on into later years."""
+    """A month's last day. Months past 12 run on into later years."""
     return date(year + month // 12, month % 12 + 1, 1) - DAY
 
 

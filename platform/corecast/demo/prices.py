@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from corecast.demo.market import Company, month_end
+from corecast.demo.market import SimulatedCompany, month_end
 
 DRIFT = 0.008  # the monthly return lost to one standard deviation of excess inventory
 REVERSAL = 0.08
@@ -18,7 +18,7 @@ RISK_FREE = 0.001
 STREAM = (0, 7)  # keeps these draws apart from those of the accounts
 
 
-def price_files(market: Sequence[Company]) -> dict[str, bytes]:
+def price_files(market: Sequence[SimulatedCompany]) -> dict[str, bytes]:
     """`prices` as Yahoo writes them, with a close adjusted for later `splits`, and French's `factors`."""
     first = min(company.years[0].end for company in market)
     last = max(company.years[-1].filed for company in market)
@@ -38,7 +38,7 @@ def price_files(market: Sequence[Company]) -> dict[str, bytes]:
     }
 
 
-def _stock(company: Company, months: np.ndarray, excess: np.ndarray) -> pl.DataFrame:
+def _stock(company: SimulatedCompany, months: np.ndarray, excess: np.ndarray) -> pl.DataFrame:
     random = np.random.default_rng([*STREAM, company.cik])
     beta, noise = random.uniform(0.6, 1.4), random.normal(0, 0.06, len(months) + 1)
     returns = RISK_FREE + beta * excess + noise[1:] - REVERSAL * noise[:-1]

@@ -5,12 +5,12 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from corecast.demo.market import DAY, Company, Year, month_end
+from corecast.demo.market import DAY, SimulatedCompany, Year, month_end
 
 REVENUE_TAG_CHANGE = date(2018, 12, 31)
 
 
-class Fact(NamedTuple):
+class SimulatedFact(NamedTuple):
     label: str
     tag: str
     start: date | None
@@ -25,11 +25,12 @@ class SimulatedReport(NamedTuple):
     filed: date
     year: Year
     period: str  # FY, Q1, Q2 or Q3
-    now: list[Fact]
-    comparatives: list[Fact]  # the same lines for a year earlier, in this year's shares
+    now: list[SimulatedFact]
+    comparatives: list[SimulatedFact]  # the same lines for a year earlier, in this year's shares
 
 
-def reports(company: Company) -> Iterator[SimulatedReport]:
+def reports(company: SimulatedCompany) -> Iterator[SimulatedReport]:
+    """Each year's three 10-Qs and its 10-K, in order."""
     for before, year in pairwise(company.years):
         revenue = (
             "SalesRevenueNet"
@@ -48,36 +49,40 @@ def reports(company: Company) -> Iterator[SimulatedReport]:
             yield SimulatedReport(accession, form, filed, year, period, *map(list, zip(*shown, strict=True)))
 
 
-def _interim(year: Year, quarters: int, revenue_tag: str) -> list[Fact]:
+def _interim(year: Year, quarters: int, revenue_tag: str) -> list[SimulatedFact]:
     period = year.start, month_end(year.start.year, year.start.month + 3 * quarters - 1)
     income = round(sum(year.profit_by_quarter[:quarters]) * (1 - year.tax_rate), -3)
     return [
-        Fact("Revenue", revenue_tag, *period, sum(year.revenue_by_quarter[:quarters])),
-        Fact("Net income", "NetIncomeLoss", *period, income),
+        SimulatedFact("Revenue", revenue_tag, *period, sum(year.revenue_by_quarter[:quarters])),
+        SimulatedFact("Net income", "NetIncomeLoss", *period, income),
     ]
 
 
-def _annual(year: Year, revenue_tag: str, split: int) -> list[Fact]:
+def _annual(year: Year, revenue_tag: str, split: int) -> list[SimulatedFact]:
     period, instant, shares = (year.start, year.end), (None, year.end), year.shares * split
     return [
-        Fact("Revenue", revenue_tag, *period, year.revenue),
-        Fact("Cost of revenue", "CostOfRevenue", *period, year.revenue - sum(year.profit_by_quarter)),
-        Fact("Restructuring", "RestructuringCharges", *period, year.restructuring),
-        Fact("Goodwill impairment", "GoodwillImpairmentLoss", *period, year.goodwill_impairment),
-        Fact("Gain on sale of a business", "GainLossOnSaleOfBusiness", *period, year.gain_on_sale),
-        Fact("Operating income", "OperatingIncomeLoss", *period, year.pretax_income),
-        Fact("Income taxes", "IncomeTaxExpenseBenefit", *period, year.tax),
-        Fact("Net income", "NetIncomeLoss", *period, year.net_income),
-        Fact(
+        SimulatedFact("Revenue", revenue_tag, *period, year.revenue),
+        SimulatedFact(
+            "Cost of revenue", "CostOfRevenue", *period, year.revenue - sum(year.profit_by_quarter)
+        ),
+        SimulatedFact("Restructuring", "RestructuringCharges", *period, year.restructuring),
+        SimulatedFact("Goodwill impairment", "GoodwillImpairmentLoss", *period, year.goodwill_impairment),
+        SimulatedFact("Gain on sale of a business", "GainLossOnSaleOfBusiness", *period, year.gain_on_sale),
+        SimulatedFact("Operating income", "OperatingIncomeLoss", *period, year.pretax_income),
+        SimulatedFact("Income taxes", "IncomeTaxExpenseBenefit", *period, year.tax),
+        SimulatedFact("Net income", "NetIncomeLoss", *period, year.net_income),
+        SimulatedFact(
             "Diluted earnings per share",
             "EarningsPerShareDiluted",
             *period,
             round(year.net_income / shares, 2),
             "USD/shares",
         ),
-        Fact("Diluted shares", "WeightedAverageNumberOfDilutedSharesOutstanding", *period, shares, "shares"),
-        Fact("Inventory", "InventoryNet", *instant, year.inventory),
-        Fact("Total assets", "Assets", *instant, year.assets),
-        Fact("Total liabilities", "Liabilities", *instant, year.assets - year.equity),
-        Fact("Shareholders' equity", "StockholdersEquity", *instant, year.equity),
+        SimulatedFact(
+            "Diluted shares", "WeightedAverageNumberOfDilutedSharesOutstanding", *period, shares, "shares"
+        ),
+        SimulatedFact("Inventory", "InventoryNet", *instant, year.inventory),
+        SimulatedFact("Total assets", "Assets", *instant, year.assets),
+        SimulatedFact("Total liabilities", "Liabilities", *instant, year.assets - year.equity),
+        SimulatedFact("Shareholders' equity", "StockholdersEquity", *instant, year.equity),
     ]

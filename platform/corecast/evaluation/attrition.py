@@ -18,6 +18,8 @@ TARGETS = pl.DataFrame({"target": [*DIRECTIONS, *LEVELS]})
 
 
 class Step(NamedTuple):
+    """One filter of the sample: why rows leave, and which stay."""
+
     reason: str
     stays: pl.Expr
     explained_by: tuple[str, ...] = ()  # the assets whose problems give the detail

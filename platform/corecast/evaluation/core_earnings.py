@@ -42,7 +42,7 @@ Result = tuple[str, int, int, float, float | None]  # test, n, companies, estima
 def evaluate(
     fundamentals: pl.DataFrame, companies: pl.DataFrame, core: pl.DataFrame, readings: pl.DataFrame
 ) -> pl.DataFrame:
-    """`readings` gives the share counts of filings that have no XBRL."""
+    """The rows of `eval_core_earnings`. `readings` gives the share counts of filings that have no XBRL."""
     methods = sorted({*core["method"]} - {XBRL})
     years = _company_years(fundamentals, companies, core, readings, [XBRL, *methods])
     rows: list[tuple[object, ...]] = []
@@ -65,7 +65,10 @@ def evaluate(
 
 
 def _samples(methods: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each rival costs rows: banks have no operating income, old filings no XBRL, and few are read by LLM."""
+    """The sets of measures to compare on common rows.
+
+    Each measure costs rows: banks have no operating income, old filings no XBRL, and few are read by LLM.
+    """
     groups = [(method,) for method in methods] + [tuple(methods)]
     groups += [(m.removesuffix(MASKED), m) for m in methods if m.removesuffix(MASKED) in {*methods} - {m}]
     samples = [(XBRL,), (XBRL, OPERATING)]
@@ -121,7 +124,7 @@ def _scaled(sample: pl.DataFrame, measures: list[str], size: str) -> pl.DataFram
 
 
 class _Tests:
-    """Of one measure in one sample. Each test takes the rows that have the years that it needs."""
+    """The tests of one measure in one sample. Each takes the rows that have the years that it needs."""
 
     def __init__(self, sample: pl.DataFrame, measure: str, cap: float) -> None:
         self._columns = {name: sample[name].to_numpy() for name in sample.columns}

@@ -14,9 +14,9 @@ from corecast.learning.auc import auc
 
 RESAMPLES = 500
 
-chance = pl.col("probability")
-brier = ((chance - outcome) ** 2).mean().round(10)
-tenth = (10 * chance).floor().clip(0, 9).alias("bin")
+probability = pl.col("probability")
+brier = ((probability - outcome) ** 2).mean().round(10)
+tenth = (10 * probability).floor().clip(0, 9).alias("bin")
 
 
 class Bootstrap:
@@ -29,11 +29,12 @@ class Bootstrap:
         self._weights = np.column_stack([np.ones(count), draws.T]).astype(np.float32)
 
     def pooled(self, rows: pl.DataFrame, resample: bool = True) -> np.ndarray:
+        """The AUC of all the rows together."""
         weights = self._weights[self._ciks.searchsorted(rows["cik"].to_numpy())] if resample else None
         return auc(rows["probability"].to_numpy(), rows["outcome"].to_numpy(), weights)
 
     def yearly_mean(self, rows: pl.DataFrame, resample: bool = True) -> np.ndarray:
-        """Over the years that have both outcomes."""
+        """The mean of the yearly AUCs, over the years that have both outcomes."""
         aucs = np.ma.masked_invalid(
             [self.pooled(year, resample) for year in rows.partition_by("fiscal_year")]
         )
@@ -59,6 +60,7 @@ def _frame(rows: Iterator[dict[str, Any]]) -> pl.DataFrame:
 
 
 def by_year(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `eval_direction`: each model's AUC and Brier score in each year."""
     bootstrap = Bootstrap(rows["cik"])
     groups = _groups(
         rows, ["fiscal_year", "target", "model"], n=pl.len(), share_up=outcome.mean(), brier=brier
@@ -67,8 +69,11 @@ def by_year(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def overall(rows: pl.DataFrame) -> pl.DataFrame:
-    """Only the segment `all` is resampled."""
-    bootstrap, gap = Bootstrap(rows["cik"]), (chance - outcome).mean().over(tenth).abs().mean().round(10)
+    """The rows of `eval_direction_overall`: scores over the test years.
+
+    Only the segment `all` is resampled.
+    """
+    bootstrap, gap = Bootstrap(rows["cik"]), (probability - outcome).mean().over(tenth).abs().mean().round(10)
     groups = _groups(
         by_segment(rows), ["target", "model", "segment"], **SPAN, brier=brier, calibration_error=gap
     )
@@ -81,6 +86,7 @@ def overall(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def pairs(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `eval_direction_pairs`: each model's gain in AUC on each rival, on their common rows."""
     bootstrap = Bootstrap(rows["cik"])
     models = rows.filter(pl.col("fiscal_year") >= FIRST_TEST_YEAR).partition_by(
         "target", "model", as_dict=True
@@ -104,13 +110,15 @@ def pairs(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def calibration(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `eval_calibration`: the share of rises in each tenth of probability."""
     tested = rows.filter(pl.col("fiscal_year") >= FIRST_TEST_YEAR)
     return tested.group_by("target", "model", tenth).agg(
-        n=pl.len(), probability=chance.mean().round(10), share_up=outcome.mean().round(10)
+        n=pl.len(), probability=probability.mean().round(10), share_up=outcome.mean().round(10)
     )
 
 
 def importance(yearly: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `eval_importance`: the test years' mean, by feature and by statement."""
     model = ["target", "model"]
     shares = yearly.filter(pl.col("fiscal_year") >= FIRST_TEST_YEAR).with_columns(
         pl.col("importance") / pl.col("fiscal_year").n_unique().over(model)

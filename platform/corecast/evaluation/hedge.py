@@ -22,8 +22,8 @@ from corecast.returns.portfolios import (
 
 HOLD = 12  # months
 STRATEGY = ["target", "model", "rule"]
-chance, size = pl.col("probability"), pl.col("size")
-RULES = {"0.5": (chance > 0.5, chance <= 0.5), "0.6/0.4": (chance >= 0.6, chance <= 0.4)}
+probability, size = pl.col("probability"), pl.col("size")
+RULES = {"0.5": (probability > 0.5, probability <= 0.5), "0.6/0.4": (probability >= 0.6, probability <= 0.4)}
 
 
 def hedge_portfolios(

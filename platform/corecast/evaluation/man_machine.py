@@ -47,17 +47,20 @@ def contest(
             pl.col("fiscal_year") == year,
         )
         found.append(own.with_columns(**_learned(past, present) if past.height >= MIN_OUTCOMES else {}))
-    played = pl.concat(found, how="diagonal")
+    forecasts = pl.concat(found, how="diagonal")
     counts = {
         "repeat, are outside the panel or have no return forecast": targets.height - rows.height,
-        f"have no pool or hybrid, as under {MIN_OUTCOMES} outcomes were known": played["pool"].null_count(),
+        f"have no pool or hybrid, as under {MIN_OUTCOMES} outcomes were known": forecasts[
+            "pool"
+        ].null_count(),
     }
     reasons = [f"{n:,} price targets {why}" for why, n in counts.items() if n]
-    none = [] if played.height else [problem(Code.NOTHING_TO_SCORE, NO_CONTEST)]
-    return played, gather(*(problem(Code.UNSCORED, reason) for reason in reasons), *none)
+    none = [] if forecasts.height else [problem(Code.NOTHING_TO_SCORE, NO_CONTEST)]
+    return forecasts, gather(*(problem(Code.UNSCORED, reason) for reason in reasons), *none)
 
 
 def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+    """The forecasts of the rivals that learn from past targets: `pool`, `hybrid` and `history`."""
     pooled = predictive.fit(_as_forecasts(past)).predict(_as_forecasts(present))
     inputs, leaf = past.select(HYBRID_INPUTS).to_numpy(), max(20, past.height // 20)
     (hybrid,) = trees(inputs, past["outcome"].to_numpy(), **HYBRID, min_data_in_leaf=leaf)
@@ -68,8 +71,8 @@ def _learned(past: pl.DataFrame, present: pl.DataFrame) -> dict[str, pl.Series |
     }
 
 
-def scores(played: pl.DataFrame) -> pl.DataFrame:
-    """Each rival against each other, in all and in the kinds of company where people may keep an edge."""
+def scores(forecasts: pl.DataFrame) -> pl.DataFrame:
+    """Score each pair of rivals, in all and in the kinds of company where people may keep an edge."""
     segments = [
         pl.lit("all"),
         pl.format("year: {}", "fiscal_year"),
@@ -79,14 +82,14 @@ def scores(played: pl.DataFrame) -> pl.DataFrame:
             {True: "goodwill: heavy", False: "goodwill: light"}
         ),
     ]
-    errors = played.drop_nulls("outcome").with_columns((pl.col(RIVALS) - outcome).abs())
+    errors = forecasts.drop_nulls("outcome").with_columns((pl.col(RIVALS) - outcome).abs())
     rows = pl.concat(errors.with_columns(segment=segment.cast(pl.String)) for segment in segments).drop_nulls(
         "segment"
     )
-    return pl.concat(_match(rows.drop_nulls(pair), *pair) for pair in permutations(RIVALS, 2))
+    return pl.concat(_compare(rows.drop_nulls(pair), *pair) for pair in permutations(RIVALS, 2))
 
 
-def _match(rows: pl.DataFrame, forecaster: str, rival: str) -> pl.DataFrame:
+def _compare(rows: pl.DataFrame, forecaster: str, rival: str) -> pl.DataFrame:
     ours, theirs = pl.col(forecaster), pl.col(rival)
     wins, extreme = ((theirs - ours).sign() + 1) / 2, theirs.quantile(EXTREME, "linear")
 
@@ -168,7 +171,7 @@ def _paired(
 
 
 def _as_forecasts(rows: pl.DataFrame) -> pl.DataFrame:
-    """The pool of a target is that analyst and the model."""
+    """The targets as rows for `predictive`: a question each, with the analyst's forecast and the model's."""
     return (
         rows.with_row_index("question")
         .unpivot(

@@ -19,7 +19,7 @@ def scored(years: pl.DataFrame, pooled: pl.DataFrame, returns: pl.DataFrame) -> 
 
 
 def scores(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """By year, and over the test years."""
+    """Each method's errors, CRPS and coverage: by year, and over the test years."""
     each = error_scores() | intervals.scores(cap=1)  # or a shell company with no assets would decide the mean
     by_year = rows.group_by("fiscal_year", "target", "method").agg(n=pl.len(), **rounded(each))
     plain = rows.filter(method="mean").select(

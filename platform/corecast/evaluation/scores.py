@@ -23,7 +23,7 @@ size_third = _third.over("fiscal_year").replace_strict(dict(enumerate(SIZES)), r
 
 
 def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """By year, and over the test years by segment."""
+    """Each model's errors and coverage: by year, and over the test years by segment."""
     long = pl.concat(
         forecasts.select(
             *COMPANY_YEAR, "model", target=pl.lit(t), estimate=t, low=f"{t}_q10", high=f"{t}_q90"
@@ -75,9 +75,13 @@ def _error(estimate: str) -> pl.Expr:
 
 
 def error_scores() -> dict[str, pl.Expr]:
+    """The mean and the median absolute error of `estimate`, each error scaled and capped at 1."""
     return {"mae": _error("estimate").mean(), "median_error": _error("estimate").median()}
 
 
 def rounded(scores: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
-    """Rounding hides the order in which threads added the rows up, so that a rerun changes no digit."""
+    """The scores, rounded.
+
+    That hides the order in which threads added the rows up, so that a rerun changes no digit.
+    """
     return {name: score.round(10) for name, score in scores.items()}

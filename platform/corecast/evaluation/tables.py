@@ -20,6 +20,7 @@ SPAN = {
 
 
 def interval(name: str, description: str) -> dict[str, Column]:
+    """The columns of a score and of its 95% interval."""
     return {
         name: number(description),
         f"{name}_lo": number("The lower end of its 95% interval, from resampling companies"),

@@ -10,13 +10,13 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def as_csv(rows: pl.DataFrame) -> str:
-    return _guarded(rows)[0].write_csv(float_scientific=False)
+    return _escape_formulas(rows)[0].write_csv(float_scientific=False)
 
 
 def write(extract: Extract, path: Path) -> None:
     altered: set[str] = set()
     with path.open("wb") as file:
-        for n, (rows, names) in enumerate(map(_guarded, extract.batches())):
+        for n, (rows, names) in enumerate(map(_escape_formulas, extract.batches())):
             rows.write_csv(file, include_header=not n, float_scientific=False)
             altered.update(names)
     if altered:
@@ -26,7 +26,7 @@ def write(extract: Extract, path: Path) -> None:
         )
 
 
-def _guarded(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """Text that a spreadsheet would run gets a `'` before it. Also gives the columns that had some."""
+def _escape_formulas(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Put a `'` before text that a spreadsheet would run. Also gives the columns that had some."""
     names = [column.name for column in rows.select(pl.col(pl.String)) if column.str.contains(FORMULA).any()]
     return rows.with_columns(pl.col(names).str.replace(FORMULA, "'$1")), names

@@ -18,7 +18,7 @@ FIRST_DAY = date(1900, 3, 1)  # Excel's calendar is wrong or absent before it
 
 
 class Exact(float):
-    """XlsxWriter prints 16 digits, and a double can need 17."""
+    """A float that prints in full. XlsxWriter prints 16 digits, and a double can need 17."""
 
     def __format__(self, _: str) -> str:
         return repr(self)
@@ -64,7 +64,10 @@ def _write_rows(sheet: Worksheet, extract: Extract) -> None:
 
 
 def _append(sheet: Worksheet, line: int, rows: Iterable[Sequence[Any]]) -> int:
-    """Gives the next free line. Text is never taken for a formula, a link or a number."""
+    """Write rows from a line on, and give the next free line.
+
+    Text is never taken for a formula, a link or a number.
+    """
     for row in rows:
         for position, value in enumerate(row):
             if isinstance(value, float) and isfinite(value):

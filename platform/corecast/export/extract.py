@@ -14,6 +14,8 @@ NARROW = "Narrow it with --companies, --years, --where or --columns, or export i
 
 @dataclass
 class Extract:
+    """The selected rows and columns of a table, with their descriptions."""
+
     name: str
     description: str
     columns: dict[str, Column]
@@ -32,14 +34,14 @@ class Extract:
         return {name: plain(column.description) for name, column in self.columns.items()}
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """Counts the rows again, as a run may have written since."""
+        """The rows, in batches. They are counted again, as a run may have written since."""
         self.rows = 0
         for batch in self.read():
             self.rows += batch.height
             yield batch
 
     def refuse_over(self, kind: str, **limits: int) -> None:
-        """The limits are on `rows`, `columns` or `cells`."""
+        """Raise if the extract passes a format's limits on `rows`, `columns` or `cells`."""
         sizes = {"rows": self.rows, "columns": len(self.columns), "cells": self.rows * len(self.columns)}
         for unit, limit in limits.items():
             if sizes[unit] > limit:
@@ -49,7 +51,7 @@ class Extract:
 
 
 def refuse_long_text(rows: pl.DataFrame, kind: str, limit: int) -> None:
-    """Characters are counted in UTF-16, as Excel does."""
+    """Raise if a value is over a format's limit. Characters are counted in UTF-16, as Excel does."""
     for column in rows.select(pl.col(pl.String)):
         length = column.str.len_chars() + column.str.count_matches(r"[\x{10000}-\x{10FFFF}]")
         if (longest := length.top_k(1).sum()) > limit:

@@ -18,6 +18,8 @@ FORMATS = {".csv": "csv", ".parquet": "parquet", ".xlsx": "excel", ".dta": "stat
 
 @dataclass(frozen=True)
 class Exported:
+    """What an export wrote."""
+
     path: Path
     rows: int
     simulated: bool

@@ -22,11 +22,12 @@ class Condition(NamedTuple):
     parameters: list[Any]
 
 
-def listed(values: Values) -> list[Any]:
+def as_list(values: Values) -> list[Any]:
+    """One value or several, as a list."""
     return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
 
 
-def known(name: str, names: Collection[str], kind: str) -> str:
+def declared_name(name: str, names: Collection[str], kind: str) -> str:
     """The name as it is declared, whatever its letter case."""
     if found := next((each for each in names if each.lower() == name.strip().lower()), None):
         return found
@@ -42,7 +43,7 @@ def _unknown(name: str, names: Collection[str], kind: str) -> CorecastError:
 def condition(
     warehouse: Warehouse, source: str, name: str, sql: str, column: Column, values: list[Any]
 ) -> Condition:
-    """No value becomes part of the SQL."""
+    """The condition that a column has one of these values. No value becomes part of the SQL."""
     given = [value for value in values if value is not None and str(value).lower() != "null"]
     or_null = f" OR {sql} IS NULL" * (len(given) < len(values))
     if column.kind is pl.String:
@@ -58,7 +59,7 @@ def condition(
 
 
 def _matches(value: str, held: pl.Series, name: str) -> pl.Series:
-    """In any letter case, with `*` for any characters."""
+    """The stored values that match, in any letter case and with `*` for any characters."""
     pattern = ".*".join(map(pl.escape_regex, value.strip().split("*")))
     if (found := held.filter(held.str.contains(f"(?is)^{pattern}$"))).is_empty():
         raise _unknown(value, held.str.head(80).to_list(), name)

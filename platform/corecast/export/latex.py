@@ -27,10 +27,10 @@ UNPRINTABLE = re.compile(r"[^ -~¡-ÿŁłŒœŠšŽž‑–—‘’“”•…
 
 
 def escape(text: str) -> str:
-    return _spelled(text).translate(SYMBOLS)
+    return _printable(text).translate(SYMBOLS)
 
 
-def _spelled(text: str) -> str:
+def _printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda mark: f"<U+{ord(mark[0]):04X}>", " ".join(text.split()))
 
 
@@ -67,7 +67,7 @@ class _Printed(NamedTuple):
                 (p for least, p in PLACES.items() if isinstance(typical, float) and typical >= least), 4
             )
             spec = f"z,.{places}f"
-        texts = ["" if value is None else _spelled(format(value, spec)) for value in column]
+        texts = ["" if value is None else _printable(format(value, spec)) for value in column]
         width = max(map(len, [*heading, *texts]))
         if numeric:
             return cls(heading, [text.replace("-", "$-$") for text in texts], width, numeric)
@@ -75,12 +75,13 @@ class _Printed(NamedTuple):
 
 
 def _wrapping(text: str) -> str:
-    """A tag or an address has no spaces to break at."""
+    """Escaped text that may also break within words, as a tag or an address has no spaces to break at."""
     words = (r"\allowbreak{}".join(map(escape, re.findall(".{1,8}", word))) for word in text.split())
     return r"\raggedright " + " ".join(words)
 
 
 def _panels(columns: Mapping[str, _Printed], repeated: list[str]) -> Iterator[list[str]]:
+    """Group the columns into page-wide panels, each of which has the `repeated` ones."""
     panel = list(repeated)
     for name in (name for name in columns if name not in repeated):
         if panel != repeated and sum(min(columns[each].width, TEXT) + GAP for each in (*panel, name)) > PAGE:

@@ -12,10 +12,10 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.simulated import SIMULATED
 from corecast.export.extract import Extract, plain
-from corecast.export.filters import Condition, Values, condition, known, listed
+from corecast.export.filters import Condition, Values, as_list, condition, declared_name
 from corecast.export.identity import IDENTITY, Source, identified
 from corecast.returns.tables import RETURN_SIMULATIONS
-from corecast.sources.tickers import held_ciks
+from corecast.sources.tickers import stored_ciks
 from corecast.store.columns import flag, number
 from corecast.store.schema import Table
 from corecast.store.warehouse import Warehouse
@@ -28,6 +28,8 @@ ALTERNATIVES = ("model", "method", "target")  # a merge that overlooks one repea
 
 @dataclass(frozen=True)
 class Query:
+    """A FROM clause, and the conditions on its rows."""
+
     warehouse: Warehouse
     source: str
     conditions: tuple[Condition, ...] = ()
@@ -50,16 +52,18 @@ def select(
     columns: str | Iterable[str] | None,
     wide: bool,
 ) -> Extract:
-    table = warehouse.declared[known(name, warehouse.declared, "table")]
+    """The extract that the arguments of `export` ask for. Its rows are read as they are written."""
+    table = warehouse.declared[declared_name(name, warehouse.declared, "table")]
     _refuse_empty(warehouse, table)
     source, joins = identified(table)
     asked = [
-        (known(column, source, f"column of {table.name} named"), listed(v)) for column, v in where.items()
+        (declared_name(column, source, f"column of {table.name} named"), as_list(v))
+        for column, v in where.items()
     ]
     if companies is not None:
-        asked.append(("cik", held_ciks(warehouse, list(map(str, listed(companies))))))
+        asked.append(("cik", stored_ciks(warehouse, list(map(str, as_list(companies))))))
     if years is not None:
-        asked.append(("fiscal_year", listed(years)))
+        asked.append(("fiscal_year", as_list(years)))
     query, notes = Query(warehouse, joins), []
     for column, values in asked:
         if column not in source:
@@ -74,7 +78,9 @@ def select(
     key = [name for name, (sql, _) in source.items() if sql in {f't."{part}"' for part in table.key}]
     if columns is not None:
         identifiers = [name for name in source if name in (*IDENTITY, *key, "simulated")]
-        chosen = [known(column, source, f"column of {table.name} named") for column in listed(columns)]
+        chosen = [
+            declared_name(column, source, f"column of {table.name} named") for column in as_list(columns)
+        ]
         source = {
             name: source[name] for name in (*identifiers, *chosen, *(LONG if wide else ())) if name in source
         }
@@ -110,7 +116,10 @@ def select(
 
 
 def _widen(long: pl.DataFrame, features: list[str]) -> pl.DataFrame:
-    """polars' `pivot` would pass over the rows once for each of thousands of features."""
+    """Give each feature a column.
+
+    polars' `pivot` would pass over the rows once for each of thousands of features.
+    """
     long = long.filter(pl.col("feature").is_in(features))
     row = pl.struct("cik", "fiscal_year").rle_id()
     keys = long.filter(row.is_first_distinct()).drop(LONG)

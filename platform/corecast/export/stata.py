@@ -49,7 +49,7 @@ def write(extract: Extract, path: Path) -> None:
 
 
 def _cut(label: str, keep: int = 0) -> str:
-    """`keep` characters of the end stay, such as a tag's `.lag`."""
+    """Shorten a label to Stata's limit. `keep` characters of the end stay, such as a tag's `.lag`."""
     return label if len(label) <= LABEL else f"{label[: LABEL - 3 - keep]}...{label[len(label) - keep :]}"
 
 

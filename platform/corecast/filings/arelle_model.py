@@ -49,7 +49,10 @@ def arelle_model(path: Path, submission: Submission, taxonomy: Path | None, vali
 
 
 def lacks_taxonomy(model: Any) -> bool:
-    """Arelle raises nothing then: an instance loses its facts, and inline facts lose their concepts."""
+    """Whether Arelle failed to load the schema or taxonomy.
+
+    It raises nothing then: an instance loses its facts, and inline facts lose their concepts.
+    """
     return not model.facts or any(code in UNLOADED for code in model.errors)
 
 
@@ -121,7 +124,7 @@ def _cache_folder(taxonomy: Path) -> str:
 
 @cache
 def _unpacked(archive: Path) -> TemporaryDirectory[str]:
-    """Unpacked once, and removed when the process ends."""
+    """A folder with the zip's contents. It is unpacked once, and removed when the process ends."""
     folder = TemporaryDirectory()
     with zipfile.ZipFile(archive) as files:
         files.extractall(folder.name)

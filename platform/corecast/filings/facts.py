@@ -25,31 +25,33 @@ SCHEMA = {
 
 Context = tuple[date | None, date | None, str | None]  # period start, period end, dimensions
 Key = tuple[str, str | None, Context]  # concept, unit, context
-Reading = tuple[float | None, float | None, str | None]  # value, decimals, text
+FactValue = tuple[float | None, float | None, str | None]  # value, decimals, text
 Part = tuple[str, str | None, str]  # an element of a context or unit: lower-case local name, dimension, text
 
-UNKNOWN: Reading = (None, None, None)
+UNKNOWN: FactValue = (None, None, None)
 
 _DECLARATION = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']([^"']+)""")
 _STANDARD = re.compile(r"https?://(?:xbrl\.sec\.gov|fasb\.org|xbrl\.us)/([\w-]+)/\d{4}")
 
 
 def standard_prefix(namespace: str | None, declared: str) -> str:
-    """Filers choose their prefixes; the standard taxonomies get the ones that companyfacts uses."""
+    """The prefix that companyfacts uses for a standard taxonomy, or else the filer's `declared` one."""
     standard = _STANDARD.match(namespace or "")
     return standard[1] if standard else declared
 
 
 def dimensions_text(members: list[tuple[str, str]]) -> str | None:
+    """A context's dimensions as sorted `axis=member` pairs, joined by `;`. None if it has none."""
     return ";".join(sorted(f"{axis}={' '.join(member.split())}" for axis, member in members)) or None
 
 
 def unit_text(sides: list[list[str]]) -> str:
-    """From the measures above and below the line, as companyfacts spells them: `USD`, `USD/shares`."""
+    """A unit's name from its numerator and denominator, as companyfacts spells it: `USD`, `USD/shares`."""
     return "/".join("*".join(sorted(side)) for side in sides if side)
 
 
 def describe(key: Key) -> str:
+    """A fact's key in words, for messages."""
     concept, unit, (start, end, dimensions) = key
     return " ".join(str(part) for part in (concept, unit, start and f"{start} to", end, dimensions) if part)
 
@@ -63,15 +65,17 @@ class FactTable:
         self._renamed: dict[str, str] = {}
         self._contexts: dict[str | None, Context] = {}
         self._units: dict[str | None, str | None] = {None: None}
-        self._readings: dict[Key, Reading] = {}
-        self._duplicates: dict[Key, list[Reading]] = {}
+        self._facts: dict[Key, FactValue] = {}
+        self._duplicates: dict[Key, list[FactValue]] = {}
 
     def declare_namespaces(self, source: str) -> None:
+        """Note a document's namespaces, so that standard taxonomies get their usual prefixes."""
         self.namespaces |= dict(_DECLARATION.findall(source))
         prefixes = {prefix: standard_prefix(uri, prefix) for prefix, uri in self.namespaces.items()}
         self._renamed = {prefix: standard for prefix, standard in prefixes.items() if prefix != standard}
 
     def prefixes(self, namespace_end: str) -> list[str]:
+        """The declared prefixes whose namespace ends in this text."""
         return [prefix for prefix, uri in self.namespaces.items() if uri.endswith(namespace_end)]
 
     def add_context(self, name: str | None, parts: Iterable[Part]) -> None:
@@ -102,6 +106,7 @@ class FactTable:
         self._units[name] = unit_text(sides)
 
     def key(self, concept: str, context: str | None, unit: str | None) -> Key | None:
+        """A fact's key from its context and unit ids. None, with a problem, if either is undefined."""
         if context in self._contexts and unit in self._units:
             return self._name(concept), self._units[unit], self._contexts[context]
         undefined = f"unit {unit}" if context in self._contexts else f"context {context}"
@@ -109,7 +114,7 @@ class FactTable:
         return None
 
     def add_number(self, key: Key, digits: str, decimals: str | None) -> None:
-        """One conversion from text rounds once, so that 8.2e6 is exact."""
+        """Add a numeric fact from its text. One conversion from text rounds once, so that 8.2e6 is exact."""
         try:
             if not math.isfinite(value := float(digits) + 0.0):  # adding turns -0.0 into 0.0
                 raise ValueError(digits)
@@ -121,25 +126,26 @@ class FactTable:
         self.add(key, (None, None, text))
 
     def add_markup(self, key: Key, text: str) -> None:
-        """An instance's text blocks are escaped HTML."""
+        """Add a text fact without its markup: an instance's text blocks are escaped HTML."""
         self.add_text(key, " ".join((parse_html(text).text(separator=" ") if "</" in text else text).split()))
 
     def add_unreadable(self, key: Key, reason: str) -> None:
         self.problems.append(f"{describe(key)}: {reason}.")
         self.add(key, UNKNOWN)
 
-    def add(self, key: Key, reading: Reading) -> None:
-        if (first := self._readings.setdefault(key, reading)) is not reading:
-            self._duplicates.setdefault(key, [first]).append(reading)
+    def add(self, key: Key, fact: FactValue) -> None:
+        if (first := self._facts.setdefault(key, fact)) is not fact:
+            self._duplicates.setdefault(key, [first]).append(fact)
 
     def frame(self) -> pl.DataFrame:
-        if not self._readings:
+        """One row a fact, with duplicates resolved."""
+        if not self._facts:
             return pl.DataFrame(schema=SCHEMA)
         for key, duplicates in self._duplicates.items():
             if len(set(duplicates)) > 1:
-                self._readings[key] = self._settle(key, duplicates)
-        keys, readings = self._readings.keys(), self._readings.values()
-        groups = [(keys, 2), ([key[2] for key in keys], 3), (readings, 3)]
+                self._facts[key] = self._resolve_duplicates(key, duplicates)
+        keys, facts = self._facts.keys(), self._facts.values()
+        groups = [(keys, 2), ([key[2] for key in keys], 3), (facts, 3)]
         columns = [list(map(itemgetter(field), group)) for group, fields in groups for field in range(fields)]
         return pl.DataFrame(columns, schema=SCHEMA, orient="col")
 
@@ -149,17 +155,17 @@ class FactTable:
         prefix, colon, local = name.partition(":")
         return self._renamed.get(prefix, prefix) + colon + local
 
-    def _settle(self, key: Key, readings: list[Reading]) -> Reading:
+    def _resolve_duplicates(self, key: Key, duplicates: list[FactValue]) -> FactValue:
         """Of duplicates keep the most precise, then the most repeated. A tie between values leaves null."""
-        numbers = [(value, decimals) for value, decimals, _ in readings if value is not None]
+        numbers = [(value, decimals) for value, decimals, _ in duplicates if value is not None]
         if not numbers:
-            return next((reading for reading in readings if reading[2]), readings[0])
-        finest = min(_slack(decimals) for _, decimals in numbers)
+            return next((fact for fact in duplicates if fact[2]), duplicates[0])
+        finest = min(_rounding_error(decimals) for _, decimals in numbers)
         ((best, decimals), votes), *rivals = Counter(
-            n for n in numbers if _slack(n[1]) == finest
+            n for n in numbers if _rounding_error(n[1]) == finest
         ).most_common()
         if rivals or any(
-            abs(best - value) > (finest + _slack(places)) * 1.000001 for value, places in numbers
+            abs(best - value) > (finest + _rounding_error(places)) * 1.000001 for value, places in numbers
         ):
             is_tie = bool(rivals) and rivals[0][1] == votes
             values = ", ".join(sorted({f"{value:.15g}" for value, _ in numbers}))
@@ -170,6 +176,6 @@ class FactTable:
         return best, decimals, None
 
 
-def _slack(decimals: float | None) -> float:
+def _rounding_error(decimals: float | None) -> float:
     """How far a number rounded to these decimals may lie from the truth."""
     return 0.0 if decimals is None else 0.5 * 10 ** -max(decimals, -99)

@@ -13,7 +13,10 @@ _MARKER = re.compile(r"\W{1,3}|o|\(?\w{1,3}[.)]|(?:item|note) ?\d+\w?\W*", re.I)
 
 
 def table_lines(rows: list[list[Cell]]) -> list[str]:
-    """One line a row. Spacer columns go; an empty cell stays where a later one needs its place."""
+    """A table's text, one line a row.
+
+    Spacer columns go; an empty cell stays where a later one needs its place.
+    """
     rows = [_join_symbols(row) for row in rows]
     edges = _column_edges(rows)
     lines = []
@@ -32,6 +35,7 @@ def table_lines(rows: list[list[Cell]]) -> list[str]:
 
 
 def _join_symbols(row: list[Cell]) -> list[Cell]:
+    """Merge cells that hold only a currency sign, bracket or percent sign into their amounts."""
     joined = row[:1]
     for start, end, text in row[1:]:
         first, last, previous = joined[-1]
@@ -49,7 +53,10 @@ def _is_amount(text: str) -> bool:
 
 
 def _column_edges(rows: list[list[Cell]]) -> list[int]:
-    """The fewest columns such that every cell covers one; a cell belongs to the first that it covers."""
+    """The right edges of the fewest columns such that every cell covers one.
+
+    A cell belongs to the first that it covers.
+    """
     edges: list[int] = []
     for end, start in sorted({(end, start) for row in rows if len(row) > 1 for start, end, _ in row}):
         if not edges or start >= edges[-1]:

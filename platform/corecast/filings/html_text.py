@@ -14,7 +14,7 @@ from corecast.filings.html_tables import Cell, table_lines
 from corecast.filings.html_tree import parse_html
 
 LINE, PAGE, SPACE = "\x01", "\x02", "\x03"
-DROP, RAISED = "drop", "raised"
+DROP, SUPERSCRIPT = "drop", "raised"
 
 _BLOCKS = re.compile("div|p|li|d[td]|[uo]l|h[1-6]|center|blockquote|caption|address|section|article|table")
 _MAY_NEED_MARKS = (  # most cells and spans need none, and the parser rules them out faster than Python can
@@ -22,7 +22,7 @@ _MAY_NEED_MARKS = (  # most cells and spans need none, and the parser rules them
     ':is(span,font):is([style*="display"],[style*="padding-left"],[style*="top:-"],[style*="super"],'
     '[style*="hidden"]))'
 )
-_UNSEEN = ("head", "title", "script", "style", "ix:header")
+_HIDDEN_TAGS = ("head", "title", "script", "style", "ix:header")
 _PAGE_BREAK = re.compile(r"break-(before|after):(?:always|page)")
 _ENDS, _COLLAPSES = re.compile(f"([{LINE}{PAGE}])"), re.compile(r"[ \t\r\n]+")
 _GAP = re.compile(r"\xa0\s")
@@ -32,19 +32,19 @@ _ROW = re.compile(  # or a gap before several cells, or between a label and an a
     rf"{_TWO_NUMBERS.pattern}|(?:  (?:{_CELL} +)+|[A-Za-z.):] {{4,}}(?=\$|\S*\d[,.]\d)){_CELL}$"
 )
 _WIDEST_ROW = 200  # characters
-_TALLEST = 100  # rows that one cell may span
+_MAX_ROWSPAN = 100  # rows that one cell may span
 _LAYOUT_CELL = 400  # a cell with more characters than this, in several paragraphs, is a piece of the page
 
 
 def html_pages(source: str) -> list[list[str]]:
-    """Each paragraph and each table row is one line."""
+    """The document's pages, as lists of lines. Each paragraph and each table row is one line."""
     start, end = source.find("<ix:header>"), source.find("</ix:header>")  # around a third of the elements
     tree = parse_html(source[:start] + source[end:] if 0 <= start < end else source)
     for node in tree.css(_MAY_NEED_MARKS)[::-1]:  # an element's contents before itself
         before, after = _marks(node.tag, node.attrs.get("style"))
         if before is DROP:
             node.decompose()
-        elif before is RAISED:
+        elif before is SUPERSCRIPT:
             if node.text().strip().isdigit():  # a footnote's number must not become a digit of an amount
                 node.insert_before(" ")
         elif before:
@@ -66,7 +66,7 @@ def html_pages(source: str) -> list[list[str]]:
 def _marks(tag: str, style: str | None) -> tuple[str, str]:
     """What goes before and after an element. An inline one adds no space, unless it indents."""
     style = "".join((style or "").lower().split())
-    if tag in _UNSEEN or "display:none" in style or (tag == "span" and "visibility:hidden" in style):
+    if tag in _HIDDEN_TAGS or "display:none" in style or (tag == "span" and "visibility:hidden" in style):
         return DROP, ""
     if tag in ("br", "hr"):
         return PAGE if tag == "hr" or _PAGE_BREAK.search(style) else LINE, ""
@@ -74,7 +74,7 @@ def _marks(tag: str, style: str | None) -> tuple[str, str]:
         side = _PAGE_BREAK.search(style)
         return (LINE, LINE) if not side else (PAGE, LINE) if side[1] == "before" else (LINE, PAGE)
     if tag == "sup" or "align:super" in style or (tag == "span" and ";top:-" in style):
-        return RAISED, ""
+        return SUPERSCRIPT, ""
     return " " if tag not in ("td", "th") and ("padding-left" in style or "inline-block" in style) else "", ""
 
 
@@ -85,7 +85,7 @@ def _visible(text: str) -> str:
 
 
 def _keep_columns(text: str, row: re.Pattern[str]) -> str:
-    """A row that no-break spaces line up keeps them, as a row of a plain-text table does."""
+    """Protect the spacing of rows that no-break spaces line up, so that they read like plain-text rows."""
 
     def kept(line: str) -> str:
         shown = plain_text.table_row(_COLLAPSES.sub(" ", line).strip(" ").replace("\xa0", " "))
@@ -97,8 +97,9 @@ def _keep_columns(text: str, row: re.Pattern[str]) -> str:
 
 
 def _table(table: LexborNode) -> list[str]:
+    """A table's lines. One that only lays the page out gives its cells' text instead."""
     rows: list[list[Cell]] = []
-    hanging: dict[int, tuple[int, int]] = {}  # column -> last row and width of a cell that spans rows
+    spanning: dict[int, tuple[int, int]] = {}  # column -> last row and width of a cell that spans rows
     has_rowspans = table.css_first("[rowspan]") is not None
     for number, row in enumerate(table.css("tr")):
         cells, column = [], 0
@@ -107,9 +108,9 @@ def _table(table: LexborNode) -> list[str]:
                 continue
             width = _span(node.attrs.get("colspan"))
             if has_rowspans:
-                while hanging.get(column, (-1, 0))[0] >= number:
-                    column += hanging[column][1]
-                hanging[column] = (number + min(_span(node.attrs.get("rowspan")), _TALLEST) - 1, width)
+                while spanning.get(column, (-1, 0))[0] >= number:
+                    column += spanning[column][1]
+                spanning[column] = (number + min(_span(node.attrs.get("rowspan")), _MAX_ROWSPAN) - 1, width)
             if text := node.text().strip(" \n\xa0\x01\x02"):
                 if len(text) > _LAYOUT_CELL and LINE in text:
                     return [cell.text() for cell in table.css("td,th,caption")]

@@ -25,7 +25,10 @@ Edit = tuple[int, int, bytes]  # from, to, what goes there instead
 
 
 def parse_html(source: str, only_ix: bool = False) -> LexborHTMLParser:
-    """With `only_ix`, what lies outside the `ix:` elements is left out, which halves the work for facts."""
+    """Parse a document, refusing one that nests too deep.
+
+    With `only_ix`, what lies outside the `ix:` elements is left out, which halves the work for facts.
+    """
     tags = _Tags(data := source.encode())
     if tags.depth() > MAX_DEPTH:
         raise CorecastError(
@@ -66,7 +69,10 @@ class _Tags:
         return depth
 
     def end_tags(self) -> list[Edit]:
-        """XHTML closes any element with "/>". An HTML parser would leave it open, around all that follows."""
+        """The edits that give self-closed elements an end tag.
+
+        XHTML closes any element with "/>". An HTML parser would leave it open, around all that follows.
+        """
         closed = (self._steps == 0) & ~self._named(b"td") & ~self._named(b"br")
         return [
             (stop, stop, b"</%s>" % name[0])
@@ -75,6 +81,7 @@ class _Tags:
         ]
 
     def outside_ix(self) -> list[Edit]:
+        """The edits that delete all that lies outside the `ix:` elements."""
         is_ix = self._named(b"ix")
         after = np.cumsum(steps := self._steps[is_ix])
         if not len(after) or after.min() < 0:

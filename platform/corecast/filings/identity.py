@@ -28,6 +28,8 @@ _FILE_NAME = re.compile(r"(\d{1,10})-(\d{4}-\d\d-\d\d)(?!\d)")
 
 @dataclass(frozen=True)
 class Identity:
+    """Who filed a document, on which form and for which period. What the file does not state is None."""
+
     cik: int | None = None
     name: str | None = None
     ticker: str | None = None
@@ -40,7 +42,7 @@ class Identity:
 def find_identity(
     path: Path, submission: Submission, facts: pl.DataFrame, lines: Callable[[], list[str]]
 ) -> Identity:
-    """The SGML header is trusted first, then the tagged facts, the cover page and the path."""
+    """The filing's identity, from the SGML header, or else the tagged facts, the cover page or the path."""
 
     def header(label: str) -> str | None:
         found = re.search(rf"{label}:[ \t]*(\S.*)", submission.header)

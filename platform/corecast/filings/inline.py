@@ -15,7 +15,10 @@ _TRUE = ("true", "1")
 
 
 def read_inline(sources: list[str], table: FactTable) -> None:
-    """The documents of one filing are read together: one may hold the contexts for the others' facts."""
+    """Add the facts of one filing's inline documents to the table.
+
+    They are read together: one may hold the contexts for the others' facts.
+    """
     ix = [*table.prefixes("/inlineXBRL"), "ix"][0].lower()
     elements: dict[str, list[LexborNode]] = defaultdict(list)
     wanted = rf"[contextref],{ix}\:resources,{ix}\:continuation,{ix}\:exclude"
@@ -56,7 +59,10 @@ class _Facts:
         self._transform = cache(lambda name: find_transform(name, table.namespaces))
 
     def read_numbers(self, nodes: list[LexborNode]) -> None:
-        """Only `sign` negates and only `scale` scales, whatever the page shows around the digits."""
+        """Add the numeric facts.
+
+        Only `sign` negates and only `scale` scales, whatever the page shows around the digits.
+        """
         table = self._table
         for node in nodes:
             get = (attributes := node.attributes).get

@@ -13,6 +13,7 @@ _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 
 
 def read_instance(source: str, table: FactTable) -> None:
+    """Add the instance's contexts, units and facts to the table."""
     root = _parse(source)
     for context in root.iterchildren(f"{_XBRLI}context"):
         table.add_context(context.get("id"), _parts(context))

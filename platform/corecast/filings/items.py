@@ -71,6 +71,8 @@ _BODY = 150  # characters; with fewer, a label has nothing of its own to say
 
 @dataclass(frozen=True)
 class Heading:
+    """A line that may be an Item's heading."""
+
     line: int
     items: tuple[str, ...]  # "Items 1 and 2" names two
     weight: int  # how much it looks like a heading; 0 for a row of an index
@@ -141,7 +143,10 @@ def _read_labels(lines: list[str]) -> Iterator[_Label]:
 
 
 def _is_small_business(labels: list[_Label], form: str | None) -> bool:
-    """The titles decide: many filers kept their numbers when they changed from one form to the other."""
+    """Whether the Items are numbered as on Form 10-KSB.
+
+    The titles decide: many filers kept their numbers when they changed from one form to the other.
+    """
     votes = sum(
         (label.number == number) - (label.number == _SMALL_BUSINESS[number])
         for label in labels
@@ -152,6 +157,7 @@ def _is_small_business(labels: list[_Label], form: str | None) -> bool:
 
 
 def _item(label: _Label, renumbered: dict[str, str]) -> str:
+    """The Form 10-K Item that a label stands for. Its title can correct a mistyped number."""
     item = renumbered.get(label.number + label.letter, label.number + label.letter)
     if item not in TITLE or (label.is_bracketed and not TITLE[item].match(label.title)):
         item = renumbered.get(label.number, label.number)
@@ -162,14 +168,17 @@ def _item(label: _Label, renumbered: dict[str, str]) -> str:
 
 
 def _is_in_sentence(lines: list[str], label: _Label) -> bool:
-    """A citation in bold, or a link, often gets a line of its own."""
+    """Whether a label is only a citation within a sentence.
+
+    A citation in bold, or a link, often gets a line of its own.
+    """
     before = lines[label.line - 1][-10:] if label.line else ""
     is_cut = bool(_LEADS_IN.search(before)) or label.after.startswith((",", ";", "”"))
     return is_cut or label.is_quoted or bool(_GOES_ON.match(label.title))
 
 
 def find_bare_titles(lines: list[str], start: int = 0, stop: int | None = None) -> list[Heading]:
-    """For reports whose headings give each Item's title without the word "Item"."""
+    """The headings that give an Item's title without the word "Item"."""
     titles = []
     for index, line in enumerate(lines[start:stop], start):
         title = line.lstrip("0123456789. ").rstrip(".:")
@@ -190,7 +199,7 @@ def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = Fa
         label: sum(map(len, lines[label.body : end])) + max(len(lines[label.line]) - 2 * _TITLE_LENGTH, 0)
         for label, end in zip(labels, ends, strict=False)
     }
-    listed = _listed(sizes)
+    listed = _index_entries(sizes)
     candidates = [label for label in labels if label.weight and label not in listed]
     best: dict[int, tuple[int, list[Heading]]] = {-1: (0, [])}  # the last Item's place -> the best run to it
     for label in candidates:
@@ -207,7 +216,7 @@ def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = Fa
 
 
 def add_unlabelled(lines: list[str], headings: list[Heading], labels: list[Heading]) -> list[Heading]:
-    """Item 1, or another that the index lists, may have only its title where its heading belongs."""
+    """Add the headings of Item 1, and of others that the index lists, that are only a title."""
     listed = {"1"} | {label.items[0] for label in labels if label.items[0] in ("1A", "7", "7A")}
     for item in sorted(listed.difference(*(heading.items for heading in headings))):
         at = sum(_ORDER[heading.items[0]] < _ORDER[item] for heading in headings)
@@ -218,7 +227,7 @@ def add_unlabelled(lines: list[str], headings: list[Heading], labels: list[Headi
     return headings
 
 
-def _listed(sizes: dict[Heading, int]) -> set[Heading]:
+def _index_entries(sizes: dict[Heading, int]) -> set[Heading]:
     """The labels of any index: a rising run of them, close together, with page numbers or with no text."""
     runs: list[list[Heading]] = []
     for label in sizes:

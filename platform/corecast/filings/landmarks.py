@@ -10,6 +10,8 @@ from corecast.filings.lines import PAGE_NUMBER, has_amount, is_prose, is_row, pr
 
 
 class Kind(Enum):
+    """The part of a report that a heading opens."""
+
     BALANCE_SHEET = auto()
     CASH_FLOWS = auto()
     STATEMENT = auto()  # any other
@@ -27,14 +29,15 @@ class Kind(Enum):
 STATEMENTS = frozenset({Kind.BALANCE_SHEET, Kind.CASH_FLOWS, Kind.STATEMENT})
 _ENDS = frozenset({Kind.SIGNATURES, Kind.END})
 
-_WHOSE = r"(?:(?:consolidated|combined|audited|sector|comparative|carve-out|and) )*"
+_QUALIFIERS = r"(?:(?:consolidated|combined|audited|sector|comparative|carve-out|and) )*"
 _HEADINGS = {
-    Kind.BALANCE_SHEET: _WHOSE
+    Kind.BALANCE_SHEET: _QUALIFIERS
     + r"(?:balance sheets?|statements? of (?:\w+ )?(?:financial )?(?:position|condition))",
-    Kind.CASH_FLOWS: _WHOSE + r"(?:cash flows? statements?|statements? of (?:\w+ )?cash flows?)",
-    Kind.STATEMENT: _WHOSE
+    Kind.CASH_FLOWS: _QUALIFIERS + r"(?:cash flows? statements?|statements? of (?:\w+ )?cash flows?)",
+    Kind.STATEMENT: _QUALIFIERS
     + r"(?:(?:income|earnings) statements?|statements? of (?!financial accounting|management|resp))",
-    Kind.NOTES: rf"{_WHOSE}(?:foot)?notes to (?:the )?{_WHOSE}(?:(?:financial )?statements?|consolidated$)",
+    Kind.NOTES: rf"{_QUALIFIERS}(?:foot)?notes to (?:the )?{_QUALIFIERS}"
+    r"(?:(?:financial )?statements?|consolidated$)",
     Kind.FIRST_NOTE: r"note (?:1|a|one)\b(?![,)])"
     r"|\(?[1a][.)] .{0,60}(?:accounting policies|basis of presentation)",
     Kind.POLICIES: r"(?:summary of )?(?:significant )?accounting policies$",
@@ -88,6 +91,8 @@ _STATEMENT_PROSE, _OPINION_PROSE, _APPENDIX_PROSE = 3_000, 20_000, 8_000
 
 @dataclass(frozen=True)
 class Landmark:
+    """The line of a heading, and the kind of part that it opens."""
+
     line: int
     kind: Kind
 
@@ -101,16 +106,19 @@ class Statements:
 
 
 def find_landmarks(lines: list[str], ends: list[int]) -> list[Landmark]:
-    """`ends` are the lines known to start something else: Item headings and new documents."""
+    """The headings of the report's parts, in order.
+
+    `ends` are the lines known to start something else: Item headings and new documents.
+    """
     kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
-    real = {index: kind for index, kind in kinds.items() if _is_real(lines, index, kinds)}
-    listed = {i for at, kind in real.items() if kind is Kind.DISCUSSION for i in _own_contents(lines, at)}
-    real = _settle_notes({index: kind for index, kind in real.items() if index not in listed})
+    real = {index: kind for index, kind in kinds.items() if _opens_its_part(lines, index, kinds)}
+    listed = {i for at, kind in real.items() if kind is Kind.DISCUSSION for i in _topic_list(lines, at)}
+    real = _resolve_note_headings({index: kind for index, kind in real.items() if index not in listed})
     real |= dict.fromkeys([*ends, len(lines)], Kind.END)
     return [Landmark(*mark) for mark in sorted(real.items())]
 
 
-def _settle_notes(kinds: dict[int, Kind]) -> dict[int, Kind]:
+def _resolve_note_headings(kinds: dict[int, Kind]) -> dict[int, Kind]:
     """Keep a lesser sign of the notes, as their heading, only where the notes could begin."""
     last_heading = max((line for line, kind in kinds.items() if kind is Kind.NOTES), default=-1)
     settled: dict[int, Kind] = {}
@@ -141,7 +149,7 @@ def _title(line: str) -> str:
     return _FAR_WORDS.sub("", line.lstrip("| "))
 
 
-def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
+def _opens_its_part(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
     """Whether what a heading promises follows it. In an index or a sentence it does not."""
     line, kind = _title(lines[index]), kinds[index]
     if kind in STATEMENTS:
@@ -160,7 +168,7 @@ def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
         )
     if kind in (Kind.END, Kind.APPENDIX):
         return len(line) < 80
-    if kind is Kind.DISCUSSION and _own_contents(lines, index):
+    if kind is Kind.DISCUSSION and _topic_list(lines, index):
         return True
     below = lines[index + 1 : index + 2]
     if any(is_row(row) and _PAGED.search(row[-20:]) and not has_amount(row) for row in below):
@@ -172,7 +180,7 @@ def _is_real(lines: list[str], index: int, kinds: dict[int, Kind]) -> bool:
     return not is_listed and prose_follows(lines, index, 30 if kind is Kind.DISCUSSION else 8)
 
 
-def _own_contents(lines: list[str], heading: int) -> range:
+def _topic_list(lines: list[str], heading: int) -> range:
     """The list of topics, if any, that leads from the discussion's heading to its prose.
 
     A list that names other parts is the whole report's, unless the prose opens under one of its entries.

@@ -50,11 +50,11 @@ def _numbered(lines: list[str], start: int) -> dict[int, str]:
             style = (bool(label["word"]), bool(label["bracket"]), is_letter)
             title = f"{label[0].strip(' |')} {name[:_LONGEST_TITLE]}"
             styles[style].append((index, number, title))
-    runs = [(_counting(headings), style[0]) for style, headings in styles.items()]
+    runs = [(_longest_sequence(headings), style[0]) for style, headings in styles.items()]
     return max(runs, key=lambda run: len(run[0]) * (1 + 2 * run[1]), default=({}, False))[0]
 
 
-def _counting(headings: list[tuple[int, int, str]]) -> dict[int, str]:
+def _longest_sequence(headings: list[tuple[int, int, str]]) -> dict[int, str]:
     """The longest run whose numbers rise in small steps; of equals, the one that starts each note first."""
     best: dict[int, dict[int, str]] = {0: {}}
     for index, number, title in headings:

@@ -17,7 +17,7 @@ def outline(main: Text, form: str | None) -> tuple[dict[str, list[int]], list[in
     lines = main.lines
     labels = find_labels(lines, form)
     headings = choose_headings(lines, labels)
-    if _are_few(headings):
+    if _lack_main_items(headings):
         # Some filers leave the word "Item" out of their headings or their index.
         numbered = find_labels(
             [f"Item {line.lstrip()}" if line.lstrip()[:1].isdigit() else line for line in lines], form
@@ -27,7 +27,7 @@ def outline(main: Text, form: str | None) -> tuple[dict[str, list[int]], list[in
             return indexed, []
         for candidates in (labels, find_bare_titles(lines)):
             titles = choose_headings(lines, candidates, in_order=True)
-            if len(titles) >= max(len(headings), _FEWEST_TITLES) and not _are_few(titles):
+            if len(titles) >= max(len(headings), _FEWEST_TITLES) and not _lack_main_items(titles):
                 headings = titles
                 break
     else:
@@ -35,11 +35,12 @@ def outline(main: Text, form: str | None) -> tuple[dict[str, list[int]], list[in
     return _cut(lines, headings), [heading.line for heading in headings]
 
 
-def _are_few(headings: list[Heading]) -> bool:
+def _lack_main_items(headings: list[Heading]) -> bool:
     return sum(item in MAIN_ITEMS for heading in headings for item in heading.items) < 2
 
 
 def _cut(lines: list[str], headings: list[Heading]) -> dict[str, list[int]]:
+    """Each Item's lines, from its heading to the next."""
     items: dict[str, list[int]] = {}
     end = len(lines)
     below: list[int] = []

@@ -39,6 +39,8 @@ class Text:
 
 
 class _Shape(NamedTuple):
+    """A line reduced to what a running header or footer would repeat, with its page number."""
+
     pattern: str  # what would stay the same from page to page; empty for a line that cannot be furniture
     number: str | None = None
 
@@ -49,7 +51,7 @@ def join_pages(pages: list[list[str]]) -> Text:
     edges = [{shapes[line].pattern for line in page[:_EDGE] + page[-_EDGE:]} for page in pages]
     counts = Counter(pattern for edge in edges for pattern in edge)
     running = {"#"} | {pattern for pattern, count in counts.items() if pattern and count >= _REPEATS}
-    running |= _counting([shapes[page[-1]] for page in pages])
+    running |= _numbered_footers([shapes[page[-1]] for page in pages])
     # A page that lists Items is an index: what it says is not yet a running title.
     titles = [edge if sum(p.startswith("item") for p in edge) < _REPEATS else set() for edge in edges]
 
@@ -59,8 +61,8 @@ def join_pages(pages: list[list[str]]) -> Text:
         seen = set().union(*titles[max(index - 2, 0) : index])  # odd and even pages may have different ones
         number = None
         if len(pages) > 1:
-            page, top_number = _peel(page, shapes, running, seen)
-            page, number = _peel(page[::-1], shapes, running, seen)
+            page, top_number = _strip_edge(page, shapes, running, seen)
+            page, number = _strip_edge(page[::-1], shapes, running, seen)
             page, number = page[::-1], number or top_number
         starts.append((number, len(paragraphs)))
         for line in page:
@@ -84,8 +86,11 @@ def _shape(line: str) -> _Shape:
     return _Shape("" if _UNITS.search(line) else _CONTINUED.sub("", line).lower())
 
 
-def _counting(footers: list[_Shape]) -> set[str]:
-    """Footers whose words change with the chapter give themselves away by counting the pages."""
+def _numbered_footers(footers: list[_Shape]) -> set[str]:
+    """The patterns of footers whose numbers count the pages.
+
+    That finds those whose words change with the chapter.
+    """
     offsets = [
         int(f.number) - page if f.number and f.number.isdecimal() else None for page, f in enumerate(footers)
     ]
@@ -97,10 +102,13 @@ def _counting(footers: list[_Shape]) -> set[str]:
     }
 
 
-def _peel(
+def _strip_edge(
     lines: list[str], shapes: dict[str, _Shape], running: set[str], seen: set[str]
 ) -> tuple[list[str], str | None]:
-    """Drop furniture from one edge inwards. A running title stays where it first appears: it is a heading."""
+    """Drop headers, footers and page numbers from one edge inwards.
+
+    Gives the rest, and the page's number. A running title stays where it first appears: it is a heading.
+    """
     kept, page_number, peeled = [], None, 0
     for line in lines[:_EDGE]:
         pattern, number = shapes.get(line, _Shape(""))

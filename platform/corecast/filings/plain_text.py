@@ -22,19 +22,22 @@ def text_pages(source: str) -> list[list[str]]:
 
 
 def seems_cut_short(lines: list[str]) -> bool:
-    """Plain text has no end mark. But every 10-K is signed, and none stops in the middle of a paragraph."""
+    """Whether a plain-text filing looks truncated.
+
+    It has no end mark, but every 10-K is signed, and none stops in the middle of a paragraph.
+    """
     if not _SIGNED.search(" ".join(lines)):
         return True
     return is_prose(lines[-1]) and (lines[-1][-1].islower() or lines[-1][-1] == ",")
 
 
 def table_row(line: str) -> str:
-    """Each dollar sign moves up to its amount, and the columns stay where they are."""
+    """The row with each dollar sign moved up to its amount. The columns stay where they are."""
     return _LOOSE.sub(r"\1$", line.rstrip())
 
 
 def _unmarked_pages(part: str, is_whole: bool) -> list[str]:
-    """Where the filer marked no page ends, or only some, a centred number ends a page."""
+    """Split text into pages at centred numbers, where the filer marked no page ends, or only some."""
     return _NUMBERED_PAGE.split(part) if is_whole or part.count("\n") > _LONGEST_PAGE else [part]
 
 

@@ -25,6 +25,8 @@ _COVER_SOURCE = 300_000  # characters of markup that hold any cover page
 
 @dataclass(frozen=True, eq=False)
 class Filing:
+    """A parsed 10-K. Its text and sections are read when they are first asked for."""
+
     identity: Identity
     facts: pl.DataFrame
     contents: Callable[[], Contents] = field(repr=False)  # most of the work, which waits until it is needed

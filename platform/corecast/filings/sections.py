@@ -40,13 +40,15 @@ _STATEMENT = re.compile(
 )
 _BRIEF = 1_500  # characters
 _LONGEST_POINTER = 15_000  # with a caution about forward-looking statements
-_SUMS = 10  # a discussion that cites this many sums of money is no pointer
+_MANY_AMOUNTS = 10  # a discussion that cites this many sums of money is no pointer
 _PART_PROSE = 1_000  # characters; a part with fewer is only a mention
 _NEARBY = 60  # lines
 
 
 @dataclass(frozen=True)
 class Contents:
+    """A report's text, each Item's text, why any main Item is missing, and other problems."""
+
     text: str
     sections: dict[str, str]
     missing: dict[str, str]
@@ -103,7 +105,7 @@ class _Draft:
                 first = next(
                     (line for line in exhibits if _STATEMENT.match(self.lines[line])), len(self.lines)
                 )
-                self._settle("8", [line for line in exhibits if line >= first])
+                self._use_exhibit_or_drop("8", [line for line in exhibits if line >= first])
         elif not any(
             3 * len(run.lines) > len(best.lines) and self._in_item_8(run) for run in noted or [best]
         ):
@@ -115,7 +117,7 @@ class _Draft:
     def place(self, item: str, kind: Kind | None) -> None:
         """Look under a heading of its own for an Item that says little, or an Item 7 with no label."""
         own = self.items.get(item, [])
-        if not (self._is_slight(item) if own else item == "7"):
+        if not (self._is_short(item) if own else item == "7"):
             return
         statements = {line for run in self.runs if self._in_item_8(run) for line in run.lines}
         mentions = range(min(self.headings or own), own[-1] + 1) if own else ()  # titles in earlier Items
@@ -125,7 +127,9 @@ class _Draft:
             self._move(item, parts)
         elif own and self._is_pointer(item):
             rest = [line for line in self._exhibit_lines() if line not in statements]
-            self._settle(item, rest if item == "7" and any(self.lines[i].endswith(".") for i in rest) else [])
+            self._use_exhibit_or_drop(
+                item, rest if item == "7" and any(self.lines[i].endswith(".") for i in rest) else []
+            )
 
     def text(self, lines: list[int]) -> str:
         """An Item's text, which names the exhibit where it passes into one."""
@@ -139,21 +143,30 @@ class _Draft:
     def _opening(self, item: str) -> str:
         return " ".join(self.lines[line] for line in self.items.get(item, [])[:60])[:_LONGEST_POINTER]
 
-    def _sums(self, item: str) -> int:
+    def _amount_count(self, item: str) -> int:
         return sum(self.lines[line].count("$") or has_amount(self.lines[line]) for line in self.items[item])
 
-    def _is_slight(self, item: str) -> bool:
+    def _is_short(self, item: str) -> bool:
         length = sum(len(self.lines[line]) for line in self.items[item])
-        return length < _LONGEST_POINTER and self._sums(item) < _SUMS if item == "7" else length < _BRIEF
+        return (
+            length < _LONGEST_POINTER and self._amount_count(item) < _MANY_AMOUNTS
+            if item == "7"
+            else length < _BRIEF
+        )
 
     def _is_pointer(self, item: str) -> bool:
-        """Length alone is no test. Advice to read the Item beside the statements is no pointer either."""
+        """Whether an Item only refers to text elsewhere.
+
+        Length alone is no test. Advice to read the Item beside the statements is no pointer either.
+        """
         text = _READ_BESIDE.sub("", self._opening(item))
         if len(text) > _BRIEF:
             text = _CITES_STATEMENTS.sub(lambda found: " " * len(found[0]), text)
         if _POINTS_FAR.search(text):
-            return self._sums(item) < _SUMS / 2
-        return item == "7" and len(text) < _BRIEF and not self._sums(item) and bool(_POINTS.search(text))
+            return self._amount_count(item) < _MANY_AMOUNTS / 2
+        return (
+            item == "7" and len(text) < _BRIEF and not self._amount_count(item) and bool(_POINTS.search(text))
+        )
 
     def _has_figures(self, lines: Iterable[int]) -> bool:
         return any(has_amount(self.lines[line]) for line in lines)
@@ -167,7 +180,7 @@ class _Draft:
         return 2 * len(set(self.items.get("8", ())).intersection(run.lines)) > len(run.lines)
 
     def _belongs(self, run: Statements, best: Statements, earlier: set[int]) -> bool:
-        """Another registrant's statements belong with the best run, and so do its own that stand apart."""
+        """Whether a run goes with the best one: another registrant's statements, or its own set apart."""
         if Kind.NOTES in run.kinds:
             is_alongside = self._document(run.lines.start) == self._document(best.lines.start)
             return is_alongside and run.lines.start not in earlier and self._has_figures(run.lines)
@@ -186,8 +199,8 @@ class _Draft:
     def _exhibit_lines(self) -> range:
         return range(min(self.exhibits, default=len(self.lines)), len(self.lines))
 
-    def _settle(self, item: str, exhibit: list[int]) -> None:
-        """A pointer whose part has no clear bounds gets what of the exhibit may hold it, or is missing."""
+    def _use_exhibit_or_drop(self, item: str, exhibit: list[int]) -> None:
+        """Give a pointer with no clear target the exhibit's lines that may hold it, or mark it missing."""
         if exhibit:
             self.items[item] = self.items[item] + exhibit
             self.problems.append(f"Item {item} may hold more of the exhibit than its own part.")

@@ -28,7 +28,7 @@ _ERROR_PAGE = re.compile(
 _HTML = re.compile(r"<(?:html|body|div|p|font|span|br|tr|td|ul|h[1-6]|!doctype html)[\s/>]", re.I)
 _INSTANCE = re.compile(r"<(?:[\w-]+:)?xbrl\s")
 _SGML = re.compile(r"<((?:SEC|IMS)-DOCUMENT)>|<(?:SEC|IMS)-HEADER>|<SUBMISSION>|<DOCUMENT>")
-_OF_USE = ("10-K", "EX-13", "EX-99", "EX-101")
+_KEPT_TYPES = ("10-K", "EX-13", "EX-99", "EX-101")
 _SCHEMAS = {f"EX-101.{kind}" for kind in ("SCH", "CAL", "DEF", "LAB", "PRE", "REF")}
 _BINARY = ("<PDF>", "begin 644")
 _DOCUMENT = re.compile(r"<DOCUMENT>\s*<TYPE>[ \t]*([^\s<]*)")
@@ -37,6 +37,8 @@ _WRAPPED = re.compile(r"\s*<(?:XBRL|XML)>\s*")
 
 @dataclass(frozen=True, eq=False)
 class Document:
+    """One document of a submission, with its unparsed source."""
+
     type: str | None  # EDGAR's word for it, such as 10-K or EX-13; None outside an SGML wrapper
     source: str
     name: str = ""
@@ -54,6 +56,8 @@ class Document:
 
 @dataclass(frozen=True)
 class Submission:
+    """The parts of an EDGAR submission that make up the annual report."""
+
     header: str  # the SGML header; empty for a lone document
     main: Document
     exhibits: list[Document]  # those that can hold a part of the report, or its facts
@@ -67,7 +71,7 @@ class Submission:
 
 @contextmanager
 def opened(path: str | Path) -> Iterator[Submission]:
-    """A lone document or a full submission. A refusal raised while it is open gets the file's name."""
+    """Open a lone document or a full submission. An error raised while it is open gets the file's name."""
     try:
         yield _load(Path(path))
     except CorecastError as error:
@@ -139,7 +143,7 @@ def _documents(source: str) -> Iterator[Document]:
         if end < 0:
             raise CorecastError(_TRUNCATED)
         start = source.find("<TEXT>", opening.end(), end)
-        if start > 0 and (is_main or kind.startswith(_OF_USE)):
+        if start > 0 and (is_main or kind.startswith(_KEPT_TYPES)):
             body = source[start + len("<TEXT>") : end].rstrip().removesuffix("</TEXT>").strip("\r\n")
             if wrapper := _WRAPPED.match(body):
                 body = body[wrapper.end() : body.rfind("</")]

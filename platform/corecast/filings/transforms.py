@@ -21,6 +21,7 @@ _DAYS_A_MONTH = Decimal("30.4375")
 
 
 def find_transform(format_name: str, namespaces: dict[str, str]) -> Transform | None:
+    """The function for an inline fact's `format`, such as `ixt:num-dot-decimal`. None if it is unknown."""
     prefix, _, name = format_name.rpartition(":")
     namespace = namespaces.get(prefix, "")
     if namespace == SEC_NAMESPACE:
@@ -46,7 +47,10 @@ def _duration(years: int = 0, months: int = 0, days: int = 0, hours: int = 0) ->
 
 
 def _decimal_duration(steps: dict[str, int | Decimal], text: str) -> str:
-    """`steps` gives each unit, largest first, and how many of it make the unit before."""
+    """A decimal count of some unit as an ISO 8601 duration.
+
+    `steps` gives each unit, largest first, and how many of it make the unit before.
+    """
     rest, parts = abs(Decimal(text)), {}
     for unit, factor in steps.items():
         whole, rest = divmod(rest * factor, 1)

@@ -39,17 +39,22 @@ TAIL = 4  # the kernel regression sees changes beyond a quarter of a swing on a 
 
 
 class Blend(NamedTuple):
+    """A fitted ensemble, with the boosted trees that explain it."""
+
     predict: Callable[[pl.DataFrame], np.ndarray]
     forest: "Booster"
 
 
 def direction(past: pl.DataFrame) -> Learned:
-    """The mean of boosted trees and a kernel regression, calibrated on companies held out."""
+    """Fit the chance of a rise: the mean of boosted trees and a kernel regression.
+
+    It is calibrated on companies held out.
+    """
 
     def fit(rows: pl.DataFrame) -> Blend:
         outcomes = rows["outcome"].to_numpy()
         (forest,) = trees(matrix(rows), outcomes, **DIRECTION_TREES)
-        smooth = _smooth(rows, outcomes)
+        smooth = _kernel_regression(rows, outcomes)
         return Blend(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
 
     score, forest = fit(past)
@@ -65,8 +70,11 @@ def direction(past: pl.DataFrame) -> Learned:
 
 
 def level(past: pl.DataFrame) -> Learned:
-    """The change in net income, in swings: the mean of trees for its median, and of trees and a kernel
-    regression for the move from core earnings. Quantiles come from the errors on companies held out."""
+    """Fit next year's net income, through its change over `swing`.
+
+    That is the mean of trees for its median, and of trees and a kernel regression for the move from core
+    earnings. Quantiles come from the errors on companies held out.
+    """
     past = training_rows(past, (pl.col("next_net_income") - pl.col("net_income")) / swing)
 
     def core_gap(rows: pl.DataFrame) -> np.ndarray:
@@ -76,7 +84,7 @@ def level(past: pl.DataFrame) -> Learned:
         outcomes = rows["outcome"].to_numpy()
         move = outcomes - core_gap(rows)
         forest, from_core = trees(matrix(rows), outcomes, move, **LEVEL_TREES)
-        smooth = _smooth(rows, np.arcsinh(TAIL * move))
+        smooth = _kernel_regression(rows, np.arcsinh(TAIL * move))
 
         def predict(new: pl.DataFrame) -> np.ndarray:
             moves = from_core.predict(matrix(new)) + np.sinh(smooth(new)) / TAIL
@@ -106,7 +114,8 @@ def level(past: pl.DataFrame) -> Learned:
     return Learned(forecast, _importance(forest, past))
 
 
-def _smooth(rows: pl.DataFrame, outcomes: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
+def _kernel_regression(rows: pl.DataFrame, outcomes: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
+    """Fit a kernel ridge regression on the features' ranks."""
     ranks = ranker(inputs := matrix(rows))
     predict = kernel_ridge(ranks(inputs), outcomes)
     return lambda new: predict(ranks(matrix(new)))
@@ -123,11 +132,14 @@ def _held_out(past: pl.DataFrame, fit: Callable[[pl.DataFrame], Blend]) -> np.nd
 
 def _drivers(forest: "Booster", rows: pl.DataFrame) -> pl.Series:
     """The features that move each row's trees the most, by SHAP value, such as `+accruals, -tax_rate`."""
-    names, pushes = feature_names(rows), np.asarray(forest.predict(matrix(rows), pred_contrib=True))[:, :-1]
-    strongest = np.argsort(-np.abs(pushes), axis=1, kind="stable")[:, :DRIVERS]
+    names, contributions = (
+        feature_names(rows),
+        np.asarray(forest.predict(matrix(rows), pred_contrib=True))[:, :-1],
+    )
+    strongest = np.argsort(-np.abs(contributions), axis=1, kind="stable")[:, :DRIVERS]
     return pl.Series(
-        ", ".join(f"{'+' if push[n] > 0 else '-'}{names[n]}" for n in top if push[n])
-        for push, top in zip(pushes, strongest, strict=True)
+        ", ".join(f"{'+' if contribution[n] > 0 else '-'}{names[n]}" for n in top if contribution[n])
+        for contribution, top in zip(contributions, strongest, strict=True)
     )
 
 

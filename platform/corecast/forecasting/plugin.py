@@ -26,6 +26,8 @@ PARTS = {"FEATURES": dict, "CLASSIFIERS": dict, "REGRESSORS": dict, "ASSETS": li
 
 @dataclass(frozen=True)
 class Plugin:
+    """What a plugin file defines."""
+
     features: dict[str, pl.Expr] = field(default_factory=dict)
     classifiers: dict[str, Any] = field(default_factory=dict)
     regressors: dict[str, Any] = field(default_factory=dict)
@@ -33,7 +35,10 @@ class Plugin:
     assets: list[Any] = field(default_factory=list)
 
     def versioned(self, estimator: Any) -> Estimator:
-        """With its version: a library's estimator changes with its settings, and own code with any edit."""
+        """The estimator with its version.
+
+        A library's estimator changes with its settings, and own code with any edit.
+        """
         sent = cloudpickle.dumps(estimator)  # only own code needs cloudpickle to rebuild it
         return Estimator(estimator, self.version if b"cloudpickle" in sent else fingerprint(sent))
 
@@ -62,6 +67,7 @@ class Plugin:
 
 
 def load(path: Path | None) -> Plugin:
+    """Run a plugin file, and check what it defines. No path gives an empty plugin."""
     if path is None:
         return Plugin()
     found, version = _run(path)

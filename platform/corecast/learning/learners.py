@@ -74,16 +74,20 @@ def kernel_ridge(inputs: np.ndarray, outcomes: np.ndarray, landmarks: int = 1000
 
 
 def with_constant(inputs: np.ndarray) -> np.ndarray:
+    """The inputs after a first column of ones."""
     return np.column_stack([np.ones(len(inputs)), inputs])
 
 
 def least_squares(inputs: np.ndarray, outcomes: np.ndarray) -> Transform:
+    """Fit OLS with an intercept, and give the function that predicts."""
     scale = inputs.std(axis=0) + (inputs.std(axis=0) == 0)
     slopes = np.linalg.lstsq(with_constant(inputs / scale), outcomes)[0]
     return lambda rows: (with_constant(rows / scale) * slopes).sum(axis=1)
 
 
 class Logit(NamedTuple):
+    """A fitted logistic regression. Calling it gives probabilities."""
+
     slopes: np.ndarray  # the constant first
     z: np.ndarray  # each slope over its standard error, without the constant
 
@@ -92,8 +96,9 @@ class Logit(NamedTuple):
 
 
 def logit(inputs: np.ndarray, outcomes: np.ndarray) -> Logit:
-    """Newton's method, with a ridge too slight to matter unless columns repeat or separate the outcomes.
+    """Fit a logistic regression by Newton's method.
 
+    Its ridge is too slight to matter unless columns repeat or separate the outcomes.
     statsmodels' Logit fails on those, and scikit-learn's gives no standard errors.
     """
     design = with_constant(inputs)

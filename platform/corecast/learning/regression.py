@@ -18,7 +18,10 @@ class Regression(NamedTuple):
 def regress(
     y: ArrayLike, x: ArrayLike, clusters: ArrayLike, effects: ArrayLike | None = None
 ) -> Regression | None:
-    """With an intercept for each value of `effects`, or else one. None if the data cannot tell the slopes."""
+    """Regress y on x, with an intercept for each value of `effects`, or else one.
+
+    None if the data cannot tell the slopes.
+    """
     y = np.asarray(y, float)
     x = np.column_stack([np.asarray(x, float)])
     levels, level = np.unique(np.zeros(len(y)) if effects is None else effects, return_inverse=True)
@@ -48,7 +51,7 @@ def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> tuple[float, float
 
 
 def _errors(influence: np.ndarray, clusters: ArrayLike, freedom: int) -> np.ndarray:
-    """`influence` is what each row adds to each estimate's error."""
+    """Cluster-robust standard errors. `influence` is what each row adds to each estimate's error."""
     sums = _sums(influence, np.unique(clusters, return_inverse=True)[1])
     if len(sums) < 2:
         return np.full(influence.shape[1], np.nan)

@@ -25,6 +25,8 @@ log = logging.getLogger("corecast")
 
 
 class Batches:
+    """The home's open batches, and the requests being gathered for the next one."""
+
     def __init__(self, session: Session) -> None:
         self._session, self._server = session, session.server
         self._folder = session.replies.home / FOLDER / "batches"
@@ -43,11 +45,12 @@ class Batches:
         return waiting if request.key in self._waiting else self._failures.get(request.key)
 
     def add(self, request: Request) -> None:
-        most, line = self._session.model.cost(request.worst_usage, batch=True), request_line(request)
+        """Queue a request, and reserve its worst-case cost. A full batch is submitted first."""
+        worst_cost, line = self._session.model.cost(request.worst_usage, batch=True), request_line(request)
         if len(self._drafted) == MAX_LINES or self._draft.tell() + len(line) > MAX_BYTES:
             self.submit()
-        self._session.budget.hold(most, wait=False)
-        self._held[request.key] = most
+        self._session.budget.hold(worst_cost, wait=False)
+        self._held[request.key] = worst_cost
         self._draft.write(line)
         self._drafted.append(request.key)
         self._waiting.add(request.key)
@@ -122,7 +125,10 @@ class Batches:
         return True
 
     def _find(self, record: Json) -> "Batch | None":
-        """A run that died while it started a batch never learnt its id, or never started it."""
+        """The record's batch on the server, if there is one.
+
+        A run that died while it started a batch never learnt its id, or never started it.
+        """
         import openai
 
         batches = self._server.client.batches

@@ -20,7 +20,10 @@ log = logging.getLogger("corecast")
 
 @dataclass(eq=False)
 class Job:
-    """A conversation is built whenever it is needed, so that no run holds all its filings in memory."""
+    """One conversation to finish, and how to save its result.
+
+    The conversation is built whenever it is needed, so that no run holds all its filings in memory.
+    """
 
     conversation: Callable[[], Conversation]
     save: Callable[[list[str], str | None], None]  # takes the replies' keys, or why there are none
@@ -29,6 +32,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Route:
+    """How requests reach the model. The default is live calls."""
+
     batch: bool = False
     export_to: Path | None = None  # With either file, no server is called.
     import_from: Path | None = None
@@ -36,7 +41,10 @@ class Route:
 
 
 def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
-    """Every job is saved, with its replies or with a reason. `session.fatal` tells if the calls stopped."""
+    """Carry out the jobs, and save each with its replies or with why it has none.
+
+    `session.fatal` tells if the calls stopped.
+    """
     if route.import_from:
         _import(session, route.import_from)
     # Two runs at once would each start a batch of the same requests.
@@ -54,7 +62,7 @@ def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
 
 
 def _in_batches(session: Session, batches: Batches, jobs: Sequence[Job]) -> None:
-    """Each round sends every conversation's next request."""
+    """Advance the jobs through the Batch API. Each round sends every conversation's next request."""
     deadline = time.monotonic() + session.settings.llm_batch_wait
     while True:
         for job in jobs:
@@ -66,6 +74,7 @@ def _in_batches(session: Session, batches: Batches, jobs: Sequence[Job]) -> None
 
 
 def _advance(session: Session, batches: Batches, job: Job, send: Callable[[Request], None]) -> None:
+    """Send a job's remaining requests in turn, and save its replies or why it stopped."""
     if job.is_done:
         return
     try:
@@ -82,6 +91,7 @@ def _advance(session: Session, batches: Batches, job: Job, send: Callable[[Reque
 
 
 def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], route: Route) -> None:
+    """Log the likely cost. Refuse a run that would pass the cap, unless it may be done in part."""
     calls, dollars = 0, 0.0
     for job in jobs:
         with suppress(NoReply):  # reported when its turn comes

@@ -33,8 +33,8 @@ def keep_results(session: Session, text: str, max_output: int, held: Mapping[str
         if not (isinstance(key, str) and re.fullmatch("[0-9a-f]{64}", key)):
             failures[f"line {number}"] = "it is not JSON with the custom_id of an exported request"
         elif not dig(body, "choices"):
-            said = dig(result, "error", "message") or dig(body, "error", "message") or "it holds no reply"
-            failures[key] = f"the batch request failed: {session.server.quote(said)}"
+            message = dig(result, "error", "message") or dig(body, "error", "message") or "it holds no reply"
+            failures[key] = f"the batch request failed: {session.server.quote(message)}"
         elif not (saved := session.replies.get(key)) or (saved.is_cut_off and saved.response != body):
-            session.keep(key, body, max_output, batch=True, most=held.get(key, 0.0))
+            session.keep(key, body, max_output, batch=True, worst_cost=held.get(key, 0.0))
     return failures

@@ -7,7 +7,10 @@ from corecast.llm.messages import NoReply, Usage
 
 
 class Budget:
-    """A call goes out only if the most that it could cost fits beside all that is spent or under way."""
+    """A run's spending, against its cap.
+
+    A call goes out only if the most that it could cost fits beside all that is spent or under way.
+    """
 
     def __init__(self, cap: float, advice: str = "run again, or raise --max-cost") -> None:
         self.cap, self._advice = cap, advice
@@ -16,24 +19,27 @@ class Budget:
         self._held: list[float] = []
         self._changed = threading.Condition()
 
-    def hold(self, most: float, wait: bool = True) -> None:
-        """With `wait`, the calls under way may first give back what they did not need."""
+    def hold(self, worst_cost: float, wait: bool = True) -> None:
+        """Reserve a call's worst-case cost, or raise NoReply.
+
+        With `wait`, the calls under way may first give back what they did not need.
+        """
 
         def fits() -> bool:
-            return self.spent + sum(self._held) + most <= self.cap
+            return self.spent + sum(self._held) + worst_cost <= self.cap
 
         with self._changed:
             self._changed.wait_for(lambda: fits() or not (wait and self._held))
             if not fits():
                 raise NoReply(
-                    f"not asked: the call could cost up to ${most:.4f}, which might pass the cap of "
+                    f"not asked: the call could cost up to ${worst_cost:.4f}, which might pass the cap of "
                     f"${self.cap:g}; {self._advice}"
                 )
-            self._held.append(most)
+            self._held.append(worst_cost)
 
-    def release(self, most: float) -> None:
+    def release(self, worst_cost: float) -> None:
         with self._changed:
-            self._held.remove(most)
+            self._held.remove(worst_cost)
             self._changed.notify_all()
 
     def charge(self, dollars: float, usage: Usage) -> None:
@@ -53,7 +59,7 @@ class Pace:
         self._lock = threading.Lock()
 
     def book(self, tokens: int) -> float:
-        """Gives the seconds to wait before the call."""
+        """Reserve the next slot, and give the seconds to wait for it."""
         with self._lock:
             now = time.monotonic()
             start = max(now, self._next)

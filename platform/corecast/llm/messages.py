@@ -19,6 +19,8 @@ class NoReply(Exception):
 
 
 class Usage(NamedTuple):
+    """The token counts of one call."""
+
     input: int = 0
     output: int = 0
     cached: int = 0  # of the input
@@ -41,7 +43,7 @@ class Conversation:
         return thread
 
     def input_tokens(self, reply: int = 0) -> list[int]:
-        """Of each call, if every reply has this many tokens."""
+        """The estimated input tokens of each call, if every reply has `reply` tokens."""
         total = count_tokens(self.system + (json.dumps(self.schema) if self.schema else "")) - reply
         return [total := total + reply + count_tokens(turn) for turn in self.turns]
 
@@ -65,6 +67,7 @@ class Request:
 
     @property
     def worst_usage(self) -> Usage:
+        """The most tokens that this request could be billed for."""
         most = TOKEN_MARGIN * (self.tokens + count_tokens(json.dumps(dict(self.parameters))))
         return Usage(most, self.max_output, cache_writes=most)
 
@@ -98,6 +101,7 @@ class Reply:
         return SMALLEST_WINDOW <= self.usage.input < 0.7 * request.tokens
 
     def text(self) -> str:
+        """The reply's content. Raises NoReply if it is a refusal, cut off or empty."""
         choice = dig(self.response, "choices", 0)
         if refusal := dig(choice, "message", "refusal"):
             raise NoReply(f"the model refused: {_encodable(str(refusal)[:200])}")
@@ -114,7 +118,7 @@ class Reply:
 
 
 def without_reasoning(text: str) -> str:
-    """Some local models think aloud before they answer."""
+    """The text after any `</think>`. Some local models think aloud before they answer."""
     return text.rpartition("</think>")[2]
 
 

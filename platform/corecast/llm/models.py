@@ -13,7 +13,7 @@ LONG_PROMPT = 272_000  # tokens, beyond which GPT-6 charges more
 
 @dataclass(frozen=True)
 class LanguageModel:
-    """Prices are in dollars a million tokens."""
+    """A model's prices, in dollars a million tokens, and its context window."""
 
     input: float
     cached: float
@@ -39,7 +39,10 @@ KNOWN = {  # OpenAI's list prices in January 2027
 
 
 def find_model(settings: LLMSettings, is_local: bool) -> LanguageModel:
-    """The settings override what is known. An unknown model is free only on this machine."""
+    """The chosen model's prices and window.
+
+    The settings override what is known. An unknown model is free only on this machine.
+    """
     name = settings.llm_model
     model = KNOWN.get(re.sub(r"-\d{4}-\d\d-\d\d$", "", name))
     if not (model or settings.llm_prices or is_local):

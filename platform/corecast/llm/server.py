@@ -24,7 +24,10 @@ TOO_LONG = re.compile(r"context[ _](?:length|size|window)|request too large", re
 
 
 class Server:
-    """The key stays in the environment and in the client. It is struck from whatever a server says."""
+    """The client of one API server.
+
+    The key stays in the environment and in the client. It is struck from whatever a server says.
+    """
 
     def __init__(self, timeout: float, sleep: Callable[[float], object]) -> None:
         self._timeout, self._sleep = timeout, sleep
@@ -52,10 +55,13 @@ class Server:
         return openai.OpenAI(api_key=key or "none", base_url=self._url, timeout=self._timeout, max_retries=0)
 
     def call(self, action: Callable[[], Result], retry: bool = True) -> Result:
-        """Retries what may pass. Raises NoReply if this call is lost, and CorecastError if all would be."""
+        """Run an API call, retrying transient errors.
+
+        Raises NoReply if this call is lost, and CorecastError if all would be.
+        """
         import openai
 
-        def may_pass(error: BaseException) -> bool:
+        def is_transient(error: BaseException) -> bool:
             if isinstance(error, openai.APIStatusError):
                 is_busy = error.status_code in (408, 409, 429) or error.status_code >= 500
                 return is_busy and error.type != "insufficient_quota" and not TOO_LONG.search(error.message)
@@ -66,32 +72,36 @@ class Server:
             return bool(is_timeout) and state.attempt_number >= TIMEOUT_ATTEMPTS
 
         attempts = stop_after_attempt(ATTEMPTS if retry else 1)
-        patiently = Retrying(
-            retry=retry_if_exception(may_pass),
+        retrying = Retrying(
+            retry=retry_if_exception(is_transient),
             wait=_pause,
             stop=lambda state: attempts(state) or timed_out(state),
             sleep=self._sleep,  # type: ignore[arg-type]
             reraise=True,
         )
         try:
-            return patiently(action)
+            return retrying(action)
         except openai.APIError as error:
-            verdict = self._verdict(error)
-        raise verdict  # outside the handler, so that no traceback carries the server's own words
+            failure = self._translate_error(error)
+        raise failure  # outside the handler, so that no traceback carries the server's own words
 
     def without_key(self, response: Json) -> Json:
-        """A proxy may echo the request's headers. A short key is a dummy, and may be a word."""
+        """The response with the API key redacted, as a proxy may echo the request's headers.
+
+        A short key is left: it is a dummy, and may be a word.
+        """
         if len(key := _key()) < SHORTEST_KEY:
             return response
         return dict(json.loads(json.dumps(response).replace(json.dumps(key)[1:-1], "[key]")))
 
     def quote(self, words: object) -> str:
+        """A server's words, fit for a message: short, printable and with secrets redacted."""
         secrets = [_key(), urlsplit(self._url).password]
         pattern = "|".join([*(rf"(?<!\w){re.escape(each)}" for each in secrets if each), r"\bsk-[\w*-]+"])
         text = re.sub(pattern, "[key]", str(words))
         return "".join(c if c.isprintable() else " " for c in text)[:300].rstrip(". ")
 
-    def _verdict(self, error: "openai.APIError") -> Exception:
+    def _translate_error(self, error: "openai.APIError") -> Exception:
         import openai
 
         if isinstance(error, openai.APITimeoutError):
@@ -100,19 +110,19 @@ class Server:
             return CorecastError(
                 f"Cannot reach {self.host}. Check OPENAI_BASE_URL and that the server is up."
             )
-        said = f"{self.host} answered {error.status_code}: "
-        said += self.quote(dig(error.body, "message") or error.message)
+        message = f"{self.host} answered {error.status_code}: "
+        message += self.quote(dig(error.body, "message") or error.message)
         if error.type == "insufficient_quota":
-            return CorecastError(f"The account's quota is spent ({said}). Add credit, and run again.")
+            return CorecastError(f"The account's quota is spent ({message}). Add credit, and run again.")
         if error.status_code in (401, 403):
-            return CorecastError(f"{said}. Check OPENAI_API_KEY.")
+            return CorecastError(f"{message}. Check OPENAI_API_KEY.")
         if error.status_code in (404, 405):
             return CorecastError(
-                f"{said}. Check CORECAST_LLM_MODEL and OPENAI_BASE_URL; most servers have no --batch."
+                f"{message}. Check CORECAST_LLM_MODEL and OPENAI_BASE_URL; most servers have no --batch."
             )
         if TOO_LONG.search(error.message):
-            return NoReply(f"too long for the model ({said}); set CORECAST_LLM_CONTEXT to what it takes")
-        return NoReply(said)
+            return NoReply(f"too long for the model ({message}); set CORECAST_LLM_CONTEXT to what it takes")
+        return NoReply(message)
 
 
 def _key() -> str:

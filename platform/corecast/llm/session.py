@@ -21,11 +21,15 @@ USUAL_OUTPUT = 4000  # tokens a reply, for estimates
 
 
 class Progress(NamedTuple):
+    """How far a conversation has come."""
+
     keys: list[str]  # of the replies that there are
     next: Request | None  # None when the conversation is over
 
 
 class Session:
+    """One run's model, server, budget and saved replies."""
+
     def __init__(self, settings: LLMSettings, home: Path) -> None:
         self.settings, self.replies = settings, Replies(home)
         self._stopping = threading.Event()
@@ -85,11 +89,11 @@ class Session:
                 self._stopping.set()
                 raise NoReply(str(error)) from None
 
-    def keep(self, key: str, response: Json, max_output: int, batch: bool, most: float = 0.0) -> None:
+    def keep(self, key: str, response: Json, max_output: int, batch: bool, worst_cost: float = 0.0) -> None:
         """Save a reply and charge for it. One that does not count its tokens is charged `most`."""
         response = self.server.without_key(response)
         reply = Reply(response, max_output)
-        dollars = self.model.cost(reply.usage, batch) if reply.usage.input else most
+        dollars = self.model.cost(reply.usage, batch) if reply.usage.input else worst_cost
         self.budget.charge(dollars, reply.usage)  # first, as it is billed even if the disk is full
         self.replies.put(key, replace(reply, dollars=dollars))
         self._fresh.add(key)
@@ -98,8 +102,8 @@ class Session:
         import httpx2
         import openai
 
-        client, most = self.server.client, self.model.cost(request.worst_usage)
-        self.budget.hold(most)
+        client, worst_cost = self.server.client, self.model.cost(request.worst_usage)
+        self.budget.hold(worst_cost)
         try:
             self._sleep(self._pace.book(request.tokens))
             raw = client.chat.completions.with_raw_response.create(
@@ -109,15 +113,17 @@ class Session:
             with suppress(ValueError):
                 response = raw.http_response.json()
             if not (isinstance(response, dict) and "choices" in response):
-                self.budget.charge(most, Usage())
+                self.budget.charge(worst_cost, Usage())
                 raise NoReply(f"{self.server.host} sent no chat completion: {self.server.quote(raw.text)}")
-            self.keep(request.key, response, request.max_output, batch=False, most=most)
+            self.keep(request.key, response, request.max_output, batch=False, worst_cost=worst_cost)
         except openai.APIConnectionError as error:  # A time-out is one.
             if not isinstance(error.__cause__, httpx2.ConnectError):
-                self.budget.charge(most, Usage())  # The server may have finished, and billed, without us.
+                self.budget.charge(
+                    worst_cost, Usage()
+                )  # The server may have finished, and billed, without us.
             raise
         finally:
-            self.budget.release(most)
+            self.budget.release(worst_cost)
 
     def _sleep(self, seconds: float) -> None:
         if self._stopping.wait(seconds):

@@ -15,14 +15,16 @@ FOLDER = "llm"
 
 
 def write_record(path: Path, record: Json) -> None:
+    """Write a JSON file atomically, with the format's version."""
     write_whole(path, json.dumps({"format": FORMAT} | record, indent=1, default=str).encode())
 
 
 class Damaged(CorecastError, NoReply):
-    """A file that costs one filing its result, and does not stop the others."""
+    """A saved file is unreadable. That costs one filing its result, and does not stop the others."""
 
 
 def read_record(path: Path, *required: str) -> Json:
+    """Read a JSON file of `write_record`. Raises Damaged if it is malformed or lacks a `required` field."""
     try:
         record = json.loads(path.read_bytes())
         if record["format"] > FORMAT:
@@ -34,6 +36,8 @@ def read_record(path: Path, *required: str) -> Json:
 
 @dataclass(frozen=True)
 class Replies:
+    """The saved replies: a file for each request's key."""
+
     home: Path
 
     def path(self, key: str) -> Path:
@@ -49,7 +53,7 @@ class Replies:
         write_record(self.path(key), asdict(reply))
 
     def lock(self, name: str) -> FileLock:
-        """Keeps another thread or process from paying for the same thing at the same time."""
+        """A lock that keeps another thread or process from paying for the same thing at the same time."""
         folder = self.home / FOLDER / "locks"
         folder.mkdir(parents=True, exist_ok=True)
         return FileLock(folder / f"{name}.lock")

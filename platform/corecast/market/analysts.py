@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from corecast.base.errors import CorecastError
-from corecast.sources.tickers import among
+from corecast.sources.tickers import ciks_of_tickers
 from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
 from corecast.userfiles import Field, day, number, read_table, whole_number
@@ -53,7 +53,7 @@ def read_estimates(path: Path | None, companies: pl.DataFrame) -> tuple[pl.DataF
     kinds = dict.fromkeys(FIELDS, pl.String) | SCHEMA | {"horizon": pl.Int64}
     rows = pl.concat([pl.DataFrame(schema=kinds), rows], how="diagonal_relaxed")
     names = rows.select(tickers.drop_nulls().unique()).to_series().to_list()
-    ciks = among(names, companies)
+    ciks = ciks_of_tickers(names, companies)
     is_yearly_eps = pl.col("fpi").str.contains(ANNUAL) & (pl.col("measure").str.to_uppercase() == "EPS")
     rows = rows.with_columns(
         cik=pl.coalesce("cik", tickers.replace_strict(ciks, default=None, return_dtype=pl.Int64)),

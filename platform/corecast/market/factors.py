@@ -53,7 +53,10 @@ def wide(series: pl.DataFrame, names: tuple[str, ...]) -> pl.DataFrame:
 
 
 def _french(path: Path) -> list[pl.DataFrame]:
-    """A file stacks tables. The first has the monthly returns; the size file's last has average sizes."""
+    """The tables to use from one of French's files.
+
+    A file stacks several. The first has the monthly returns; the size file's last has average sizes.
+    """
     sheet = open_sheet(path, MONTH | FRENCH, "month")
     notes = " ".join(cell for row in sheet.titles for cell in row)
     is_other_sort = "size_1" in sheet.positions and "size portfolios" not in notes
@@ -80,7 +83,10 @@ def _french(path: Path) -> list[pl.DataFrame]:
 
 
 def _goyal(path: Path) -> pl.DataFrame:
-    """The index's dividends and earnings are published late, so they are lagged three and six months."""
+    """The macro predictors, from Welch and Goyal's file.
+
+    The index's dividends and earnings are published late, so they are lagged three and six months.
+    """
     rows = read_table(path, MONTH | GOYAL, "month").sort("month")
     if missing := [name for name in GOYAL if name not in rows]:
         raise CorecastError(

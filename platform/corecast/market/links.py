@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from corecast.sources.tickers import spelled
+from corecast.sources.tickers import normalise_ticker
 
 SCHEMA = {"security": pl.String, "cik": pl.Int64, "start": pl.Date, "end": pl.Date}
 day = pl.col("date")
 
 
-def owners(quotes: pl.DataFrame, companies: pl.DataFrame, links: pl.DataFrame | None) -> pl.DataFrame:
+def security_links(quotes: pl.DataFrame, companies: pl.DataFrame, links: pl.DataFrame | None) -> pl.DataFrame:
     """The links of these quotes: by their own `cik`, or else by `links`, or else by today's tickers."""
     found = [pl.DataFrame(schema=SCHEMA)]
     if "cik" in quotes:
@@ -22,7 +22,7 @@ def owners(quotes: pl.DataFrame, companies: pl.DataFrame, links: pl.DataFrame | 
             .unique("security", keep="last", maintain_order=True)
         )
         names = pl.concat([names, last.unique("ticker", keep="last").select("security", name="ticker")])
-    today = companies.select("cik", security=spelled(pl.col("ticker")))
+    today = companies.select("cik", security=normalise_ticker(pl.col("ticker")))
     for source in (links, today):
         if source is not None:
             unlinked = names.join(pl.concat(found, how="diagonal"), on="security", how="anti")

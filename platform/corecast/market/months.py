@@ -12,6 +12,7 @@ def later(day: pl.Expr, months: int | pl.Expr) -> pl.Expr:
 
 
 def ordinal(day: pl.Expr) -> pl.Expr:
+    """The month as a number, so that a difference counts months."""
     return day.dt.year() * 12 + day.dt.month()
 
 
@@ -20,8 +21,8 @@ def first_close(known_at: pl.Expr) -> pl.Expr:
     return known_at.dt.add_business_days(1, roll="backward").dt.month_end()
 
 
-def unbroken(rows: pl.DataFrame) -> pl.DataFrame:
-    """Sorted, with a row for each month from a `cik`'s first to its last, so that a shift is a month."""
+def fill_months(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows, sorted, with one for each month from a `cik`'s first to its last. So a shift is a month."""
     spans = rows.group_by("cik").agg(first=month.min(), last=month.max())
     every = pl.date_ranges(pl.col("first").dt.month_start(), "last", "1mo")
     months = spans.select("cik", month=every).explode("month").with_columns(month.dt.month_end())

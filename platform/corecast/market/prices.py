@@ -10,11 +10,11 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.keys import STOCK_MONTH
 from corecast.market import series, vendors
-from corecast.market.links import linked, owners
+from corecast.market.links import linked, security_links
 from corecast.market.months import first_close, month, ordinal
 from corecast.market.splits import as_traded, for_returns
 from corecast.market.ticks import ends_on_tick
-from corecast.sources.tickers import spelled
+from corecast.sources.tickers import normalise_ticker
 from corecast.store.codes import Code
 from corecast.store.problems import flagged, gather, problem, problems_of
 from corecast.xbrl.panel import without_panel_documents
@@ -39,7 +39,7 @@ def monthly_prices(
     months, all_splits, problems, securities = [], [], [], set()
     for quotes in _by_layout(source):
         securities |= set(quotes["security"].drop_nulls().unique())
-        owned = owners(quotes, companies, given)
+        owned = security_links(quotes, companies, given)
         quotes = quotes.join(owned.join(companies, on="cik", how="semi"), on="security", how="semi")
         if quotes.is_empty():
             continue
@@ -108,7 +108,10 @@ def with_latest(months: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_layout(source: Path) -> Iterator[pl.DataFrame]:
-    """Files with the same columns are one vendor's, and a series may run on from one to the next."""
+    """The quotes, in a frame for each set of columns.
+
+    Files with the same columns are one vendor's, and a series may run on from one to the next.
+    """
     layouts = defaultdict(list)
     for path in vendors.files(source):
         for quotes in vendors.read_quotes(path):
@@ -118,8 +121,8 @@ def _by_layout(source: Path) -> Iterator[pl.DataFrame]:
 
 
 def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
-    """Of several share classes, take the company's main ticker, or else the oldest."""
-    is_other = (pl.col("security") != spelled(pl.col("ticker"))).fill_null(True)
+    """Keep one security a company and month: of several, the main ticker, or else the oldest."""
+    is_other = (pl.col("security") != normalise_ticker(pl.col("ticker"))).fill_null(True)
     ranked = rows.sort(is_other, month.min().over("security"), "security", maintain_order=True)
     # A security that changes hands brings its last owner's price into the new owner's first return.
     inherits = (month == month.min().over("cik", "security")) & (month > month.min().over("security"))
@@ -127,7 +130,7 @@ def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_market_values(rows: pl.DataFrame, splits: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
-    """The close times the last reported shares, moved across each split since they were filed."""
+    """Add `market_value`: the close times the last reported shares, moved across each split since."""
     rows = with_latest(rows, reports.select(NEEDS).drop_nulls("diluted_shares"))
     splits = (
         splits.with_columns(nth_month=ordinal(pl.col("date")))

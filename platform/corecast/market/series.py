@@ -16,12 +16,13 @@ day, ret = pl.col("date"), pl.col("ret")
 
 
 def before(column: pl.Expr) -> pl.Expr:
+    """The value in the security's previous row."""
     return column.shift().over("security")
 
 
 def in_order(quotes: pl.DataFrame) -> pl.DataFrame:
-    """Sorted, with one row a day, and each bar dated by its close."""
-    return _dated_at_close(_once_each(quotes))
+    """The quotes, sorted, with one row a day, and each bar dated by its close."""
+    return _dated_at_close(_deduplicated(quotes))
 
 
 def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -30,7 +31,9 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     quotes = quotes.with_columns(pl.when(pl.col(name) > 0).then(name) for name in prices)
     is_given = "ret" in quotes
     unusable = ret < -1 if is_given else pl.col(prices[0]).is_null()
-    notes = [_noted(quotes.filter(unusable), Code.BAD_PRICE, "has an impossible or empty price or return")]
+    notes = [
+        _with_reason(quotes.filter(unusable), Code.BAD_PRICE, "has an impossible or empty price or return")
+    ]
     quotes = quotes.filter(~unusable.fill_null(False))
     if not is_given:
         level = pl.col(prices[0])
@@ -38,20 +41,27 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
     # A month's row may know nothing of the next month, so a tick on its last quote stays.
     quotes = quotes.with_columns(tick=is_tick("security", ordinal(day) == ordinal(day).shift(-1)))
-    notes.append(_noted(quotes.filter("tick"), Code.BAD_PRICE, "has a bad tick, which the next price undoes"))
+    notes.append(
+        _with_reason(quotes.filter("tick"), Code.BAD_PRICE, "has a bad tick, which the next price undoes")
+    )
     across_tick = pl.when(before(pl.col("tick"))).then((1 + ret) * (1 + before(ret)) - 1)
     quotes = quotes.with_columns(ret=pl.coalesce(across_tick, ret)).filter(~pl.col("tick")).drop("tick")
 
     skipped = ordinal(day) - before(ordinal(day)) - 1
-    notes.append(_noted(quotes.filter(skipped.is_between(1, 11)), Code.PRICE_GAP, "resumes after a gap"))
+    notes.append(
+        _with_reason(quotes.filter(skipped.is_between(1, 11)), Code.PRICE_GAP, "resumes after a gap")
+    )
     reused = "resumes after a year or more; if it is a reused ticker, give dated --links"
-    notes.append(_noted(quotes.filter(skipped >= 12), Code.REUSED_TICKER, reused))
+    notes.append(_with_reason(quotes.filter(skipped >= 12), Code.REUSED_TICKER, reused))
     across_gap = (skipped > 0).fill_null(False) & (not is_given)
     return quotes.with_columns(ret=pl.when(~across_gap).then(ret)), pl.concat(notes)
 
 
 def by_month(quotes: pl.DataFrame) -> pl.DataFrame:
-    """A month's return is unknown if any of its rows' is. It includes any delisting return."""
+    """Compound the quotes into one row a security and month.
+
+    A month's return is unknown if any of its rows' is. It includes any delisting return.
+    """
     quotes = quotes.with_columns(pl.lit(None, pl.Float64).alias(n) for n in NUMBERS if n not in quotes)
     is_daily = pl.len() >= 10
     traded, exit_return = pl.col("dollar_volume"), pl.col("delisting_return")
@@ -76,7 +86,7 @@ def by_month(quotes: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _once_each(quotes: pl.DataFrame) -> pl.DataFrame:
+def _deduplicated(quotes: pl.DataFrame) -> pl.DataFrame:
     quotes = quotes.sort("security", "date")
     repeats = (day == before(day)).fill_null(False)
     if not quotes.select(repeats.any()).item():
@@ -91,7 +101,10 @@ def _once_each(quotes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _dated_at_close(quotes: pl.DataFrame) -> pl.DataFrame:
-    """Yahoo dates a weekly or monthly bar by its first day, though the close is its last day's."""
+    """Move each bar's date to its period's end.
+
+    Yahoo dates a weekly or monthly bar by its first day, though the close is its last day's.
+    """
     is_monday = day.dt.weekday() == 1
     is_weekly = ((is_monday.mean() > 0.9) & (day.diff().median() == timedelta(days=7))).over("security")
     is_early = day.dt.day() <= 4  # the first trading day
@@ -107,7 +120,7 @@ def _dated_at_close(quotes: pl.DataFrame) -> pl.DataFrame:
     return moved.sort("security", "date", maintain_order=True)
 
 
-def _noted(quotes: pl.DataFrame, code: Code, what: str) -> pl.DataFrame:
+def _with_reason(quotes: pl.DataFrame, code: Code, what: str) -> pl.DataFrame:
     return quotes.select(
         "security",
         "date",

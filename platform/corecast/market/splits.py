@@ -6,14 +6,14 @@ from corecast.market.series import before, day, ret
 from corecast.store.codes import Code
 
 JUMP = 1.2  # a close that parts from the return by this factor has split
-CLEAR = 1.4  # a smaller split looks like an ordinary move of the price
+CLEAR_SPLIT = 1.4  # a smaller split looks like an ordinary move of the price
 close, split = pl.col("close"), pl.col("split")
 to_come = pl.col("to_come").fill_null(1)
 
 
 def for_returns(quotes: pl.DataFrame, listed: pl.DataFrame | None) -> pl.DataFrame:
     """Where a lone price is as traded, adjust it as a vendor would, so that no split passes for a return."""
-    splits = _known(quotes, listed)
+    splits = _known_splits(quotes, listed)
     if splits is None or {"ret", "adj_close"} & set(quotes.columns):
         return quotes
     if "close" not in quotes:
@@ -24,7 +24,7 @@ def for_returns(quotes: pl.DataFrame, listed: pl.DataFrame | None) -> pl.DataFra
     falls = quotes.select("security", month, fall=(before(close) / close).log())
     is_seen = (pl.col("fall") / split.log()).is_between(0.6, 1.4)
     unadjusted = (
-        splits.filter(split.log().abs() > pl.lit(CLEAR).log())
+        splits.filter(split.log().abs() > pl.lit(CLEAR_SPLIT).log())
         .with_columns(month)
         .join(falls.drop_nulls(), on=["security", "month"])
         .group_by("security", "date")
@@ -47,7 +47,7 @@ def as_traded(
     # The factor by which the close fell short of the return: about 1, or a split that it does not hide.
     quotes = quotes.with_columns(jump=(1 + ret) * before(close) / close)
     is_jump = pl.col("jump").log().abs() > pl.lit(JUMP).log()
-    if (splits := _known(quotes, listed)) is None:
+    if (splits := _known_splits(quotes, listed)) is None:
         jumps = quotes.filter(is_jump, pl.col("jump") > 0)
         splits = jumps.select("security", "date", split="jump")
         # A spin-off makes an adjusted close jump too, so one jump in one stock proves nothing.
@@ -56,7 +56,7 @@ def as_traded(
             reason = "its close may be adjusted for later splits, so give --splits"
             return _withhold(quotes, splits.clear(), quotes.select("security").unique(), reason)
 
-    if is_raw or _shows(splits, quotes):
+    if is_raw or _close_shows_splits(splits, quotes):
         return _withhold(quotes, splits, splits.clear(), "")
     ends = quotes.group_by("security").agg(end=day.max())
     unclear = splits.join(ends, on="security").filter(day.dt.month_end() > pl.col("end").dt.month_end())
@@ -64,7 +64,8 @@ def as_traded(
     return _withhold(_with_to_come(quotes, splits), splits, unclear, reason)
 
 
-def _known(quotes: pl.DataFrame, listed: pl.DataFrame | None) -> pl.DataFrame | None:
+def _known_splits(quotes: pl.DataFrame, listed: pl.DataFrame | None) -> pl.DataFrame | None:
+    """The splits in the quotes' own column, or else the `listed` ones. None if there is neither."""
     if "split" in quotes:
         return quotes.filter(split > 0, split != 1).select("security", "date", "split")
     return None if listed is None else listed.join(quotes, on="security", how="semi")
@@ -84,7 +85,10 @@ def _with_to_come(quotes: pl.DataFrame, splits: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_dividends(quotes: pl.DataFrame) -> pl.Expr:
-    """yfinance takes later dividends out of a close that has no `Adj Close` beside it. Put them back."""
+    """The close with later dividends put back.
+
+    yfinance takes them out of a close that has no `Adj Close` beside it.
+    """
     if "close" not in quotes:
         return pl.lit(None, pl.Float64)
     if "dividend" not in quotes or "adj_close" in quotes:
@@ -93,7 +97,7 @@ def _with_dividends(quotes: pl.DataFrame) -> pl.Expr:
     return close * (1 + paid_next.cum_sum(reverse=True).over("security"))
 
 
-def _shows(splits: pl.DataFrame, quotes: pl.DataFrame) -> bool:
+def _close_shows_splits(splits: pl.DataFrame, quotes: pl.DataFrame) -> bool:
     """Whether the close jumps at most of the splits, and so is as traded already."""
     month = day.dt.month_end().alias("month")
     moves = quotes.group_by("security", month).agg(pl.col("jump").log().sum())
@@ -104,6 +108,7 @@ def _shows(splits: pl.DataFrame, quotes: pl.DataFrame) -> bool:
 def _withhold(
     quotes: pl.DataFrame, splits: pl.DataFrame, unclear: pl.DataFrame, reason: str
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The result of `as_traded`, with a null close and a `reason` for each `unclear` security."""
     if "volume" in quotes and "dollar_volume" not in quotes:  # on one share basis, whichever that is
         quotes = quotes.with_columns(dollar_volume=close * pl.col("volume"))
     traded = close * to_come if "to_come" in quotes else close

@@ -14,7 +14,10 @@ is_jump = (move.abs() > JUMP).fill_null(False)
 
 
 def is_tick(series: str, next_counts: pl.Expr) -> pl.Expr:
-    """Of rows in order: a jump that the next row of its `series` undoes. The way back is no tick itself."""
+    """Whether a row, of rows in order, is a jump that the next of its `series` undoes.
+
+    The way back is no tick itself.
+    """
     is_undone = (move + move.shift(-1)).abs() < LEFT_OVER * move.abs()
     has_next = next_counts & (pl.col(series) == pl.col(series).shift(-1))
     suspect = (is_jump & is_undone & has_next).fill_null(False)

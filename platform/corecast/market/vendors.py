@@ -9,7 +9,7 @@ import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
-from corecast.sources.tickers import spelled
+from corecast.sources.tickers import normalise_ticker
 from corecast.userfiles import (
     EXCEL,
     PARQUET,
@@ -80,13 +80,13 @@ def market_files(settings: MarketSettings) -> list[Path]:
     return [path for name in MARKET_SOURCES if (source := getattr(settings, name)) for path in files(source)]
 
 
-def identified(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
+def with_security(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
     """Add `security`, by the file's best id. A file with none is about the ticker or CIK in its name."""
     if not set(IDS) & set(rows.columns):
         rows = rows.with_columns(**_named_by(path))
     if "ticker" in rows:
         tickers = rows["ticker"].unique()  # far fewer than the rows
-        if not (plain := pl.select(spelled(pl.lit(tickers))).to_series()).equals(tickers):
+        if not (plain := pl.select(normalise_ticker(pl.lit(tickers))).to_series()).equals(tickers):
             rows = rows.with_columns(pl.col("ticker").replace_strict(tickers, plain))
     labels = {"permno": "PERMNO {}", "ticker": "{}", "cik": "CIK {}"}
     security = pl.coalesce(pl.format(label, name) for name, label in labels.items() if name in rows)
@@ -111,7 +111,7 @@ def read_quotes(path: Path) -> Iterator[pl.DataFrame]:
             rows = rows.with_columns(pl.col("traded").abs())
         if "permno" in rows and "volume" in rows and _in_hundreds(sheet, rows):
             rows = rows.with_columns(pl.col("volume") * 100)
-        yield identified(rows, path)
+        yield with_security(rows, path)
 
 
 def read_splits(source: Path) -> pl.DataFrame:
@@ -120,7 +120,7 @@ def read_splits(source: Path) -> pl.DataFrame:
         "date": Field(day, DATE["date"].aliases),
         "split": Field(_ratio, ("ratio", *PRICE_FIELDS["split"].aliases)),
     }
-    found = (identified(read_table(path, fields, "split"), path) for path in files(source))
+    found = (with_security(read_table(path, fields, "split"), path) for path in files(source))
     splits = pl.concat(found, how="diagonal_relaxed")
     if "date" not in splits or splits["date"].has_nulls():
         raise CorecastError(f"{source} has a split with no date. Give each a ticker, date and ratio.")
@@ -138,12 +138,16 @@ def read_links(path: Path) -> pl.DataFrame:
         raise CorecastError(f"{path} has no column named ticker or permno. Add the one that the prices use.")
     dates = [pl.col(end) if end in rows else pl.lit(None, pl.Date).alias(end) for end in ("start", "end")]
     return pl.concat(
-        identified(rows.select(name, "cik", *dates).drop_nulls(name), path).drop(name) for name in ids
+        with_security(rows.select(name, "cik", *dates).drop_nulls(name), path).drop(name) for name in ids
     )
 
 
 def _by_ticker(sheet: Sheet) -> Iterator[tuple[str | None, Sheet]]:
-    """yfinance heads each column twice, with its field and its ticker, above a row that says `Date`."""
+    """A sheet for each ticker of a yfinance file.
+
+    Any other file gives itself, with no ticker. yfinance heads each column twice, with its field and its
+    ticker, above a row that says `Date`.
+    """
     above = {row[0].strip().lower(): row for row in sheet.titles if row}
     if not {"price", "ticker"} <= set(above):
         yield None, sheet
@@ -154,6 +158,7 @@ def _by_ticker(sheet: Sheet) -> Iterator[tuple[str | None, Sheet]]:
 
 
 def _named_by(path: Path) -> dict[str, pl.Expr]:
+    """The `cik` or `ticker` that a file's name gives."""
     stem = re.sub(r"(?i)[._]us(_[dwm])?$", "", path.stem)
     if cik := re.fullmatch(r"(?i)(?:cik)?(\d{1,10})", stem):
         return {"cik": pl.lit(int(cik[1]), pl.Int64)}
@@ -163,7 +168,7 @@ def _named_by(path: Path) -> dict[str, pl.Expr]:
 
 
 def _ratio(cell: str) -> float:
-    """Takes 1.5, `3:2`, `3/2` and `3-for-2`."""
+    """Parse a split ratio. Takes 1.5, `3:2`, `3/2` and `3-for-2`."""
     cell = re.sub(r"^(\d+:\d\d):00$", r"\1", cell.lower())  # a spreadsheet took 3:2 for a time of day
     new, *old = map(number, re.split(r"[:/]|-?for-?", cell, maxsplit=1))
     if new < 0 or 0 in old:
@@ -172,6 +177,7 @@ def _ratio(cell: str) -> float:
 
 
 def refuse_percent(returns: pl.Series, source: Path | str) -> None:
+    """Raise if the returns look like percent, not decimals."""
     moves = returns.filter(returns != 0)
     if 2 * (moves.abs() > 0.4).sum() > len(moves) > 2 or (moves < -1).sum() > max(1, len(moves) / 100):
         raise CorecastError(
@@ -180,6 +186,9 @@ def refuse_percent(returns: pl.Series, source: Path | str) -> None:
 
 
 def _in_hundreds(sheet: Sheet, rows: pl.DataFrame) -> bool:
-    """CRSP's `VOL` counts hundreds of shares in its monthly file, and shares in its daily one."""
+    """Whether volume is in hundreds of shares.
+
+    CRSP's `VOL` counts hundreds of shares in its monthly file, and shares in its daily one.
+    """
     is_monthly = rows["date"].n_unique() == rows["date"].dt.month_end().n_unique()
     return is_monthly and sheet.header[sheet.positions["volume"]].lower() == "vol"

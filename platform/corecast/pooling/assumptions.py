@@ -17,11 +17,13 @@ FIELDS = {name: sheet.FIELDS[name] for name in ("forecaster", "forecast", "se")}
     "volatility": Field(number, ("vol", "risk")),
     "volatility_se": Field(number),
 }
-SMALLEST = 1e-4  # eigenvalue of a correlation matrix
+MIN_EIGENVALUE = 1e-4  # eigenvalue of a correlation matrix
 
 
 @dataclass(frozen=True, eq=False)
 class Assumptions:
+    """The assets' pooled expected returns, volatilities and correlations."""
+
     assets: list[str]
     mean: np.ndarray
     mean_sd: np.ndarray  # the doubt about each mean, which is not in the covariance
@@ -41,8 +43,11 @@ class Assumptions:
 
 
 def pool_assumptions(source: Any) -> Assumptions:
-    """From rows of `forecaster`, `asset` and `forecast`, with a column for each asset. Those hold
-    correlations if there is a `volatility`, and otherwise covariances. One triangle is enough."""
+    """Pool each firm's expected returns and covariances.
+
+    The rows have `forecaster`, `asset` and `forecast`, and a column for each asset. Those hold correlations
+    if there is a `volatility`, and otherwise covariances. One triangle is enough.
+    """
     rows, assets, where = _read(source)
     count, place = len(assets), pl.col("question")
     matrices, variances = [], []
@@ -105,7 +110,10 @@ def _diagonal(count: int) -> pl.Expr:
 
 
 def _pooled(rows: pl.DataFrame, where: str, value: pl.Expr, se: pl.Expr | None) -> pl.DataFrame:
-    """Without standard errors the firms count alike, and all of their disagreement is spread."""
+    """Each asset's consensus of a `value`.
+
+    Without standard errors the firms count alike, and all of their disagreement is spread.
+    """
     if se is None:
         rows = rows.select(
             "question", forecast=value, se=1e-3 * value.std().over("question").fill_null(0) + 1e-9
@@ -117,16 +125,19 @@ def _pooled(rows: pl.DataFrame, where: str, value: pl.Expr, se: pl.Expr | None) 
 
 
 def _correlation(matrices: np.ndarray, assets: list[str]) -> tuple[np.ndarray, list[str]]:
-    """The mean of valid matrices is valid. Rounding, or firms that skip assets, can call for a repair."""
+    """The firms' mean correlation matrix, made positive definite, and a note of any repair.
+
+    The mean of valid matrices is valid. Rounding, or firms that skip assets, can call for a repair.
+    """
     matrices[:, range(len(assets)), range(len(assets))] = 1
     for one, other in np.argwhere(np.isnan(matrices).all(axis=0))[:1]:
         raise CorecastError(f"No forecaster relates {assets[one]!r} to {assets[other]!r}. Fill in that cell.")
     both = np.ma.masked_invalid(matrices).reshape(-1, 2, len(assets), len(assets))
     mean = both.mean(axis=1).mean(axis=0).filled()
     values, vectors = np.linalg.eigh(mean)
-    if values.min() >= SMALLEST:
+    if values.min() >= MIN_EIGENVALUE:
         return mean, []
-    valid = (vectors * values.clip(SMALLEST)) @ vectors.T
+    valid = (vectors * values.clip(MIN_EIGENVALUE)) @ vectors.T
     valid = (valid + valid.T) / 2 / np.sqrt(np.outer(valid.diagonal(), valid.diagonal()))
     moved = np.abs(valid - mean).max()
     return valid, [

@@ -20,6 +20,8 @@ NO_CORE = "If it files 10-Ks, name it in `corecast run`, with --llm if they have
 
 
 class BridgeLine(NamedTuple):
+    """One line of a bridge: a total, or an item after tax."""
+
     label: str
     amount: str
     is_total: bool = False
@@ -74,10 +76,13 @@ def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Bridge:
+    """The reconciliation of one year's net income to core earnings by one method, in words."""
+
     core: Row  # of `read_bridges`
 
     @property
     def kind(self) -> str:
+        """The method, without any `_masked`."""
         return str(self.core["method"].partition("_")[0])
 
     @property

@@ -24,7 +24,7 @@ STYLE = {
 
 
 def specification(chart: Chart, is_simulated: bool) -> dict[str, Any]:
-    """Vega-Lite, which lacks only its `datasets`."""
+    """The chart as a Vega-Lite specification, which lacks only its `datasets`."""
     frame = {"width": "container", "height": 300, "autosize": "fit-x"}
     label = {"title": SIMULATED} if is_simulated else {}
     return frame | chart.to_dict(validate=False) | label | {"config": STYLE}
@@ -39,7 +39,7 @@ def _colours(field: str, names: Sequence[str], colours: Sequence[str]) -> alt.Co
 
 
 def _models(names: Sequence[str]) -> alt.Chart:
-    """The recommended model is always blue."""
+    """A chart coloured by model. The recommended one is always blue."""
     colours = (BLUE, *RIVALS) if "corecast" in names else (*RIVALS, GREY)
     return _rows().encode(color=_colours("model", names, colours))
 
@@ -87,6 +87,7 @@ def auc_by_year(models: Sequence[str], paper: float) -> Chart:
 
 
 def growth(models: Sequence[str]) -> Chart:
+    """What $1 in each model's hedge portfolio grew to."""
     month = alt.Tooltip("month:T", timeUnit="utcyearmonth", title="month")
     lines = _models(models).encode(
         x=alt.X("month:T", title=None).scale(type="utc").axis(grid=False),
@@ -97,6 +98,7 @@ def growth(models: Sequence[str]) -> Chart:
 
 
 def coverage(methods: Sequence[str]) -> Chart:
+    """How often the intervals held the outcome in each year, against the levels claimed."""
     lines = _models(methods).encode(
         x=_year(),
         y=alt.Y("held:Q", title="Outcomes inside the interval").scale(zero=False).axis(format="%"),
@@ -107,7 +109,10 @@ def coverage(methods: Sequence[str]) -> Chart:
 
 
 def waterfall() -> Chart:
-    """A row a step, with its words above its bar, which leaves a phone the whole width."""
+    """A bridge as a waterfall chart.
+
+    Each step has a row, with its words above its bar, which leaves a phone the whole width.
+    """
     base = _rows().encode(y=alt.Y("step:O", axis=None))
     kinds = _colours("kind", ("total", "added back", "taken out"), (BLUE, GREEN, ORANGE))
     bars = base.mark_bar(size=16, yOffset=8, strokeWidth=1).encode(
@@ -124,6 +129,7 @@ def waterfall() -> Chart:
 
 
 def fan() -> Chart:
+    """A fan chart: a company's earnings over time, with the forecasts and their intervals."""
     # Ticks go back by whole years from the last end. At each January, a December would read as the next year.
     first, last = (f"extent(pluck(data('rows'), 'end'))[{n}]" for n in (0, 1))
     step = f"{YEAR_MS} * max(1, ceil(({last} - {first}) / {YEAR_MS} * 80 / max(width, 200)))"

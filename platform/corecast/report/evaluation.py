@@ -29,6 +29,8 @@ NO_PRICES = "This needs stock prices. Add `--prices` to a run."
 
 @dataclass(frozen=True, eq=False)
 class Section:
+    """One topic of the evaluation: its text, the paper's figure, its table and any chart."""
+
     about: str
     paper: str
     grid: TextTable  # with no rows, there is nothing to show
@@ -38,7 +40,7 @@ class Section:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class ShownSection:
     """A section as it is shown."""
 
     section: Section
@@ -51,22 +53,23 @@ class Panel:
         return f"![chart](data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()})"
 
 
-def panels(warehouse: Warehouse) -> list[Panel]:
+def panels(warehouse: Warehouse) -> list[ShownSection]:
+    """The evaluation's sections, in order and ready to show."""
     has_panel, has_prices, is_simulated = warehouse.query(
         "SELECT count(panel_from) > 0, EXISTS (FROM prices), bool_or(simulated) FROM companies"
     ).row(0)
 
-    def shown(section: Section) -> Panel:
+    def shown(section: Section) -> ShownSection:
         if not section.grid.rows:
             why = (
                 NO_PRICES if section.needs_prices and not has_prices else UNSCORED if has_panel else NO_PANEL
             )
-            return Panel(section, why, None)
+            return ShownSection(section, why, None)
         if section.chart is None or section.rows is None:
-            return Panel(section, None, None)
+            return ShownSection(section, None, None)
         datasets = {"rows": section.rows.with_columns(pl.col(pl.Float64).round(4)).to_dicts()}
         spec = charts.specification(section.chart, is_simulated)
-        return Panel(section, None, spec | {"datasets": spec.get("datasets", {}) | datasets})
+        return ShownSection(section, None, spec | {"datasets": spec.get("datasets", {}) | datasets})
 
     overall = warehouse["eval_direction_overall"].filter(segment="all")
     rises = overall.filter(target="eps_up").sort(-pl.col("pooled_auc"), "model", nulls_last=True)
@@ -94,7 +97,10 @@ def panels(warehouse: Warehouse) -> list[Panel]:
 
 
 def roc_curves(warehouse: Warehouse, models: list[str], steps: int = ROC_STEPS) -> pl.DataFrame:
-    """On the rows of `eval_direction_overall`. The first and last corner of each of some `steps` are kept."""
+    """Each model's ROC curve, on the rows of `eval_direction_overall`.
+
+    The first and last corner of each of some `steps` are kept.
+    """
     years = read_company_years(Slice(warehouse, FUNDAMENTALS), warehouse["companies"])
     predictions = warehouse.query(
         """SELECT cik, fiscal_year, target, model, probability FROM direction_predictions
@@ -117,13 +123,13 @@ def roc_curves(warehouse: Warehouse, models: list[str], steps: int = ROC_STEPS) 
 
 
 def _drawn(models: Iterable[str]) -> list[str]:
-    """A chart stays readable with four lines. Its table has every model."""
+    """The models to draw: at most four, so that a chart stays readable. Its table has every model."""
     present = set(models)
     return ([model for model in DRAWN if model in present] or sorted(present))[:4]
 
 
-def _grid(title: str, rows: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> TextTable:
-    """`columns` maps a header to its column and format."""
+def _text_table(title: str, rows: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> TextTable:
+    """The rows as a table of text. `columns` maps a header to its column and format."""
     cells = [[cell(row[name], spec) for name, spec in columns.values()] for row in rows.to_dicts()]
     return TextTable(title, list(columns), cells)
 
@@ -136,7 +142,9 @@ def _roc(warehouse: Warehouse, rises: pl.DataFrame, vs_drift: pl.DataFrame, draw
         "The diagonal is a coin toss. The AUC is the area under a curve, for all test years together. "
         "`random_forest` is the paper's recipe on these rows, and `best_feature` is the best single ratio.",
         papers.ROC,
-        _grid("Will EPS rise? ROC curves", rows, columns).beside("the paper's, net of drift", papers.AUC),
+        _text_table("Will EPS rise? ROC curves", rows, columns).beside(
+            "the paper's, net of drift", papers.AUC
+        ),
         charts.roc(drawn),
         roc_curves(warehouse, drawn),
     )
@@ -149,7 +157,7 @@ def _calibration(warehouse: Warehouse, rises: pl.DataFrame, drawn: list[str]) ->
         "On the diagonal, a stated chance comes true as often as it says. A point may rest on few companies. "
         "The baseline is `base_rate`, the share of rises so far. Lower scores are better.",
         papers.CALIBRATION,
-        _grid("Calibration", rises.sort("brier", "model"), columns | {"Brier score": ("brier", ".3f")}),
+        _text_table("Calibration", rises.sort("brier", "model"), columns | {"Brier score": ("brier", ".3f")}),
         charts.calibration(drawn),
         bins.select("model", "n", x="probability", y="share_up"),
     )
@@ -164,7 +172,7 @@ def _auc_by_year(warehouse: Warehouse, rises: pl.DataFrame, drawn: list[str]) ->
     return Section(
         "Each year's models saw only earlier years. The band is the 95% interval of `corecast`.",
         papers.YEARS,
-        _grid("AUC by year", rises.sort(-pl.col("mean_auc"), "model", nulls_last=True), columns),
+        _text_table("AUC by year", rises.sort(-pl.col("mean_auc"), "model", nulls_last=True), columns),
         charts.auc_by_year(drawn, float(papers.AUC["random_forest"])),
         years.select("model", "fiscal_year", "auc", "auc_lo", "auc_hi"),
     )
@@ -186,7 +194,7 @@ def _portfolios(warehouse: Warehouse) -> Section:
         "rebalances monthly, and its baseline is the flat $1. The size-adjusted return holds each stock for "
         f"a year. Years before fiscal {FIRST_TEST_YEAR} also served to choose the models.",
         papers.PORTFOLIOS,
-        _grid("Portfolio growth", rows, columns).beside("the paper's", papers.HEDGE),
+        _text_table("Portfolio growth", rows, columns).beside("the paper's", papers.HEDGE),
         charts.growth(drawn),
         months.select("model", pl.col("month").cast(pl.String), wealth=wealth),
         needs_prices=True,
@@ -210,7 +218,7 @@ def _coverage(warehouse: Warehouse) -> Section:
         "How often the pooled intervals for net income held the outcome. The baseline is the plain `mean` "
         "of the models. The 95% lines are dotted. Width and CRPS are shares of assets, and lower is better.",
         papers.COVERAGE,
-        _grid("Interval coverage", rows, columns),
+        _text_table("Interval coverage", rows, columns),
         charts.coverage(drawn),
         held.unpivot(index=["fiscal_year", "model"], variable_name="level", value_name="held"),
     )

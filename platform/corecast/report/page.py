@@ -18,7 +18,7 @@ from corecast.base.files import make_once, write_whole
 from corecast.base.simulated import SIMULATED
 from corecast.report import charts, wording, years
 from corecast.report.bridges import NO_CORE, Bridge, BridgeLine, read_bridges, read_problems
-from corecast.report.evaluation import Panel, panels
+from corecast.report.evaluation import ShownSection, panels
 from corecast.report.wording import Row
 from corecast.store.warehouse import Warehouse
 
@@ -26,7 +26,9 @@ MARK = b"corecast report</title>"
 BLOCK = 100  # company pages are compressed together, and the browser unpacks a block when it needs one
 
 
-def write(warehouse: Warehouse, to: str | Path | None = None, evaluation: list[Panel] | None = None) -> Path:
+def write(
+    warehouse: Warehouse, to: str | Path | None = None, evaluation: list[ShownSection] | None = None
+) -> Path:
     """Write the report, whole or not at all, and give its path."""
     path = Path(to or warehouse.home / wording.REPORT).expanduser().resolve()
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
@@ -38,7 +40,7 @@ def write(warehouse: Warehouse, to: str | Path | None = None, evaluation: list[P
     return path
 
 
-def _render(warehouse: Warehouse, evaluation: list[Panel]) -> str:
+def _render(warehouse: Warehouse, evaluation: list[ShownSection]) -> str:
     rows, templates = years.read_years(warehouse), _templates()
     ticker = pl.col("ticker").str.to_uppercase()
     is_linkable = ticker.is_unique() & ticker.str.contains(r"^[A-Z][A-Z0-9.-]{0,8}$")

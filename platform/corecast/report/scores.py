@@ -7,6 +7,7 @@ from corecast.store.warehouse import Warehouse
 
 
 def levels(warehouse: Warehouse) -> TextTable:
+    """The table of each model's error on next year's net income."""
     models = warehouse["eval_levels_overall"].filter(target="net_income", segment="all")
     pooled = warehouse["eval_pooling_overall"].filter(target="net_income", method="corecast")
     columns = ["model", "first_year", "last_year", "mae", "gain", "coverage80"]
@@ -23,6 +24,7 @@ def levels(warehouse: Warehouse) -> TextTable:
 
 
 def returns(warehouse: Warehouse) -> TextTable:
+    """The table of each model's accuracy on next month's stock return."""
     scores = warehouse.query(
         """
         SELECT model, r2, rank_ic, net_sharpe FROM eval_returns

@@ -16,19 +16,23 @@ class TextTable(NamedTuple):
     rows: Sequence[Sequence[str]]
 
     def beside(self, header: str, cells: Mapping[str, str]) -> "TextTable":
+        """The table with one more column, whose `cells` are keyed by the rows' names."""
         rows = [(*row, cells.get(row[0], "")) for row in self.rows]
         return TextTable(self.title, [*self.headers, header], rows)
 
 
 def figure(value: Any, spec: str, unknown: str = UNKNOWN) -> str:
+    """A value in this format, or `unknown` if it is null."""
     return unknown if value is None else format(value, spec)
 
 
 def cell(value: Any, spec: str) -> str:
+    """A value for a table, in which null is a dash."""
     return figure(value, spec, "-")
 
 
 def millions(dollars: float | None, sign: str = "") -> str:
+    """Dollars in millions, with more decimals for smaller amounts."""
     if not dollars:
         return figure(dollars, "z.0f")
     decimals = 0 if abs(dollars) >= 1e8 else 1 if abs(dollars) >= 1e6 else 3

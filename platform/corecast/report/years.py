@@ -29,6 +29,8 @@ SHARES = "EPS is per share as of its 10-K, before any later split."
 
 
 class Forecast(NamedTuple):
+    """One line of a forecast, in words."""
+
     label: str
     estimate: str
     remark: str | None  # the interval, or why something is unknown
@@ -101,6 +103,7 @@ def forecast_title(year: Row) -> str:
 
 
 def forecasts(year: Row) -> list[Forecast]:
+    """The lines of the forecast made from a row of `read_years`: net income, EPS and its direction."""
     if not year["next_net_income"]:
         return []
 

@@ -11,8 +11,8 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.keys import COMPANY_YEAR, STOCK_MONTH
 from corecast.market import vendors
-from corecast.market.links import linked, owners
-from corecast.market.months import later, month, unbroken
+from corecast.market.links import linked, security_links
+from corecast.market.months import fill_months, later, month
 from corecast.market.prices import with_latest
 from corecast.market.ticks import ends_on_tick, is_jump
 from corecast.returns.definitions import ACCOUNTS, CHARACTERISTICS, RELATIVE, TRADING, Formulas
@@ -50,7 +50,7 @@ def characteristics(
             *COMPANY_YEAR, "known_at", "forecast", forecast_gain=pl.col("forecast") - pl.col("net_income")
         )
     )
-    rows = unbroken(prices.with_columns(is_priced=True))
+    rows = fill_months(prices.with_columns(is_priced=True))
     membership = for_next_month(rows.select(STOCK_MONTH)).select(
         in_panel=has_joined(companies), wanted=gets_forecasts(companies)
     )
@@ -74,7 +74,10 @@ def characteristics(
 
 
 def ranked(rows: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
-    """Each month, 2 rank / (n + 1) - 1 among the `in_panel` rows. Other rows fall in between them."""
+    """Replace each of these columns by its rank in the month's cross-section, from -1 to 1.
+
+    That is 2 rank / (n + 1) - 1 among the `in_panel` rows. Other rows fall in between them.
+    """
     rows = rows.sort("month", "cik")
     values = rows.select(pl.col(names).cast(pl.Float64)).to_numpy(writable=True)
     values[~np.isfinite(values)] = np.nan
@@ -93,7 +96,7 @@ def with_own(rows: pl.DataFrame, source: Path, companies: pl.DataFrame, links: P
     """Add the user's characteristics. Each row serves for up to a year from the month after its date."""
     given = pl.concat(map(_read_own, vendors.files(source)), how="diagonal")
     names = [name for name in given.columns if name.startswith(OWN)]
-    owned = owners(given, companies, vendors.read_links(links) if links else None)
+    owned = security_links(given, companies, vendors.read_links(links) if links else None)
     found = linked(given.select("security", "date", *names), owned).filter(~pl.col("shared"))
     found = found.join(companies, on="cik", how="semi").select("cik", "date", *names).unique()
     if not names or found.is_empty():
@@ -127,7 +130,7 @@ def _read_own(path: Path) -> pl.DataFrame:
             "%s: %r holds no numbers, so it is not used.", path, name.removeprefix(OWN)
         )
     sheet = replace(sheet, positions={**sheet.positions, **own})
-    return vendors.identified(sheet.parse(fields | dict.fromkeys(own, Field(number)), "date"), path)
+    return vendors.with_security(sheet.parse(fields | dict.fromkeys(own, Field(number)), "date"), path)
 
 
 def _with(rows: pl.DataFrame, formulas: Formulas) -> pl.DataFrame:

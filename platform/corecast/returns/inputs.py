@@ -71,5 +71,6 @@ class Design:
 
 
 def assemble(ranks: np.ndarray, states: np.ndarray, dummies: np.ndarray) -> np.ndarray:
+    """The design matrix: the ranks, their products with each macro state, and the industry dummies."""
     products = (states[:, :, None] * ranks[:, None, :]).reshape(len(ranks), -1)
     return np.hstack([ranks, products, dummies], dtype=np.float32)

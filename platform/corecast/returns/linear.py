@@ -19,7 +19,7 @@ Solver = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from covariances with
 
 
 class Moments:
-    """The training sample, centred."""
+    """The centred training inputs, their Gram matrix, and their covariances with the outcome."""
 
     def __init__(self, task: Task) -> None:
         x, y = task.train
@@ -40,24 +40,29 @@ class Moments:
 
 
 def ols(task: Task) -> TunedModel:
+    """Unpenalised regression on all the inputs, with Huber's loss."""
     variances, directions = task.shared(Moments).principal
     return _huber(task, lambda cross, _: directions @ (directions.T @ cross / variances[:, None]), [""])
 
 
 def ols3(task: Task) -> TunedModel:
-    """Size, book-to-market and momentum: those of them that there are."""
+    """`ols` on size, book-to-market and momentum: those of them that there are."""
     columns = [task.names.index(name) for name in OLS3 if name in task.names]
-    return _on(lambda x: x[:, columns], ols, task)
+    return _fit_on_inputs(lambda x: x[:, columns], ols, task)
 
 
 def pcr(task: Task) -> TunedModel:
+    """Principal components regression."""
     moments = task.shared(Moments)
     variances, directions = (part[..., : task.grid.components] for part in moments.principal)
     return _by_components(task, directions * (moments.cross.T @ directions) / variances)
 
 
 def pls(task: Task) -> TunedModel:
-    """Each component is what is left of the covariances, made uncorrelated with the earlier components."""
+    """Partial least squares.
+
+    Each component is what is left of the covariances, made uncorrelated with the earlier components.
+    """
     moments = task.shared(Moments)
     gram, left = moments.gram, moments.cross[:, 0]
     basis = np.empty((len(gram), 0))
@@ -91,16 +96,20 @@ def splines(task: Task) -> TunedModel:
         return np.hstack([curves.reshape(len(x), -1), x[:, count:]])
 
     sizes = np.array([len(rotation)] * count + [1] * (task.train.x.shape[1] - count))
-    return _on(expand, lambda expanded: _penalised(expanded, sizes, ridge=0), task)
+    return _fit_on_inputs(expand, lambda expanded: _penalised(expanded, sizes, ridge=0), task)
 
 
 def penalty_path(task: Task, sizes: np.ndarray) -> np.ndarray:
+    """The penalties to try, downwards from the least that drops every group of inputs."""
     pulls = _norms(task.shared(Moments).cross, sizes)[:, 0] / np.sqrt(sizes)
     return pulls.max() * np.geomspace(1, task.grid.least_penalty, task.grid.penalties)
 
 
 def _penalised(task: Task, sizes: np.ndarray, ridge: float) -> TunedModel:
-    """Half the mean loss, plus a penalty times (each group's norm by the root of its size + ridge b²/2).
+    """Fit a group lasso with an optional ridge, along the penalty path.
+
+    The objective is half the mean loss, plus a penalty times (each group's norm by the root of its size +
+    ridge b²/2).
 
     It is minimised by accelerated proximal gradient, with a step for each group and adaptive restarts.
     """
@@ -128,7 +137,10 @@ def _penalised(task: Task, sizes: np.ndarray, ridge: float) -> TunedModel:
 
 
 def _huber(task: Task, solve: Solver, labels: Sequence[str]) -> TunedModel:
-    """Huber's loss is least squares on the fit plus its clipped errors, so the Gram matrix never changes."""
+    """Fit with Huber's loss at each threshold, and keep the best on validation.
+
+    That loss is least squares on the fit plus its clipped errors, so the Gram matrix never changes.
+    """
     moments, y = task.shared(Moments), task.train.y.astype(np.float32)
     limits = task.thresholds.repeat(len(labels)).astype(np.float32)
     slopes, levels = np.zeros((len(moments.gram), len(limits))), np.full(len(limits), y.mean())
@@ -146,7 +158,7 @@ def _huber(task: Task, solve: Solver, labels: Sequence[str]) -> TunedModel:
 
 
 def _by_components(task: Task, parts: np.ndarray) -> TunedModel:
-    """`parts` holds what each component adds to the slopes."""
+    """Choose the number of components on validation. `parts` holds what each component adds to the slopes."""
     slopes = parts.cumsum(axis=1) if parts.size else np.zeros((len(parts), 1))
     counts = range(1, slopes.shape[1] + 1)
     return _choose(
@@ -162,7 +174,7 @@ def _choose(task: Task, slopes: np.ndarray, levels: np.ndarray, labels: Sequence
     return TunedModel(lambda x: x @ winner + intercepts[chosen], float(losses[chosen]), labels[chosen])
 
 
-def _on(
+def _fit_on_inputs(
     inputs: Callable[[np.ndarray], np.ndarray], model: Callable[[Task], TunedModel], task: Task
 ) -> TunedModel:
     """Fit a model to other inputs, made from the task's."""

@@ -22,7 +22,10 @@ Layers = list[dict[str, Array]]  # each array's first axis runs over the network
 
 
 def network(depth: int, task: Task) -> TunedModel:
-    """Each seed stops early by itself. The setting whose seeds do best on average is kept."""
+    """Train an ensemble of networks with `depth` hidden layers.
+
+    Each seed stops early by itself. The setting whose seeds do best on average is kept.
+    """
     grid, (x, y) = task.grid, task.train
     settings = list(product(grid.network_penalties, grid.network_rates))
     penalties, rates = np.repeat(np.array(settings, np.float32), grid.seeds, axis=0).T
@@ -40,7 +43,7 @@ def network(depth: int, task: Task) -> TunedModel:
         for rows in order[: len(order) // batch * batch].reshape(-1, batch):
             inputs = np.pad(x[rows], ((0, 0), (0, padding)))
             layers, state = _step(layers, state, inputs, target[rows], penalties, rates)
-        frozen = _frozen(layers, norming)
+        frozen = _fold_batch_norm(layers, norming)
         latest = level + spread * _forward(frozen, task.valid.x)
         loss = task.valid.loss(latest.T)
         gained = (loss < losses) & (waited < grid.patience)
@@ -62,7 +65,10 @@ def network(depth: int, task: Task) -> TunedModel:
 
 
 def _initial(random: np.random.Generator, widths: tuple[int, ...], count: int, padding: int) -> Layers:
-    """The output starts near zero, which is close to the truth about returns."""
+    """Random starting weights for `count` networks.
+
+    The output starts near zero, which is close to the truth about returns.
+    """
     layers = [
         {
             "weights": random.normal(0, inputs**-0.5 if units > 1 else 0.01, (count, inputs, units)),
@@ -105,7 +111,7 @@ def _step(
     return jax.tree.map(lambda now, move: now - rates[:, None, None] * move, layers, moves), state
 
 
-def _frozen(layers: Layers, x: np.ndarray) -> Layers:
+def _fold_batch_norm(layers: Layers, x: np.ndarray) -> Layers:
     """NumPy weights with batch normalisation folded in, at the moments of these training rows."""
     frozen = jax.tree.map(np.array, layers)
     frozen[0]["weights"] = frozen[0]["weights"][:, : x.shape[1]]

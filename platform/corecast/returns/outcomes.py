@@ -4,7 +4,7 @@ import polars as pl
 
 from corecast.base.keys import STOCK_MONTH
 from corecast.market.factors import MACRO, wide
-from corecast.market.months import later, month, unbroken
+from corecast.market.months import fill_months, later, month
 from corecast.market.ticks import in_hindsight
 
 HORIZONS = (1, 12)
@@ -18,7 +18,7 @@ def outcomes(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
     A stock that leaves counts until it does. A gap inside the horizon makes the outcome unknown.
     `past_mean` is the stock's own mean before the month, which is the historical-mean benchmark.
     """
-    rows = with_risk_free(unbroken(in_hindsight(prices.select(*STOCK_MONTH, "ret"))), series)
+    rows = with_risk_free(fill_months(in_hindsight(prices.select(*STOCK_MONTH, "ret"))), series)
     excess = ret - pl.col("rf")
     past_mean = (excess.fill_null(0).cum_sum() / excess.cum_count()).shift().over("cik").fill_nan(None)
     found = []

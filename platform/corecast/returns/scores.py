@@ -38,7 +38,7 @@ def evaluate(
     monthly = monthly_errors(scored, stocks)
     deciles = decile_returns(predictions.filter(horizon=1), stocks, series)
     portfolios = performance(deciles, ["model", "weighting", "portfolio"], series, cost)
-    found = (accuracy(monthly), diebold_mariano(monthly), portfolios, deciles, shares(falls))
+    found = (accuracy(monthly), diebold_mariano(monthly), portfolios, deciles, importance_shares(falls))
     return {table: table.conform(rounded(rows)) for table, rows in zip(OUTPUTS, found, strict=True)}
 
 
@@ -65,7 +65,7 @@ def monthly_errors(scored: pl.DataFrame, stocks: pl.DataFrame) -> pl.DataFrame:
 
 
 def accuracy(monthly: pl.DataFrame) -> pl.DataFrame:
-    """By fiscal year, and over all years."""
+    """Each model's out-of-sample R² and rank correlation, by fiscal year and over all years."""
     both = pl.concat([monthly, monthly.with_columns(fiscal_year=pl.lit(None, pl.Int32))])
     found = both.group_by("horizon", "model", "stocks", "fiscal_year").agg(
         pl.sum("n"),
@@ -82,7 +82,7 @@ def accuracy(monthly: pl.DataFrame) -> pl.DataFrame:
 
 
 def diebold_mariano(monthly: pl.DataFrame) -> pl.DataFrame:
-    """Each model against each rival, on the monthly cross-sectional means of their squared errors."""
+    """Test each model against each rival, on the monthly cross-sectional means of their squared errors."""
     tests = []
     for (horizon,), rows in monthly.filter(stocks="all").group_by("horizon"):
         means = rows.with_columns(pl.col("error") / pl.col("n")).pivot("model", index="month", values="error")
@@ -96,7 +96,10 @@ def diebold_mariano(monthly: pl.DataFrame) -> pl.DataFrame:
 
 
 def decile_returns(predictions: pl.DataFrame, stocks: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
-    """Stocks are sorted before it is known which of them will have a return."""
+    """The monthly excess returns of each model's decile portfolios.
+
+    Stocks are sorted before it is known which of them will have a return.
+    """
     members = (
         predictions.filter(pl.col("model") != CONSTANT)
         .select("model", *STOCK_MONTH, portfolio=decile(forecast).over("model", "month").cast(pl.String))
@@ -107,7 +110,7 @@ def decile_returns(predictions: pl.DataFrame, stocks: pl.DataFrame, series: pl.D
     return with_risk_free(monthly, series).with_columns(pl.col("ret") - funding).drop("rf")
 
 
-def shares(falls: pl.DataFrame) -> pl.DataFrame:
+def importance_shares(falls: pl.DataFrame) -> pl.DataFrame:
     """Each characteristic's importance over all refits, scaled to add up to one for each model."""
     total = pl.col("r2_fall").clip(0)
     return (

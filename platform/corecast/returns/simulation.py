@@ -40,7 +40,7 @@ def simulate(world: str, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def task_of(x: np.ndarray, y: np.ndarray, grid: Grid = GRIDS["quick"]) -> Task:
-    """The first third of the months trains, and the second validates."""
+    """A simulated world as a task: the first third of the months trains, and the second validates."""
     train, valid, _ = map(Sample, np.split(np.concatenate(x), 3), np.split(y.ravel(), 3))
     return Task(train, valid, [f"c{n}" for n in range(CHARACTERISTICS)], grid)
 

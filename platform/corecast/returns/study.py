@@ -23,6 +23,8 @@ from corecast.store.schema import Table
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """The tables that `study` gives."""
+
     tables: dict[str, pl.DataFrame]  # under the warehouse's names, such as `return_predictions`
 
     def summary(self) -> pl.DataFrame:

@@ -14,7 +14,7 @@ CONSTANT, ENSEMBLE = "constant", "corecast"
 
 
 def fit(name: str, task: Task) -> TunedModel:
-    """LightGBM and JAX are slow to import, so each waits until a model needs it."""
+    """Fit the named model. LightGBM and JAX are slow to import, so each waits until a model needs it."""
     if name.startswith("nn"):
         from corecast.returns.networks import network
 
@@ -28,7 +28,9 @@ def fit(name: str, task: Task) -> TunedModel:
 
 @dataclass(frozen=True, eq=False)
 class Suite:
-    """`corecast` is the constant, plus a weighted sum of how far each model puts a stock from its peers.
+    """The fitted models, and their ensemble.
+
+    `corecast` is the constant, plus a weighted sum of how far each model puts a stock from its peers.
 
     So it takes no view on the market's own return, which a few years of history cannot teach.
     """
@@ -42,7 +44,10 @@ class Suite:
         return [*self.fits, CONSTANT, ENSEMBLE]
 
     def predict(self, x: np.ndarray, outsiders: Iterable[np.ndarray] = ()) -> np.ndarray:
-        """A column for each of `names`, and a row for each of one month's peers and then each outsider."""
+        """The forecasts: a column for each of `names`, and a row for each peer and then each outsider.
+
+        `x` holds one month's panel stocks, the peers. `outsiders` are outside the panel.
+        """
         own = np.vstack([_forecasts(self.fits, rows) for rows in (x, *(row[None] for row in outsiders))])
         blend = self.constant + ((own - own[: len(x)].mean(axis=0)) * self.weights).sum(axis=1)
         return np.column_stack([own, np.full(len(own), self.constant), blend])
@@ -56,7 +61,10 @@ class Suite:
 def fit_suite(
     task: Task, models: Sequence[str], months: np.ndarray, constant: float, horizon: int = 1
 ) -> Suite:
-    """`months` labels the validation rows, which are in time order."""
+    """Fit the models and weight their ensemble.
+
+    `months` labels the validation rows, which are in time order.
+    """
     fits = {name: fit(name, task) for name in models}
     columns = np.column_stack([_forecasts(fits, task.valid.x), task.valid.y])
     sections = np.split(columns, np.unique(months, return_index=True)[1][1:])

@@ -56,6 +56,8 @@ GRIDS = {
 
 
 class Sample(NamedTuple):
+    """Inputs and their outcomes."""
+
     x: np.ndarray  # float32, a row a stock and month
     y: np.ndarray
 
@@ -65,6 +67,8 @@ class Sample(NamedTuple):
 
 
 class TunedModel(NamedTuple):
+    """A fitted model with the settings that validation chose, which `tuned` describes."""
+
     predict: Callable[[np.ndarray], np.ndarray]
     loss: float  # on the validation period
     tuned: str
@@ -72,6 +76,8 @@ class TunedModel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """What a return model is fitted on: training and validation samples, and the grid to tune over."""
+
     train: Sample
     valid: Sample
     names: Sequence[str]  # of the characteristics, which are the first columns of `x`
@@ -79,7 +85,7 @@ class Task:
     _shared: dict[Any, Any] = field(default_factory=dict)
 
     def shared(self, build: Callable[["Task"], Shared]) -> Shared:
-        """What several models need, such as a Gram matrix, is built once."""
+        """The cached result of `build`: what several models need, such as a Gram matrix."""
         if build not in self._shared:
             self._shared[build] = build(self)
         return self._shared[build]

@@ -52,7 +52,10 @@ def boosting(task: Task) -> TunedModel:
 
 
 def _binned(task: Task) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:
-    """Returns are centred, as a forest's tree that finds no split forecasts zero."""
+    """The training and validation sets for LightGBM.
+
+    Returns are centred, as a forest's tree that finds no split forecasts zero.
+    """
     level = task.train.y.mean()
     train = lightgbm.Dataset(task.train.x, task.train.y - level, params=FIXED | BINS)
     return train, train.create_valid(task.valid.x, task.valid.y - level, params=FIXED | BINS)

@@ -18,6 +18,8 @@ NAME = re.compile(r"(?:CIK)?(\d{1,10})\.json(?:\.gz)?", re.I)
 
 
 class FactFile(NamedTuple):
+    """A companyfacts file: on its own, or as a `member` of a zip."""
+
     path: Path
     member: str | None = None
 
@@ -33,7 +35,7 @@ class FactFile(NamedTuple):
         return body.removeprefix(b"\xef\xbb\xbf")
 
     def stamp(self) -> str:
-        """Changes when the contents do, and costs no reading."""
+        """A string that changes when the contents do, and costs no reading."""
         try:
             if not self.member:
                 return file_stamp(self.path)
@@ -88,5 +90,5 @@ def _cached_zip(path: Path) -> zipfile.ZipFile:
 
 @lru_cache(maxsize=2)
 def _zip_at(path: Path, stamp: str) -> zipfile.ZipFile:
-    """Listing a zip of the whole market takes longer than reading a company from it."""
+    """The open zip, cached. Listing a zip of the whole market takes longer than reading a company from it."""
     return open_zip(path)

@@ -1,4 +1,4 @@
-"""The sources that the settings select, behind one door."""
+"""The sources of companies, facts and documents that the settings select."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -25,18 +25,26 @@ COMPANY_FIELDS = {
 
 
 class Sources:
+    """EDGAR and the local files, each opened when it is first needed."""
+
     def __init__(self, settings: SourceSettings) -> None:
         self.settings = settings
 
     @property
     def facts_online(self) -> bool:
-        """A folder of documents with no panel is enough to run on, so it alone asks nothing of EDGAR."""
+        """Whether facts come from EDGAR.
+
+        A folder of documents with no panel is enough to run on, so it alone asks nothing of EDGAR.
+        """
         settings = self.settings
         return not settings.facts and not (settings.filings and settings.panel == "none")
 
     @property
     def documents_online(self) -> bool:
-        """Local facts run offline. Their named companies' documents are downloaded only given a contact."""
+        """Whether documents come from EDGAR.
+
+        Local facts run offline. Their named companies' documents are downloaded only given a contact.
+        """
         return not self.settings.filings and (self.facts_online or bool(self.settings.contact))
 
     @property
@@ -46,6 +54,7 @@ class Sources:
 
     @property
     def online(self) -> bool:
+        """Whether a run downloads anything."""
         return self.facts_online or (self.documents_online and bool(self.settings.named))
 
     @cached_property
@@ -69,6 +78,7 @@ class Sources:
 
     @cached_property
     def company_list(self) -> list[dict[str, Any]]:
+        """The rows of the `--companies` file."""
         path = self.settings.companies
         rows = read_table(path, COMPANY_FIELDS, "cik").to_dicts() if path else []
         return [dict.fromkeys(COMPANY_FIELDS) | row for row in rows]
@@ -101,7 +111,7 @@ class Sources:
 
 
 def why_no_10k(forms: Iterable[str]) -> str:
-    """Says what a company files instead."""
+    """Why a company with these forms has no 10-K, as the end of a sentence."""
     annual = sorted({"20-F", "40-F"} & set(forms))
     if annual:
         return (

@@ -35,7 +35,7 @@ class Unavailable(CorecastError):
 
 
 class _Transient(Exception):
-    pass
+    """A failure that a retry may cure."""
 
 
 def _agent(contact: str | None) -> str:
@@ -52,6 +52,8 @@ def unpacked(path: Path) -> bytes:
 
 
 class Client:
+    """A rate-limited HTTP client for EDGAR, with a cache on disk."""
+
     def __init__(
         self,
         contact: str | None,
@@ -74,6 +76,7 @@ class Client:
         )
 
     def path(self, name: str) -> Path:
+        """Where the cache keeps this reply."""
         return self._cache / (name if name.endswith(".zip") else f"{name}.gz")
 
     def holds(self, name: str, accession: str) -> bool:

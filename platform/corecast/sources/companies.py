@@ -25,7 +25,7 @@ log = logging.getLogger("corecast")
 
 
 def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -> Update:
-    """The panel and the named companies. One that has left both stays listed, with its rows."""
+    """Update `companies` with the panel and the named ones. One that has left both stays, with its rows."""
     settings = sources.settings
     earlier = {row["cik"]: row for row in before.to_dicts()}
     named = {*settings.named, *documents["cik"]}
@@ -69,6 +69,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
 
 
 def refuse_a_mix(ciks: Iterable[int]) -> None:
+    """Raise if there are both simulated and real companies."""
     if len({cik in SIMULATED_CIKS for cik in ciks}) > 1:
         raise CorecastError(
             "Simulated and real companies never share a warehouse. Give --home another folder."

@@ -32,7 +32,7 @@ class Header(msgspec.Struct, rename="camel"):
     entity_name: str | None = None
 
 
-class Company(Header):
+class CompanyFacts(Header):
     facts: dict[str, dict[str, Concept]] = {}
 
 
@@ -42,7 +42,7 @@ def entity_name(body: bytes) -> str | None:
 
 def parse(cik: int, body: bytes) -> pl.DataFrame:
     """Every fact of the file, whatever its form."""
-    company = _decode(body, Company)
+    company = _decode(body, CompanyFacts)
     if company.cik and str(company.cik).lstrip("0") != str(cik):
         raise CorecastError(f"the companyfacts file is named for CIK {cik} but holds CIK {company.cik}")
     series = [

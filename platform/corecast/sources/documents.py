@@ -58,14 +58,14 @@ def documents(sources: Sources, workers: Workers, before: pl.DataFrame, failures
     `before` and `failures` are the table's rows and problems from earlier runs.
     """
     settings = sources.settings
-    had = {
+    stored_paths = {
         (cik, accession): path
         for cik, accession, path in before.select("cik", "accession", "path").drop_nulls().rows()
     }
     if settings.filings:
         found = list(_in_folder(sources, settings.filings, workers))
     elif sources.documents_online:
-        found = list(_from_edgar(sources, had, workers))
+        found = list(_from_edgar(sources, stored_paths, workers))
         failed = {
             (cik, accession): (Code.DOWNLOAD_FAILED, reason)
             for cik, accession, reason in failures.select(*FILING, "reason").drop_nulls().rows()
@@ -83,7 +83,7 @@ def documents(sources: Sources, workers: Workers, before: pl.DataFrame, failures
         ]
     rows = pl.DataFrame(
         [
-            row | {"path": row.get("path") or had.get((row["cik"], row["accession"]))}
+            row | {"path": row.get("path") or stored_paths.get((row["cik"], row["accession"]))}
             for row in found
             if "form" in row
         ],
@@ -116,7 +116,9 @@ def _row(report: Report) -> Row:
     return report._asdict() | {"fiscal_year": max(year, FIRST_YEAR), "url": report.url}
 
 
-def _from_edgar(sources: Sources, had: dict[tuple[int, str], str], workers: Workers) -> Iterator[Row]:
+def _from_edgar(
+    sources: Sources, stored_paths: dict[tuple[int, str], str], workers: Workers
+) -> Iterator[Row]:
     wanted: dict[Report, Row] = {}
     for cik, listing in sources.listings(sources.settings.named, online=True).items():
         if not isinstance(listing, Listing):
@@ -132,7 +134,7 @@ def _from_edgar(sources: Sources, had: dict[tuple[int, str], str], workers: Work
             report for report in rows if report.form in ORIGINAL_10K and _in_years(sources, rows[report])
         ]
         for report in originals if sources.settings.years else originals[-DEFAULT_COUNT:]:
-            stored = had.get((cik, report.accession))
+            stored = stored_paths.get((cik, report.accession))
             if not stored or not (sources.settings.home / stored).exists():
                 wanted[report] = rows.pop(report)
         yield from rows.values()
@@ -230,7 +232,7 @@ def _identify(path: Path) -> Row:
 
 
 def _complete(row: Row, listing: Listing | CorecastError | None) -> Row:
-    """Take a missing accession or filing date from the company's one report that fits the document."""
+    """Fill in a missing accession or filing date from the company's one report that fits the document."""
     form = row["form"] or "10-K"
 
     def fits(report: Report) -> bool:

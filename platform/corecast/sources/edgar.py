@@ -33,6 +33,8 @@ class Ticker(msgspec.Struct):
 
 
 class Page(msgspec.Struct, rename="camel"):
+    """A page of a company's filings in the submissions API, as parallel lists."""
+
     accession_number: list[Annotated[str, msgspec.Meta(pattern=r"^\d{10}-\d\d-\d{6}$")]]
     form: list[str]
     filing_date: list[date]
@@ -40,7 +42,9 @@ class Page(msgspec.Struct, rename="camel"):
     primary_document: list[str | None]
 
 
-class Overflow(msgspec.Struct, rename="camel"):
+class OlderPage(msgspec.Struct, rename="camel"):
+    """A reference to a further page, of older filings."""
+
     name: Annotated[str, msgspec.Meta(pattern=r"^[\w-]+\.json$")]
     filing_count: int
     filing_to: str
@@ -48,10 +52,12 @@ class Overflow(msgspec.Struct, rename="camel"):
 
 class Pages(msgspec.Struct):
     recent: Page
-    files: list[Overflow] = []
+    files: list[OlderPage] = []
 
 
 class Profile(msgspec.Struct):
+    """A company's name, industry code and tickers, as EDGAR has them today."""
+
     name: str | None = None
     sic: str | int | None = None
     tickers: list[str | None] = []
@@ -65,23 +71,29 @@ class Submissions(Profile, kw_only=True):
     filings: Pages
 
 
-class Float(msgspec.Struct):
+class PublicFloat(msgspec.Struct):
+    """A company's public float in dollars, on the day `end`."""
+
     cik: int
     end: date
     val: float
 
 
 class Frame(msgspec.Struct):
-    data: list[Float]
+    """A reply of the frames API: one concept, for every filer."""
+
+    data: list[PublicFloat]
 
 
-class Assets(msgspec.Struct):
+class TotalAssets(msgspec.Struct):
+    """Total assets in dollars, as one filing gave them."""
+
     filed: date
     val: float
 
 
 class _Units(msgspec.Struct):
-    units: dict[str, list[Assets]] = {}
+    units: dict[str, list[TotalAssets]] = {}
 
 
 class _Concepts(msgspec.Struct, rename="pascal"):
@@ -95,6 +107,8 @@ class _AssetsOnly(msgspec.Struct):
 
 
 class Report(NamedTuple):
+    """A 10-K or 10-Q, as EDGAR lists it."""
+
     cik: int
     accession: str
     form: str
@@ -113,6 +127,8 @@ class Report(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
+    """A company's profile, and what it has filed."""
+
     profile: Profile
     reports: list[Report]  # 10-Ks and 10-Qs, oldest first
     forms: frozenset[str]  # every form that the company files
@@ -164,7 +180,7 @@ class Edgar:
         forms = frozenset(form for page in pages for form in page.form)
         return Listing(profile, sorted(reports.values(), key=lambda r: (r.filed, r.accession)), forms)
 
-    def public_floats(self, quarter: str, settled: bool) -> list[Float]:
+    def public_floats(self, quarter: str, settled: bool) -> list[PublicFloat]:
         """Every filer's public float in a calendar quarter such as `CY2019Q2I`, dead filers included."""
         url = f"{DATA}/api/xbrl/frames/dei/EntityPublicFloat/USD/{quarter}.json"
         frame = self._json(url, f"frames/{quarter}.json", Frame, "settled" if settled else None)
@@ -181,7 +197,7 @@ class Edgar:
             version += f" {min(date.today(), reports[-1].filed + FACTS_LAG)}"
         return self.client.fetch(f"{DATA}/api/xbrl/{name}", name, partial(_decode, shape=Header), version)
 
-    def _assets(self, cik: int) -> list[Assets]:
+    def _assets(self, cik: int) -> list[TotalAssets]:
         """Each total of assets in dollars that the company has filed. A member needs this file anyway."""
         with suppress(Unavailable):  # `fact_files` reports it
             if path := self.facts(cik):

@@ -51,7 +51,7 @@ def _expand(names: Iterable[str]) -> Iterator[str]:
 
 
 def _read_list(path: Path) -> list[str]:
-    """A table with a `cik` or `ticker` column, or bare names with `#` comments."""
+    """The names in a file: a table with a `cik` or `ticker` column, or bare names with `#` comments."""
     sheet = find_sheet(path, COMPANY_FIELDS, "cik", "ticker")
     if sheet and [sheet.header[place] for place in sheet.positions.values()] != ["TIC"]:  # a ticker too
         parts = {key: sheet for key in ("cik", "ticker") if key in sheet.positions}

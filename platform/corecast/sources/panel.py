@@ -8,7 +8,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.forms import ORIGINAL_10K
 from corecast.base.periods import FIRST_XBRL_YEAR, training_cutoff
 from corecast.sources.client import Unavailable
-from corecast.sources.edgar import Assets, Edgar, Float, Listing
+from corecast.sources.edgar import Edgar, Listing, PublicFloat, TotalAssets
 from corecast.sources.index import quarter_of
 
 MAX_FLOAT = 2e13  # dollars
@@ -43,15 +43,15 @@ def choose_panel(edgar: Edgar, size: int) -> tuple[dict[int, int], dict[int, Una
             batch = [f for f in batch if f.cik not in failed and _reported(f, edgar.listing(f.cik), year)]
             edgar.client.each(edgar.assets, {f.cik for f in batch})
             for f in batch:
-                if f.val <= _ceiling(edgar.assets(f.cik), year):
+                if f.val <= _largest_plausible_float(edgar.assets(f.cik), year):
                     members.add(f.cik)
                 else:
-                    insort(ranking, Float(f.cik, f.end, f.val / 1000), key=_rank)
+                    insort(ranking, PublicFloat(f.cik, f.end, f.val / 1000), key=_rank)
         joined = dict.fromkeys(members, year) | joined
     return joined, failed
 
 
-def _rank(public_float: Float) -> tuple[float, int]:
+def _rank(public_float: PublicFloat) -> tuple[float, int]:
     return -public_float.val, public_float.cik
 
 
@@ -59,19 +59,19 @@ def _in_year_to(day: date, year: int) -> bool:
     return training_cutoff(year - 1) < day <= training_cutoff(year)
 
 
-def _ceiling(assets: list[Assets], year: int) -> float:
+def _largest_plausible_float(assets: list[TotalAssets], year: int) -> float:
     """The largest float to believe, by the balance sheets filed in the twelve months to the year's cutoff."""
     limits = [MAX_MULTIPLE * each.val for each in assets if each.val > 0 and _in_year_to(each.filed, year)]
     return min(max(limits, default=MAX_FLOAT), MAX_FLOAT)
 
 
-def _reported(public_float: Float, listing: Listing, year: int) -> bool:
+def _reported(public_float: PublicFloat, listing: Listing, year: int) -> bool:
     """Whether the first 10-K after the float's day was filed in the twelve months to the year's cutoff."""
     filed = (r.filed for r in listing.reports if r.form in ORIGINAL_10K and r.filed >= public_float.end)
     return _in_year_to(next(filed, date.max), year)
 
 
-def _floats(edgar: Edgar) -> Iterator[Float]:
+def _floats(edgar: Edgar) -> Iterator[PublicFloat]:
     quarters = [
         f"CY{n // 4}Q{n % 4 + 1}I" for n in range(quarter_of(edgar.today), 4 * FIRST_XBRL_YEAR - 1, -1)
     ]

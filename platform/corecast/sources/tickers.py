@@ -9,8 +9,8 @@ from corecast.store.warehouse import Warehouse
 from corecast.userfiles import whole_number
 
 
-def spelled(ticker: pl.Expr) -> pl.Expr:
-    """The one spelling: BRK.B, brk/b, $BRK-B and Stooq's BRK-B.US all become BRK-B."""
+def normalise_ticker(ticker: pl.Expr) -> pl.Expr:
+    """The ticker's normal form: BRK.B, brk/b, $BRK-B and Stooq's BRK-B.US all become BRK-B."""
     bare = ticker.str.normalize("NFKC").str.to_uppercase().str.strip_chars("$ .").str.strip_suffix(".US")
     return bare.str.replace_all(r"[\W_]+", "-")
 
@@ -19,7 +19,7 @@ def look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
     """The CIK of each ticker that is known. BRKB finds BRK-B too, unless another company has it."""
 
     def spell(names: list[str]) -> list[str]:
-        return pl.select(spelled(pl.lit(pl.Series(names, dtype=pl.String)))).to_series().to_list()
+        return pl.select(normalise_ticker(pl.lit(pl.Series(names, dtype=pl.String)))).to_series().to_list()
 
     ciks = dict(zip(spell(list(known)), known.values(), strict=True))
     ciks = {ticker.replace("-", ""): cik for ticker, cik in ciks.items()} | ciks
@@ -28,16 +28,16 @@ def look_up(tickers: list[str], known: dict[str, int]) -> dict[str, int]:
     }
 
 
-def among(tickers: list[str], companies: pl.DataFrame) -> dict[str, int]:
+def ciks_of_tickers(tickers: list[str], companies: pl.DataFrame) -> dict[str, int]:
     """The CIKs of the tickers that these rows of `companies` hold."""
     return look_up(tickers, dict(companies.select("ticker", "cik").drop_nulls().rows()))
 
 
-def held_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
+def stored_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
     """The CIKs of a home's companies, by ticker or CIK, in any spelling that `corecast run` takes."""
     companies = warehouse["companies"]
-    found, held = among(names, companies), set(companies["cik"])
-    others = among(names, companies.reverse())
+    found, held = ciks_of_tickers(names, companies), set(companies["cik"])
+    others = ciks_of_tickers(names, companies.reverse())
     for name in names:
         if found.get(name) != others.get(name):
             raise CorecastError(

@@ -22,7 +22,10 @@ _idle: list[duckdb.DuckDBPyConnection] = []
 
 @contextmanager
 def connect(path: Path, write: bool, patience: float) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Waits for up to `patience` seconds. An error rolls back whatever it interrupted."""
+    """Open the file for one block, waiting up to `patience` seconds for it.
+
+    An error rolls back whatever it interrupted.
+    """
     if write and "?" in str(path).removeprefix("\\\\?"):  # Windows puts that before a long path
         raise CorecastError(f"DuckDB cannot write under a name with `?`, as in {path}. Rename the folder.")
     try:
@@ -47,7 +50,7 @@ def connect(path: Path, write: bool, patience: float) -> Iterator[duckdb.DuckDBP
 
 
 def _attach(engine: duckdb.DuckDBPyConnection, path: Path, write: bool, patience: float) -> None:
-    patiently = Retrying(
+    retrying = Retrying(
         retry=retry_if_exception(_is_locked),
         wait=wait_random(0.05, 0.25),
         stop=stop_after_delay(patience),
@@ -60,7 +63,7 @@ def _attach(engine: duckdb.DuckDBPyConnection, path: Path, write: bool, patience
         with suppress(OSError):  # a time-out, or a home that we may only read
             turn.enter_context(FileLock(path.with_name(".turn"), timeout=min(patience, LONGEST_TURN)))
         try:
-            patiently(engine.execute, f"ATTACH '{literal}' AS corecast (TYPE duckdb, READ_ONLY {not write})")
+            retrying(engine.execute, f"ATTACH '{literal}' AS corecast (TYPE duckdb, READ_ONLY {not write})")
         except duckdb.Error as error:
             raise CorecastError(
                 f"Cannot open {path}: {_cause(error)}. {_advice(error)} and run again."

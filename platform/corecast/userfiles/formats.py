@@ -19,13 +19,14 @@ MAX_WORKBOOK_MB = 50
 SEPARATORS = ",;\t|"
 TITLE_LINES = 50
 PARQUET, EXCEL = (".parquet", ".pq"), (".xlsx", ".xlsm")
-UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".dta", ".sas7bdat", ".zip", ".gz", ".pdf")
+UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers", ".dta", ".sas7bdat", ".zip", ".gz", ".pdf")
 
 Fields = Mapping[str, Field]
 Row = Sequence[str]
 
 
 def read_text(path: Path) -> str:
+    """A text file's contents, in whichever common encoding it was saved."""
     from bs4.dammit import UnicodeDammit  # slow to import, and many commands read no file
 
     return UnicodeDammit(_bytes(path, MAX_MB), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
@@ -37,6 +38,7 @@ def read_table(path: Path, fields: Fields, required: str) -> pl.DataFrame:
 
 
 def open_sheet(path: Path, fields: Fields, required: str) -> Sheet:
+    """Like `find_sheet`, but a file with no `required` column is refused."""
     if (sheet := find_sheet(path, fields, required)) is None:
         raise CorecastError(f"{path} has no column named {required}. Add it, or correct the header.")
     return sheet
@@ -44,7 +46,7 @@ def open_sheet(path: Path, fields: Fields, required: str) -> Sheet:
 
 def find_sheet(path: Path, fields: Fields, *keys: str) -> Sheet | None:
     """The table whose header names one of the `keys`, and the most fields."""
-    if (suffix := path.suffix.lower()) in UNREAD:
+    if (suffix := path.suffix.lower()) in UNSUPPORTED:
         raise CorecastError(f"{path} is a {suffix} file. Unpack it, or save it as CSV, .xlsx or Parquet.")
     if suffix in PARQUET:
         try:
@@ -56,8 +58,9 @@ def find_sheet(path: Path, fields: Fields, *keys: str) -> Sheet | None:
 
 
 def sheet_of(table: pl.DataFrame, fields: Fields, path: Path) -> Sheet:
+    """A frame as a sheet. `path` only names it in messages."""
     cells = table.rename({name: str(place) for place, name in enumerate(table.columns)})
-    return _headed(path, [table.columns], fields, cells.with_row_index("line", 1))
+    return _with_header(path, [table.columns], fields, cells.with_row_index("line", 1))
 
 
 def _bytes(path: Path, limit: int) -> bytes:
@@ -94,7 +97,7 @@ def _text(path: Path, fields: Fields, keys: Row) -> Sheet | None:
         ).with_row_index("line", 1)
     else:
         cells = _frame(_records(path, body.decode(), separator), len(top[-1]))
-    sheet = _headed(path, top, fields, _filled(cells.slice(len(top)), top[-1]))
+    sheet = _with_header(path, top, fields, _data_rows(cells.slice(len(top)), top[-1]))
     return replace(sheet, mark="." if separator == "," or (separator == "|" and b"," not in body) else None)
 
 
@@ -140,11 +143,14 @@ def _workbook(path: Path, fields: Fields, keys: Row) -> Sheet | None:
         return None
     if len(alike := [repr(tab.title) for tab in tabs if readings[tab][0] == found]) > 1:
         raise CorecastError(f"{path} has such a table in {' and '.join(alike[:2])}. Give each its own file.")
-    return _headed(path, top, fields, _filled(cells.slice(len(top)), top[-1]))
+    return _with_header(path, top, fields, _data_rows(cells.slice(len(top)), top[-1]))
 
 
 def _as_text(value: object) -> str:
-    """A number gets a fourth decimal where its point could pass for a thousands separator."""
+    """A workbook's cell as text.
+
+    A number gets a fourth decimal where its point could pass for a thousands separator.
+    """
     text = "" if value is None else str(value)
     return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
 
@@ -166,8 +172,8 @@ def _frame(records: Iterator[tuple[int, Row]], width: int) -> pl.DataFrame:
     return pl.concat(pl.DataFrame(batch, schema, orient="row") for batch in batches)
 
 
-def _filled(cells: pl.DataFrame, header: Row) -> pl.DataFrame:
-    """Without empty rows, comments, Markdown fences and repeats of the header."""
+def _data_rows(cells: pl.DataFrame, header: Row) -> pl.DataFrame:
+    """The rows that hold data: no empty ones, comments, Markdown fences or repeats of the header."""
     first, row = pl.col("0").fill_null(""), pl.concat_str(pl.exclude("line"), ignore_nulls=True)
     is_comment = first.str.contains(r"^(#(\s|$)|```)")
     doubtful = cells.filter(first.str.contains(r"^(\s*$|[#`])") | (first == header[0]))
@@ -175,6 +181,6 @@ def _filled(cells: pl.DataFrame, header: Row) -> pl.DataFrame:
     return cells.filter(~pl.col("line").is_in(idle.implode())) if len(idle) else cells
 
 
-def _headed(path: Path, top: Sequence[Row], fields: Fields, cells: pl.DataFrame) -> Sheet:
+def _with_header(path: Path, top: Sequence[Row], fields: Fields, cells: pl.DataFrame) -> Sheet:
     header = ["".join(c if c.isprintable() else " " for c in heading).strip() for heading in top[-1]]
     return Sheet(path, cells, header, places(header, fields), top[:-1])

@@ -33,7 +33,7 @@ def places(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, int]
     known: dict[str, int] = {}
     # `Close %` is not `Close`.
     shortest_last = sorted(enumerate(header), key=lambda it: len(it[1].strip()))[::-1]
-    for spell in (_plain, str.strip):  # an exact heading wins, as A+ is not A-
+    for spell in (_normalised, str.strip):  # an exact heading wins, as A+ is not A-
         known |= {spell(name): place for place, name in shortest_last if spell(name)}
     if header and not header[0].strip():
         known[""] = 0
@@ -41,7 +41,7 @@ def places(header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, int]
         name: known[spelling]
         for name, field in fields.items()
         for alias in reversed((name, *field.aliases))
-        for spelling in (_plain(alias), alias)
+        for spelling in (_normalised(alias), alias)
         if spelling in known
     }
 
@@ -58,6 +58,7 @@ class Sheet:
     mark: str | None = "."  # the decimal mark, unless the cells show another
 
     def text(self, name: str) -> pl.Expr:
+        """A field's cells, as text."""
         return pl.col(str(self.positions[name])).cast(pl.String)
 
     def filter(self, keep: pl.Expr) -> "Sheet":
@@ -79,7 +80,10 @@ class Sheet:
         return some.count() > 0 and not any(values.numbers(some, mark).count() for mark in ".,")
 
     def parse(self, fields: Mapping[str, Field], required: str) -> pl.DataFrame:
-        """The fields that the file has. It may settle what one cell cannot: `1,234`, or `03/01/2024`."""
+        """A typed column for each of the fields that the file has.
+
+        The file as a whole may settle what one cell cannot: `1,234`, or `03/01/2024`.
+        """
         raw = {name: self._cells(name, fields[name].parse) for name in fields if name in self.positions}
         self._check_rows()
         texts = {name: cells for name, cells in raw.items() if cells.dtype == pl.String}
@@ -87,7 +91,9 @@ class Sheet:
         dates = [cells for name, cells in texts.items() if KINDS.get(fields[name].parse) is pl.Date]
         orders = cache(lambda: values.date_orders(pl.concat(cells.unique() for cells in dates)))
         raw |= {
-            name: self._each(texts[name], fields[name].parse, orders) for name in texts if name not in figures
+            name: self._parse_column(texts[name], fields[name].parse, orders)
+            for name in texts
+            if name not in figures
         }
         raw |= {name: self._numbers(figures[name], mark) for name, mark in self._marks(figures).items()}
         if raw[required].has_nulls():
@@ -95,7 +101,7 @@ class Sheet:
         return pl.DataFrame(raw)
 
     def _cells(self, name: str, parse: Parser) -> pl.Series:
-        """Text, unless a typed file has the values already."""
+        """A field's cells: as text, unless a typed file has the values already."""
         place = self.positions[name]
         cells, heading = self.cells[str(place)].alias(name), self.header[place]
         for twin in range(place + 1, len(self.header)) if heading else ():
@@ -135,8 +141,10 @@ class Sheet:
                 self._refuse_cell(cells.name, cells == cell, values.why_no_number(cell))
         return found
 
-    def _each(self, cells: pl.Series, parse: Parser, orders: Callable[[], tuple[bool, ...]]) -> pl.Series:
-        """Each distinct cell is read once."""
+    def _parse_column(
+        self, cells: pl.Series, parse: Parser, orders: Callable[[], tuple[bool, ...]]
+    ) -> pl.Series:
+        """Parse a column that is not of numbers. Each distinct cell is read once."""
         kind = KINDS.get(parse)
         if kind is pl.Date and cells.str.contains(ISO_DAY).all():
             with suppress(pl.exceptions.PolarsError):
@@ -168,5 +176,5 @@ class Sheet:
 
 
 @lru_cache(maxsize=10_000)
-def _plain(heading: str) -> str:
+def _normalised(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading).lower()

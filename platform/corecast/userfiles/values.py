@@ -8,12 +8,15 @@ from functools import lru_cache
 import polars as pl
 
 BLANK = r"(?i)^(#?n[/.]?a\.?|#n/a .*|<na>|na[nt]|null|none|\.[a-z]?|[$€£]? *[-–—]+|[+-]?inf(inity)?)$"
-EITHER = (False, True)  # whether a date's day comes before its month
+EITHER_ORDER = (False, True)  # whether a date's day comes before its month
 YEARS_AHEAD = 10  # beyond this, a year of two digits is of the last century
 
 
 def tidy(cells: pl.Series, blank: str = "^$") -> pl.Series:
-    """Without padding, unseen codes, or the `="…"` or `'` that keeps a cell text. A `blank` is null."""
+    """The cells without padding, control codes, or the `="…"` or `'` that keeps a cell text.
+
+    One that matches `blank` is null.
+    """
     cell = pl.first().str.replace_all(r"[\p{Cc}\p{Zs}\u200b\ufeff]", " ")
     cell = cell.str.replace(r"""^\s*="(.*)"\s*$|^'([=+\-@])""", "${1}${2}")
     cells = cells.to_frame().select(cell.str.strip_chars()).to_series()
@@ -21,7 +24,10 @@ def tidy(cells: pl.Series, blank: str = "^$") -> pl.Series:
 
 
 def whole_number(cell: str) -> int:
-    """Takes a `CIK` in front, and a spreadsheet's `320,193`, `320193.0` or `3.20193E+05`."""
+    """Parse a whole number.
+
+    Takes a `CIK` in front, and a spreadsheet's `320,193`, `320193.0` or `3.20193E+05`.
+    """
     if (long := re.fullmatch(r"(\d)[.,](\d+)e\+?(\d\d?)", cell, re.I)) and len(long[2]) >= int(long[3]):
         cell = f"{long[1]}{long[2][: int(long[3])]}.{long[2][int(long[3]) :].rstrip('0')}0"
     digits = r"(\d{1,10}|\d{1,3}(?:[,.'\s]\d{3}){1,3})"
@@ -31,7 +37,10 @@ def whole_number(cell: str) -> int:
 
 
 def number(cell: str) -> float:
-    """Takes `$1,234.50`, `1.234,5`, `(12)` and `5%`, which is 0.05. Alone, `1,234` is refused."""
+    """Parse a number.
+
+    Takes `$1,234.50`, `1.234,5`, `(12)` and `5%`, which is 0.05. Alone, `1,234` is refused.
+    """
     cells = pl.Series([cell])
     if (value := numbers(cells, decimal_mark(cells) if "," in cell else ".").item()) is None:
         raise ValueError(why_no_number(cell))
@@ -39,19 +48,23 @@ def number(cell: str) -> float:
 
 
 def numbers(cells: pl.Series, mark: str | None) -> pl.Series:
-    """Null where a cell is no finite number with this decimal mark. With none, it must read alike by both."""
+    """Parse a column with this decimal mark; null where a cell is no finite number.
+
+    With no mark, a cell must read alike by both.
+    """
     if mark is None:
         point = numbers(cells, ".")
         return point.set(point.ne_missing(numbers(cells, ",")), None)
     plain = cells if mark == "." else cells.str.replace_many([",", "."], [".", ","])
     values = plain.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():  # only these cells take the slow way
-        dressed = (values.is_null() & cells.is_not_null()).arg_true()
-        values = values.scatter(dressed, _undressed(plain.gather(dressed)))
+        formatted = (values.is_null() & cells.is_not_null()).arg_true()
+        values = values.scatter(formatted, _formatted_numbers(plain.gather(formatted)))
     return values.set(~values.is_finite(), None)
 
 
-def _undressed(cells: pl.Series) -> pl.Series:
+def _formatted_numbers(cells: pl.Series) -> pl.Series:
+    """Parse numbers that have currency signs, separators, brackets or a percent sign."""
     bare = (
         cells.str.normalize("NFKC")
         .str.replace_all(r"(\d)[\s'’]+(\d)", "${1},${2}")  # only between thousands
@@ -76,6 +89,7 @@ def decimal_mark(cells: pl.Series) -> str | None:
 
 
 def why_no_number(cell: str) -> str:
+    """Why a cell was not read as a number, as the end of a sentence."""
     point, comma = (numbers(pl.Series([cell]), mark).item() for mark in ".,")
     if point is None and comma is None:
         return "is not a number"
@@ -85,28 +99,37 @@ def why_no_number(cell: str) -> str:
     return f"can be more than one number; write it as {high:.10g} or as {low:.6f}"
 
 
-def day(cell: str, orders: tuple[bool, ...] = EITHER) -> date:
-    """Any spelling that can be read in just one way."""
+def day(cell: str, orders: tuple[bool, ...] = EITHER_ORDER) -> date:
+    """Parse a date, in any spelling that can be read in just one way."""
     return _date(cell, orders, (1, 2))
 
 
-def day_or_month(cell: str, orders: tuple[bool, ...] = EITHER) -> date:
-    """A month, such as `202401`, `2024m1` or a spreadsheet's `Jan-24`, stands for its last day."""
+def day_or_month(cell: str, orders: tuple[bool, ...] = EITHER_ORDER) -> date:
+    """Parse a date or a month.
+
+    A month, such as `202401`, `2024m1` or a spreadsheet's `Jan-24`, stands for its last day.
+    """
     return _date(re.sub(r"^([A-Za-z]{3})-([0-3]\d)$", r"\1 20\2", cell), orders, (31, 31))
 
 
 def date_orders(cells: pl.Series) -> tuple[bool, ...]:
-    """A file's 13/01/2024 shows that its days come first, and its 01/13/2024 that they do not."""
+    """The values of `dayfirst` that these dates allow.
+
+    A file's 13/01/2024 shows that its days come first, and its 01/13/2024 that they do not.
+    """
     day_first, month_first = (
         (cells.str.extract(r"^\s*(\d\d?)\D(\d\d?)\D", part).cast(pl.Int32, strict=False) > 12).any()
         for part in (1, 2)
     )
-    return EITHER if day_first == month_first else (day_first,)
+    return EITHER_ORDER if day_first == month_first else (day_first,)
 
 
 @lru_cache(maxsize=100_000)  # a folder of price files repeats the same days
 def _date(cell: str, orders: tuple[bool, ...], days: tuple[int, int]) -> date:
-    """Two defaults fill in what the cell lacks, so that a missing part gives two readings."""
+    """Parse a date that has just one reading.
+
+    Two defaults fill in what the cell lacks, so that a missing part gives two readings.
+    """
     from dateutil.parser import parse
 
     with suppress(ValueError):

@@ -8,7 +8,7 @@ STATUTORY_SHIELD = 0.7  # interest after a round figure for tax
 
 
 def _or_zero(of: Year, *names: str) -> pl.Expr:
-    """Lines that a company without such an item simply leaves out."""
+    """The sum of lines that a company without such an item simply leaves out. A missing one is zero."""
     return pl.sum_horizontal(map(of, names))
 
 

@@ -50,7 +50,10 @@ def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame
 
 
 def _one_per_key(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """companyfacts drops `decimals`, so of two values for one fact neither can be called the more precise."""
+    """Drop repeated facts, and report and drop those with two values.
+
+    companyfacts has no `decimals`, so neither value can be called the more precise.
+    """
     key = [name for name in FACT_KEY if name != "dimensions"]
     if facts.select(key).hash_rows().is_unique().all():
         return facts, gather()

@@ -1,4 +1,4 @@
-"""Answer a line's formulas from a filing's facts, and record which concepts answered."""
+"""Evaluate a line's formulas on a filing's facts, and record which concepts gave the value."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -10,6 +10,8 @@ from corecast.xbrl.lines import Line
 
 
 class Term(NamedTuple):
+    """One concept of a formula, with its sign."""
+
     sign: str
     concept: str
     optional: bool
@@ -21,7 +23,7 @@ def terms(formula: str) -> list[Term]:
 
 
 def concepts(lines: Mapping[str, Line]) -> list[str]:
-    """All that these lines read."""
+    """Every concept that these lines' formulas read."""
     return sorted({term.concept for line in lines.values() for each in line.formulas for term in terms(each)})
 
 

@@ -54,6 +54,7 @@ def fundamentals(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _why_unusable() -> pl.Expr:
+    """Why a report gives no row of `fundamentals`; null if it gives one."""
     found = [pl.col("net_income").is_not_null(), pl.col("total_assets").is_not_null()]
     return (
         pl.when(pl.col("period_start").is_null())

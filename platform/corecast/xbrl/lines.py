@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Line:
+    """A standard statement line, with the formulas that can give it."""
+
     description: str
     formulas: tuple[str, ...]
     unit: str = "USD"

@@ -64,6 +64,7 @@ income, swing = pl.col("net_income"), pl.col("swing")
 
 
 def prior(name: str) -> pl.Expr:
+    """A line's comparative: last year's figure, as this year's 10-K reports it."""
     return pl.col(f"{name}_prior")
 
 
@@ -76,6 +77,7 @@ def growth(now: pl.Expr, before: pl.Expr) -> pl.Expr:
 
 
 def positive(amount: pl.Expr) -> pl.Expr:
+    """The amount where it is above zero, and otherwise null."""
     return pl.when(amount > 0).then(amount)
 
 
@@ -83,7 +85,7 @@ def median(*amounts: pl.Expr) -> pl.Expr:
     return pl.concat_list(amounts).list.median()
 
 
-def earlier(amount: Callable[[Year], pl.Expr]) -> pl.Expr:
+def past_median(amount: Callable[[Year], pl.Expr]) -> pl.Expr:
     """An amount's median over the three years before."""
     return median(*(lag(amount(prior).fill_nan(None), back) for back in range(3)))
 
@@ -148,19 +150,19 @@ def _income_statement() -> Features:
     )
     # A factor, as polars divides by a column that happens to be constant through its reciprocal.
     law_change = pl.when(cut_since).then(NEW_RATE / OLD_RATE).otherwise(1.0)
-    usual_rate = earlier(lambda of: (of("income_tax") / of("pretax_income")).clip(0, 0.45)) * law_change
+    usual_rate = past_median(lambda of: (of("income_tax") / of("pretax_income")).clip(0, 0.45)) * law_change
     amounts = {
         "net_income_change": change("net_income"),
         "operating_income_change": change("operating_income"),
         "net_income": income,
         "unusual_tax": tax - usual_rate * pretax,
         "tax_above_statutory": tax - rate * pretax.clip(0),
-        "unusual_non_operating": non_operating(pl.col) - earlier(non_operating),
+        "unusual_non_operating": non_operating(pl.col) - past_median(non_operating),
         "non_operating_beyond_interest": non_operating(pl.col) + pl.col("interest_expense").fill_null(0),
-        "unusual_other_costs": other_costs(pl.col) - earlier(other_costs),
+        "unusual_other_costs": other_costs(pl.col) - past_median(other_costs),
         "income_above_usual_margin": income
-        - pl.col("revenue") * earlier(lambda of: of("net_income") / of("revenue")),
-        "income_above_usual": income - earlier(lambda of: of("net_income")),
+        - pl.col("revenue") * past_median(lambda of: of("net_income") / of("revenue")),
+        "income_above_usual": income - past_median(lambda of: of("net_income")),
         "income_above_operations": income
         - (operating - pl.col("interest_expense").fill_null(0)) * (1 - usual_rate),
         "growth_carried_over": pl.col("operating_income")
@@ -216,7 +218,7 @@ def _cash_flow() -> Features:
     return _levels_and_changes(CASH_FLOW_LINES) | {
         "accruals": accruals(pl.col) / assets,
         "accruals_change": (accruals(pl.col) - accruals(prior)) / assets,
-        "unusual_accruals_in_swings": (accruals(pl.col) - earlier(accruals)) / swing,
+        "unusual_accruals_in_swings": (accruals(pl.col) - past_median(accruals)) / swing,
         "cash_earnings_gap_in_swings": (
             accruals(pl.col) + pl.col("depreciation") + pl.col("stock_compensation").fill_null(0)
         )
@@ -227,7 +229,7 @@ def _cash_flow() -> Features:
 
 
 def _by_quarter(name: str, part: str = "") -> list[pl.Expr]:
-    """The fourth is the year less nine months."""
+    """A line's four quarters, from its year-to-date totals. The fourth is the year less nine months."""
     to_date = [pl.lit(0), *(pl.col(f"{name}{span}{part}") for span in ("_1q", "_2q", "_3q", ""))]
     return [later - sooner for sooner, later in pairwise(to_date)]
 
@@ -246,7 +248,7 @@ def _quarterly_revenue() -> Features:
 
 
 def _quarterly_profit(name: str) -> Features:
-    """In swings: how the year ended, and how much of it one odd quarter made."""
+    """A profit line's features, over `swing`: how the year ended, and how much of it one odd quarter made."""
     now, year = _by_quarter(name), pl.col(name)
     changes = [a - b for a, b in zip(now, _by_quarter(name, "_prior"), strict=True)]
     typical = median(*now)

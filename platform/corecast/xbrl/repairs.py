@@ -1,14 +1,15 @@
-"""Mend the tagging slips that a filing's own figures expose. Every repair is reported and traced."""
+"""Correct the tagging errors that a filing's own figures expose. Every repair is reported and traced."""
 
 import polars as pl
 
 from corecast.store.codes import Code
 from corecast.store.problems import flag, flagged, gather, problems_of
 
-TIE = 0.05  # how far income over shares may lie from reported EPS, beyond its rounding
+EPS_TOLERANCE = 0.05  # how far income over shares may lie from reported EPS, beyond its rounding
 
 
 def repair(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows with net income, EPS and the share count corrected, and their problems."""
     wide, income_problems = _repair_net_income(_drop_partial_eps(wide))
     wide, _ = _tie_shares(wide, "_prior")
     wide, share_problems = _tie_shares(wide, "")
@@ -20,7 +21,7 @@ def _near(a: pl.Expr, b: pl.Expr, share: float) -> pl.Expr:
 
 
 def _drop_partial_eps(wide: pl.DataFrame) -> pl.DataFrame:
-    """EPS of continuing operations stands in for the total only in a year without discontinued ones."""
+    """Null an EPS that covers only continuing operations, in a year that has discontinued ones."""
     continuing_only = pl.col("eps_diluted_concept").str.contains(r"^\S*ContinuingOperations\S*$")
 
     def partial(part: str) -> pl.Expr:
@@ -34,7 +35,10 @@ def _drop_partial_eps(wide: pl.DataFrame) -> pl.DataFrame:
 
 
 def _repair_net_income(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Some filers put NetIncomeLoss on another line. Two other figures that agree outvote it."""
+    """Replace a net income that two other figures agree against.
+
+    Some filers put NetIncomeLoss on another line.
+    """
     income, parent, common = pl.col("net_income"), pl.col("parent_income"), pl.col("common_income")
     after_preferred = income - pl.col("preferred_dividends").fill_null(0)
     outvoted = (
@@ -51,7 +55,7 @@ def _repair_net_income(wide: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _tie_shares(wide: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Check that income over shares gives EPS, and undo a slip of thousands or millions in either."""
+    """Check that income over shares gives EPS, and undo a scale error of thousands or millions in either."""
     eps, shares = pl.col(f"eps_diluted{part}"), pl.col(f"diluted_shares{part}")
     income, common = pl.col(f"net_income{part}"), pl.col(f"common_income{part}")
     after_preferred = income - pl.col(f"preferred_dividends{part}").fill_null(0)
@@ -62,14 +66,14 @@ def _tie_shares(wide: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFra
         return pl.any_horizontal(close).fill_null(False)
 
     thousands = ((pl.coalesce(incomes) / (eps * shares)).abs().log10() / 3).round()
-    slip = pl.when(thousands.abs().is_in([1.0, 2.0])).then(1000.0**thousands)
+    scale_error = pl.when(thousands.abs().is_in([1.0, 2.0])).then(1000.0**thousands)
     implied = (pl.coalesce(incomes) / eps).round()
     verdict = (
-        pl.when(eps.is_null() | income.is_null() | ties(eps, shares, TIE))
+        pl.when(eps.is_null() | income.is_null() | ties(eps, shares, EPS_TOLERANCE))
         .then(pl.lit("sound"))
-        .when((eps.abs() >= 1000) & (slip < 1) & ties(eps * slip, shares, TIE))
+        .when((eps.abs() >= 1000) & (scale_error < 1) & ties(eps * scale_error, shares, EPS_TOLERANCE))
         .then(pl.lit("eps slipped"))
-        .when(ties(eps, shares * slip, 0.5))
+        .when(ties(eps, shares * scale_error, 0.5))
         .then(pl.lit("shares slipped"))
         .when(ties(eps, shares, 0.5))
         .then(pl.lit("loose"))
@@ -77,7 +81,7 @@ def _tie_shares(wide: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFra
         .then(pl.lit("implied"))
         .otherwise(pl.lit("untied"))
     )
-    wide = wide.with_columns(verdict=verdict, slip=slip)
+    wide = wide.with_columns(verdict=verdict, slip=scale_error)
     is_ = pl.col("verdict").eq
     repaired = wide.with_columns(
         pl.when(is_("eps slipped"))

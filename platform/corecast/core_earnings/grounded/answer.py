@@ -37,7 +37,10 @@ class Answer(BaseModel):
 
 
 def parse_answer(reply: str) -> Answer:
-    """A server that ignores the schema may wrap the object in reasoning, prose or a code fence."""
+    """Parse and validate a reply, or raise NoReply.
+
+    A server that ignores the schema may wrap the object in reasoning, prose or a code fence.
+    """
     text = without_reasoning(reply)
     try:
         return Answer.model_validate_json(text[max(text.find("{"), 0) : text.rfind("}") + 1])
@@ -48,7 +51,7 @@ def parse_answer(reply: str) -> Answer:
 
 
 def _strict(schema: Any) -> Any:
-    """As OpenAI's strict mode wants it: every property required, no others, and no defaults."""
+    """The schema as OpenAI's strict mode wants it: every property required, no others, and no defaults."""
     if not isinstance(schema, dict):
         return [_strict(each) for each in schema] if isinstance(schema, list) else schema
     kept = {name: _strict(value) for name, value in schema.items() if name not in ("title", "default")}

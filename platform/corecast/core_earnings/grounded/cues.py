@@ -67,7 +67,10 @@ NOT_TAGS = (
 
 
 def score(text: str, heading: str, is_row: bool, among_items: bool) -> float:
-    """A passage's own wording counts most. An oddly worded item is known by its heading or its neighbours."""
+    """Score a passage by how likely it is to report a non-recurring item.
+
+    A passage's own wording counts most. An oddly worded item is known by its heading or its neighbours.
+    """
     named, booked, against = (
         len({word.lower() for word in cue.findall(text)}) for cue in (ITEM, BOOKED, NOT_EARNINGS)
     )

@@ -29,6 +29,8 @@ Piece = tuple[int, int, str]  # a row or a sentence: its line, its offset there,
 
 
 class Passage(NamedTuple):
+    """A row or sentence that may be sent, with its priority and the amounts in it."""
+
     score: float
     piece: Piece
     amounts: frozenset[str] = frozenset()
@@ -40,19 +42,19 @@ def select_evidence(filing: Filing, budget: int) -> str:
     facts = _candidate_facts(filing)
     facts = facts if count_tokens(facts) < budget / 10 else ""
     left, chosen, seen = budget - count_tokens(facts), set[Piece](), Counter[str]()
-    said: set[str] = set()
+    chosen_texts: set[str] = set()
     passages = sorted([*_essentials(layout), *_scored(layout)], key=lambda passage: -passage.score)
     # An amount that two passages already explain waits until every other has had its turn.
     for repeats in (False, True):
         for score, piece, amounts in passages:
             is_repeat = bool(amounts) and all(seen[amount] >= 2 for amount in amounts)
-            if score < ESSENTIAL and (piece[2] in said or (is_repeat and not repeats)):
+            if score < ESSENTIAL and (piece[2] in chosen_texts or (is_repeat and not repeats)):
                 continue
             new = {piece, *_context(layout, piece)} - chosen
             if (cost := sum(count_tokens(text) + 2 for _, _, text in new)) <= left:
                 left -= cost
                 chosen |= new
-                said.add(piece[2])
+                chosen_texts.add(piece[2])
                 seen.update(amounts)
     return "\n".join([*_in_order(chosen), *([facts] if facts else [])])
 
@@ -74,6 +76,7 @@ def _relevant_text(filing: Filing) -> str:
 
 
 def _candidate_facts(filing: Filing) -> str:
+    """The year's largest tagged facts whose names suggest an item, as text for the prompt."""
     name = pl.col("concept").str.split(":").list.last()  # A filer's own prefix would give its name away.
     found = (
         tagged_this_year(filing)
@@ -90,6 +93,7 @@ def _candidate_facts(filing: Filing) -> str:
 
 
 def _essentials(layout: Layout) -> Iterator[Passage]:
+    """The passages sent first: the income statement, operating cash flows, tax reconciliation and status."""
     lines = layout.lines
 
     def whole(indexes: range, score: float) -> Iterator[Passage]:
@@ -177,6 +181,7 @@ def _untitled_income(lines: list[str]) -> list[range]:
 
 
 def _scored(layout: Layout) -> Iterator[Passage]:
+    """Each row and sentence that has an amount of this year, with its score."""
     heading = ""
     names_item = [is_row(line) and bool(cues.ITEM.search(line)) for line in layout.lines]
     for index, line in enumerate(layout.lines):
@@ -218,7 +223,7 @@ def _names_columns(line: str) -> bool:
 
 
 def _in_order(chosen: set[Piece]) -> Iterator[str]:
-    """A line for each run of adjoining sentences. A blank line marks a gap."""
+    """The chosen text in the filing's order: a line for each run of sentences, and a blank one at a gap."""
     last = None
     for index, pieces in groupby(sorted(chosen), key=lambda piece: piece[0]):
         line, end = "" if last in (None, index - 1) else "\n", 0

@@ -46,6 +46,8 @@ def sentences(line: str) -> Iterator[tuple[int, str]]:
 
 
 class Layout:
+    """A filing's lines, with the means to tell a number's unit and year from what surrounds it."""
+
     def __init__(self, text: str, period_end: date | None) -> None:
         self.lines = list(with_columns(text.split("\n")))
         self.text, self._period_end = "\n".join(self.lines), period_end
@@ -62,6 +64,7 @@ class Layout:
 
     @cached_property
     def usual_scale(self) -> float:
+        """The unit that the filing declares most often, such as 1e3 for thousands."""
         declared = Counter(filter(None, map(declared_scale, self.lines)))
         return max(declared, key=declared.__getitem__, default=1.0)
 
@@ -81,6 +84,7 @@ class Layout:
                 return
 
     def scale(self, index: int, figure: Figure) -> float:
+        """What a figure on this line is multiplied by to give dollars."""
         line = self.lines[index]
         if figure.scale:
             return figure.scale
@@ -96,18 +100,21 @@ class Layout:
         return 1.0 if self._spells_units or figure.digits.endswith(",000") else self.usual_scale
 
     def _undeclared_scale(self, row: int) -> float:
-        """The filing's custom, unless its prose repeats the table's amounts as whole dollars."""
+        """The unit of a table that declares none.
+
+        It is the filing's usual one, unless the prose repeats the table's amounts as whole dollars.
+        """
         lines = [line for each in (row, *self.above(row)) if is_row(line := self.lines[each])]
         lines += takewhile(is_row, self.lines[row + 1 : row + LONGEST_TABLE])
         numbers = {figure.number for line in lines for figure in figures(line) if figure.number >= 100_000}
         whole, usual = (
-            sum(round(float(number) * scale, -5) in self._spelled for number in numbers)
+            sum(round(float(number) * scale, -5) in self._prose_amounts for number in numbers)
             for scale in (1, self.usual_scale)
         )
         return 1.0 if whole > 2 * usual + 1 else self.usual_scale
 
     @cached_property
-    def _spelled(self) -> set[float]:
+    def _prose_amounts(self) -> set[float]:
         """The amounts that the prose gives with a unit, in digits enough not to recur by chance."""
         amounts = (figure for line in filter(is_prose, self.lines) for figure in figures(line))
         return {each.times(each.scale) for each in amounts if each.scale and len(each.digits) > 3}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from corecast.core_earnings.grounded.quotes import Cited
 
 SAME_PASSAGE = 12  # lines
-BY_CHANCE = 0.1  # the highest odds that some set of scattered parts meets a total by accident
+MAX_CHANCE_MATCH = 0.1  # the highest odds that some set of scattered parts meets a total by accident
 MOST_TRIES = 500
 _TOTAL = re.compile(r"total|aggregate|combined|and other|consist|compris", re.I)
 
@@ -26,7 +26,10 @@ class Checked(NamedTuple):
 
 
 def overlaps(items: Sequence[Checked]) -> dict[int, str]:
-    """Why each item that must go does, by its number. The first mention stays, and parts beat their total."""
+    """Why each double-counted item is dropped, by its number.
+
+    The first mention stays, and parts beat their total.
+    """
     reasons: dict[int, str] = {}
     for first, second in combinations(items, 2):
         if first.number not in reasons and second.number not in reasons:
@@ -43,7 +46,10 @@ def overlaps(items: Sequence[Checked]) -> dict[int, str]:
 
 
 def _is_same(kept: Checked, other: Checked) -> bool:
-    """Two small round amounts can agree by chance, so those must share a category or a place."""
+    """Whether two items are one.
+
+    Two small round amounts can agree by chance, so those must share a category or a place.
+    """
     a, b = kept.cited, other.cited
     if (a.line, a.figure) == (b.line, b.figure):
         return True
@@ -65,22 +71,28 @@ def _parts(total: Checked, others: Sequence[Checked]) -> Iterator[Sequence[Check
 
 
 def _candidates(total: Checked, others: Sequence[Checked]) -> Iterator[Sequence[Checked]]:
-    """Among a dozen amounts some add up by chance. So parts must stand together, or be too few to."""
-    kin = [each for each in others if each.category == total.category]
-    for group in (kin, others) if _is_called_total(total) else (kin,):
+    """The sets of items that might be a total's parts.
+
+    Among a dozen amounts some add up by chance. So parts must stand together, or be too few to.
+    """
+    same_category = [each for each in others if each.category == total.category]
+    for group in (same_category, others) if _is_called_total(total) else (same_category,):
         in_order = sorted(group, key=lambda each: (each.cited.line, each.cited.figure.start))
         for first, last in combinations(range(len(group)), 2):
             if in_order[last].cited.line - in_order[first].cited.line <= SAME_PASSAGE:
                 yield in_order[first : last + 1]
         for count in range(2, len(group) + 1):
             tries = comb(len(group), count)
-            if tries > MOST_TRIES or tries * 2 * total.cited.rounding > BY_CHANCE * total.cited.size:
+            if tries > MOST_TRIES or tries * 2 * total.cited.rounding > MAX_CHANCE_MATCH * total.cited.size:
                 break
             yield from combinations(group, count)
 
 
 def _adds_up(parts: Sequence[tuple[int, Cited]], total: Cited) -> bool:
-    """Amounts printed alike must agree exactly. Others may differ by the rounding of the coarser ones."""
+    """Whether the signed parts sum to the total.
+
+    Amounts printed alike must agree exactly. Others may differ by the rounding of the coarser ones.
+    """
     roundings = [total.rounding, *(part.rounding for _, part in parts)]
     slack = sum(each for each in roundings if each > min(roundings))
     miss = abs(sum(sign * part.size for sign, part in parts) - total.size)

@@ -37,7 +37,10 @@ class Cited(NamedTuple):
 
 
 class Quotes:
-    """Words and numbers must match whole and in order. Spacing, case and punctuation may differ."""
+    """Finds quotes in a filing.
+
+    Words and numbers must match whole and in order. Spacing, case and punctuation may differ.
+    """
 
     def __init__(self, layout: Layout, tagged: Collection[float] = ()) -> None:
         self._layout, self._tagged = layout, set(tagged)
@@ -46,6 +49,7 @@ class Quotes:
         self._line_starts = [0, *accumulate(len(line) + 1 for line in layout.lines)]
 
     def spans(self, quote: str) -> list[tuple[int, int]]:
+        """Where the quote is in the filing's text, as pairs of offsets. Raises Rejected if it is nowhere."""
         words = _WORD.findall(quote)
         if len(quote) > LONGEST_QUOTE or not any(word.isalpha() for word in words):
             raise Rejected("the quote is too long, or has no words, so it shows nothing")
@@ -56,8 +60,11 @@ class Quotes:
         return [(self._words[first].start(), self._words[first + len(words) - 1].end()) for first in firsts]
 
     def cite(self, quote: str, amount: str, is_money: bool = True) -> Cited:
+        """The filing's own figure for an amount in a quote. Raises Rejected unless it is this year's."""
         spans, claimed = self.spans(quote), next(figures(amount), None)
-        found = [each for span in spans for each in self._cited(*span) if claimed and _is(each, claimed)]
+        found = [
+            each for span in spans for each in self._cited(*span) if claimed and _is_claimed(each, claimed)
+        ]
         if not found:
             raise Rejected("the amount is not in the quote")
         found = [
@@ -109,7 +116,7 @@ class Quotes:
                     yield Cited(index, figure, self._scale(index, figure), words)
 
     def _scale(self, index: int, figure: Figure) -> float:
-        """As the layout has it, unless the filer tagged these very digits at another scale."""
+        """A figure's unit: as the layout has it, unless the filer tagged these very digits at another."""
         scale = self._layout.scale(index, figure)
         if figure.scale or len(str(figure.number).replace(".", "").strip("0")) < 4:
             return scale
@@ -120,6 +127,6 @@ def _join(words: Iterable[str]) -> str:
     return f" {' '.join(words).casefold()} "
 
 
-def _is(cited: Cited, claimed: Figure) -> bool:
-    """A model may give the digits as printed, or the same amount in another unit."""
+def _is_claimed(cited: Cited, claimed: Figure) -> bool:
+    """Whether the filing's figure is the claimed one: in its digits, or as an amount in another unit."""
     return cited.figure.number == claimed.number or cited.size == claimed.times(claimed.scale or 1)

@@ -17,7 +17,7 @@ from corecast.llm.messages import NoReply
 
 MOST_ITEMS = 100
 HIGHEST_RATE = 0.6  # of a stated tax effect. Beyond it the model has quoted something else.
-TIE = 0.25  # between income over shares and EPS, which preferred dividends loosen
+EPS_TOLERANCE = 0.25  # between income over shares and EPS, which preferred dividends loosen
 NO_TAX = {
     r"\b(?:(?:taxed|qualif\w+|operat\w+|organized|treated|status) as|is|are) an? (?:[\w,-]+ ){0,5}"
     r"(?:REIT\b|real estate investment trust)": "the company is a REIT",
@@ -49,6 +49,7 @@ _NOT_NET_INCOME = re.compile(
 
 
 def read_grounded(reply: str, filing: Filing, reported: Reported) -> Findings:
+    """Check each item of a reply against the filing, and give the accepted and the rejected ones."""
     answer = parse_answer(reply)
     if len(answer.items) > MOST_ITEMS:
         raise NoReply(f"the reply lists {len(answer.items)} items, which no filing has")
@@ -77,6 +78,7 @@ def read_grounded(reply: str, filing: Filing, reported: Reported) -> Findings:
 
 
 def _check(number: int, item: Item, quotes: Quotes, reported: Reported) -> Checked:
+    """The item with its figure from the filing. Raises Rejected if it fails a check."""
     cited, sign = quotes.cite(item.quote, item.amount), 1 if item.effect == "charge" else -1
     category = item.category if item.category in CATEGORY_NAMES else "other"
     if not cited.size:
@@ -113,9 +115,9 @@ def _adjustments(
         return cited
 
     tax, by_category = None, CATEGORIES[checked.category].untaxed
-    said = _says_after_tax(*quotes.around(checked.cited))
-    is_after_tax = item.is_after_tax if said is None else said
-    is_net = is_after_tax or by_category == IS_TAX or (by_category == AFTER_TAX and said is None)
+    stated_after_tax = _says_after_tax(*quotes.around(checked.cited))
+    is_after_tax = item.is_after_tax if stated_after_tax is None else stated_after_tax
+    is_net = is_after_tax or by_category == IS_TAX or (by_category == AFTER_TAX and stated_after_tax is None)
     # A model may repeat the item's own figure as its amount after tax.
     is_echo = checked.after_tax and checked.after_tax[:2] == checked.cited[:2]
     net = None if is_net or is_echo else item.after_tax_amount
@@ -141,12 +143,13 @@ def _says_after_tax(before: str, after: str) -> bool | None:
 
 
 def _no_tax(quote: str | None, quotes: Quotes, findings: Findings) -> str | None:
+    """Why the company's items bear no tax, if the quote shows a REIT or a full valuation allowance."""
     if not quote:
         return None
     try:
-        said = [each for each in quotes.sentences(quote) if not _STILL_TAXED.search(each)]
+        sentences = [each for each in quotes.sentences(quote) if not _STILL_TAXED.search(each)]
         for words, reason in NO_TAX.items():
-            if any(re.search(words, each, re.I) for each in said):
+            if any(re.search(words, each, re.I) for each in sentences):
                 return f"{reason}: “{quote}”"
         raise Rejected("its sentence tells of no REIT status and no full valuation allowance")
     except Rejected as error:
@@ -182,7 +185,9 @@ def _complete_reported(findings: Findings, answer: Answer, quotes: Quotes) -> No
         # A statement in millions may count its shares in thousands. Only one unit ties to EPS.
         cited = cite("the diluted share count", answer.diluted_shares, False)
         counts = [cited.figure.times(scale) for scale in (1, 1e3, 1e6)] if cited else []
-        shares = next((n for n in counts if n and abs(income / n - eps) <= 0.005 + TIE * abs(eps)), None)
+        shares = next(
+            (n for n in counts if n and abs(income / n - eps) <= 0.005 + EPS_TOLERANCE * abs(eps)), None
+        )
         if cited and not shares:
             findings.notes.append(
                 "net income over that share count is far from EPS, so the count is not used"
@@ -191,12 +196,12 @@ def _complete_reported(findings: Findings, answer: Answer, quotes: Quotes) -> No
 
 
 def _is_net_income(cited: Cited, quotes: Quotes) -> bool:
-    """By its row's label, which may start on the line above, or by its sentence."""
+    """Whether a figure is net income, by its sentence or its row's label, which may start a line above."""
     before = quotes.around(cited)[0]
     label = cited.words if "\n" in cited.words else before.rpartition(". ")[2] or before
     return bool(_NET_INCOME.search(label)) and not _NOT_NET_INCOME.search(label)
 
 
 def _is_loss(label: str) -> bool:
-    """A line called just `Net loss` may print its amount with no brackets."""
+    """Whether a label names only a loss. Such a line may print its amount with no brackets."""
     return bool(re.search("loss", label, re.I)) and not re.search("income|earnings|profit", label, re.I)

@@ -26,13 +26,16 @@ class Row(NamedTuple):
 
 
 def read_paper(method: str, reply: str, reported: Reported) -> Findings:
-    """`reply` is the last of the thread. What its table does not explain becomes one more adjustment."""
+    """Read core earnings and its items from the last `reply` of a thread.
+
+    What its table does not explain becomes one more adjustment.
+    """
     text = re.sub(r"[*_`]", "", without_reasoning(reply))
     rows = list(_table(text)) if method == "sequential" else []
     first = rows.pop(0).amount if rows and re.match(_INCOME, rows[0].item, re.I) else None
-    income = _marked(text, _INCOME) if first is None else first
+    income = _figure_after(text, _INCOME) if first is None else first
     in_table = [row.amount for row in rows if re.search(_CORE, row.item, re.I)]
-    core = _marked(text, _CORE)
+    core = _figure_after(text, _CORE)
     if core is None and not in_table:
         raise NoReply("the reply gives no figure after CORE EARNINGS")
     core = in_table[-1] if core is None else core
@@ -43,18 +46,19 @@ def read_paper(method: str, reply: str, reported: Reported) -> Findings:
         findings.reported = reported._replace(net_income=income)
         findings.notes.append("net income is the model's own, unchecked, as XBRL does not give it")
     net_income = findings.reported.net_income or 0.0
-    slip = _slip(net_income, income)
-    if slip != 1:
+    correction = _unit_correction(net_income, income)
+    if correction != 1:
         findings.notes.append(
-            f"the model's net income is off by a unit, so its figures are multiplied by {slip:g}"
+            f"the model's net income is off by a unit, so its figures are multiplied by {correction:g}"
         )
         # The last line may still have the right unit.
-        core = min(core, core * slip, key=lambda each: abs(log10(abs(each / net_income) or 1)))
+        core = min(core, core * correction, key=lambda each: abs(log10(abs(each / net_income) or 1)))
     if reported.is_implausible(core):
         raise NoReply(f"core earnings of ${core:,.0f} dwarf the company, so the reply's unit must be wrong")
     items = [row for row in rows if row.amount and not _TOTAL.match(row.item)]
     findings.adjustments = [
-        Adjustment("other", row.item, round(row.amount * slip), row.details, untaxed=UNTAXED) for row in items
+        Adjustment("other", row.item, round(row.amount * correction), row.details, untaxed=UNTAXED)
+        for row in items
     ]
     if rest := round(core - net_income - sum(each.amount for each in findings.adjustments)):
         words = (
@@ -79,7 +83,7 @@ def dollars(text: str, scale: float = MILLION) -> float | None:
     return -size if figure.is_negative or re.search(r"\(loss\)", text) else size
 
 
-def _marked(text: str, marker: str) -> float | None:
+def _figure_after(text: str, marker: str) -> float | None:
     """The figure on the last line that starts with the marker. After a sum, that is its result."""
     lines = re.findall(rf"^\W*(?:final |estimated )*({marker}[^:=\n]{{0,60}})[:=]\s*(.*)", text, re.I | re.M)
     lines = [(label, answer) for label, answer in lines if not _NO_DOLLARS.search(label)]
@@ -117,7 +121,7 @@ def _table(text: str) -> Iterator[Row]:
             )
 
 
-def _slip(net_income: float, claimed: float | None) -> float:
+def _unit_correction(net_income: float, claimed: float | None) -> float:
     """The power of a thousand by which the model's net income misses the real one."""
     near = (
         each

@@ -18,6 +18,8 @@ _FIGURE = re.compile(
 
 
 class Figure(NamedTuple):
+    """A number as it is printed, with the signs and unit around it."""
+
     start: int  # of the digits, in the text
     digits: str
     scale: float | None  # of the word that follows

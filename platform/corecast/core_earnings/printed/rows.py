@@ -26,18 +26,24 @@ def is_row(line: str) -> bool:
 
 
 def is_heading(line: str) -> bool:
-    """Any line of a table but a row of amounts, unless that opens with the table's unit."""
+    """Whether a table's line is a heading: any but a row of amounts, unless that opens with the unit."""
     opens_with_unit = line.startswith("(") and declared_scale(line.partition(")")[0])
     return bool(not AMOUNT_CELL.search(line) or column_years(line) or opens_with_unit)
 
 
 def ends_table(line: str) -> bool:
-    """Prose does, but the cash flow statement has one label that is as long."""
+    """Whether a line is prose, which ends a table.
+
+    One label of the cash flow statement is as long, and does not.
+    """
     return is_prose(line) and not line.lower().startswith("adjustments to reconcile")
 
 
 def with_columns(lines: list[str]) -> Iterator[str]:
-    """A plain-text row may leave a column blank, which only its place under the years' heading shows."""
+    """The lines, with `|` between the cells of plain-text rows.
+
+    A plain-text row may leave a column blank, which only its place under the years' heading shows.
+    """
     edges: list[int] = []
     for line in lines:
         barred = _with_bars(line)
@@ -67,7 +73,7 @@ def _right_edges(line: str, barred: str) -> list[int]:
 
 
 def _squeezed_with_bars(line: str) -> str:
-    """Some rows have just one space between their columns."""
+    """Put `|` between the cells of a row that has just one space between its columns."""
     if _SQUEEZED_HEADING.fullmatch(line):
         return "| " + " | ".join(found[0] for found in re.finditer(DATE, line, re.I))
     row = _SQUEEZED_ROW.fullmatch(line) if len(line) < 200 else None
@@ -77,7 +83,7 @@ def _squeezed_with_bars(line: str) -> str:
 
 
 def _with_bars(line: str) -> str:
-    """A plain-text filing lines its columns up with spaces and dots. This gives them the bars of the rest."""
+    """Put `|` between the cells of a plain-text row, which lines its columns up with spaces and dots."""
     if is_row(line):
         return line
     if not ("  " in line or ".." in line or ". . " in line):
@@ -92,6 +98,7 @@ def _with_bars(line: str) -> str:
 
 
 def declared_scale(line: str) -> float | None:
+    """The unit that a line declares, such as 1e6 for `(in millions)`."""
     found = _UNIT.search(line)
     return found and SCALES[(found[1] or "thousand").lower()]
 

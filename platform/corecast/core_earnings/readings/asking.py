@@ -17,7 +17,7 @@ from corecast.llm.session import USUAL_OUTPUT, Session
 
 
 def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.DataFrame) -> None:
-    """`documents` are those to read."""
+    """Ask the model about each of the `documents` by each of the order's methods, and save the readings."""
     settings, home = session.settings, session.replies.home
     prompts = load_prompts(settings.llm_prompts)
     rows = (

@@ -16,7 +16,10 @@ _YEAR = re.compile(r"(?<![\d$.])(?<!\d,)(?:19|20)\d\d(?![.,]?\d)")
 
 
 def mask(filing: Filing, name: str | None, ticker: str | None) -> Filing:
-    """Every year moves by the same amount, so that columns and sentences keep their order."""
+    """The filing without the company's name, ticker, CIK or true years.
+
+    Every year moves by the same amount, so that columns and sentences keep their order.
+    """
     identity, end = filing.identity, filing.identity.period_end or date.today()
     shift = MASKED_YEAR - end.year
     names = [pattern for each in (name, identity.name) if each for pattern in _spellings(each, filing.text)]

@@ -18,7 +18,7 @@ log = logging.getLogger("corecast")
 
 @dataclass(frozen=True)
 class Order:
-    """With no methods, nothing is asked."""
+    """Which filings a run has a model read, and how. With no methods, nothing is asked."""
 
     methods: list[str] = field(default_factory=list)
     companies: list[int] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Order:
             raise CorecastError("--export-requests would overwrite the replies. Give it another file.")
 
     def config(self) -> dict[str, Any]:
-        """For the Dagster resource."""
+        """The order as the configuration of its Dagster resource."""
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     def documents(self, documents: pl.DataFrame, home: Path) -> pl.DataFrame:
@@ -81,6 +81,7 @@ def _methods(words: str | None) -> list[str]:
 
 
 def scheduled_order(settings: CoreEarningsSettings) -> Order | None:
+    """The daily order that the `scheduled_llm` setting asks for, if any."""
     if not (methods := _methods(settings.scheduled_llm)):
         return None
     if not settings.monthly_cost:
@@ -98,7 +99,10 @@ def order_from(
     export_requests: Path | None,
     import_replies: Path | None,
 ) -> Order | None:
-    """From a command line's own options, as saved ones must not widen it. The caller adds the companies."""
+    """The order that a command line gives, or None without `--llm`.
+
+    Only its own options count, as saved ones must not widen it. The caller adds the companies.
+    """
     order = Order(
         methods=_methods(llm),
         folder=str(settings.filings) if filings else None,

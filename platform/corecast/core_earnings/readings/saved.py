@@ -16,6 +16,8 @@ MASKED = "_masked"
 
 @dataclass(frozen=True)
 class Reading:
+    """The record of one method's reading of one 10-K: which filing, which model and which replies."""
+
     cik: int
     fiscal_year: int
     method: str  # with MASKED at its end, if the filing was
@@ -35,7 +37,7 @@ class Reading:
         return self.method.removesuffix(MASKED)
 
     def filing(self, home: Path) -> Filing:
-        """As the model sees it."""
+        """The filing as the model sees it: masked, if the method is."""
         path = home / str(self.path)
         filing = _read(path, file_stamp(path))
         if self.period_end:
@@ -44,6 +46,7 @@ class Reading:
         return mask(filing, self.name, self.ticker) if self.method.endswith(MASKED) else filing
 
     def saved(self, home: Path) -> "Reading | None":
+        """The reading on disk for the same company, year and method, if there is a sound one."""
         with suppress(FileNotFoundError, Damaged):
             return load(self._file(home))
         return None
@@ -52,6 +55,7 @@ class Reading:
         return home / FOLDER / "readings" / f"{self.cik}-{self.fiscal_year}-{self.method}.json"
 
     def save(self, home: Path) -> None:
+        """Write the reading. A failed attempt keeps the earlier replies, and only adds its `failure`."""
         before = self.saved(home)
         reading = (
             replace(before, failure=self.failure) if before and before.replies and self.failure else self

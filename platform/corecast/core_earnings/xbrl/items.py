@@ -19,7 +19,7 @@ CONCEPTS = concepts(tags.ALL)
 NEARLY_ALL = 0.8  # of deferred tax assets; liabilities back the rest
 BELOW_TAX = ["discontinued_operations", "accounting_change"]
 # Revaluations and sales of businesses are no running cost, however many years in a row they come.
-NEVER_USUAL = [
+NEVER_RECURRING = [
     *BELOW_TAX,
     *("goodwill_impairment", "contingent_consideration", "business_sale", "bargain_purchase"),
     *("investment_gains", "derivatives", "warrants"),
@@ -75,9 +75,9 @@ def adjustments(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame
             dated = dated.with_columns(period.dt.offset_by(pl.format("-{}y", "back")))
         return taxed(dated, pl.col("exempt"))
 
-    booked = _once(with_tax(_signed(lines)))
+    booked = _without_double_counts(with_tax(_signed(lines)))
     accounts = _accounts(years, lines, booked)
-    parts = [_beyond_the_usual(booked), _untagged(accounts)]
+    parts = [_non_recurring_part(booked), _untagged(accounts)]
     items = pl.concat(parts, how="diagonal_relaxed")
     items = pl.concat([items, minority_share(with_tax(items), years)], how="diagonal_relaxed")
     described = {name: each.description for name, each in CATEGORIES.items()}
@@ -112,8 +112,11 @@ def _signed(lines: pl.DataFrame) -> pl.DataFrame:
     return lines.filter(amount * category.replace_strict(signs, default=None, return_dtype=pl.Int32) >= 0)
 
 
-def _once(items: pl.DataFrame) -> pl.DataFrame:
-    """One figure under two categories is one item. A sale inside discontinued operations leaves with them."""
+def _without_double_counts(items: pl.DataFrame) -> pl.DataFrame:
+    """Drop the items that would count twice.
+
+    One figure under two categories is one item. A sale inside discontinued operations leaves with them.
+    """
     year, is_discontinued = [*FILING, "back"], category == "discontinued_operations"
     # The cash flow statement tags a sale or write-down whether or not it lies in discontinued operations.
     share = amount / amount.filter(is_discontinued).first().over(year)
@@ -129,10 +132,10 @@ def _once(items: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _beyond_the_usual(booked: pl.DataFrame) -> pl.DataFrame:
+def _non_recurring_part(booked: pl.DataFrame) -> pl.DataFrame:
     """This year's items. Of one booked in all three years, the least of the three is a running cost."""
     by_year = (amount.filter(pl.col("back") == back).first().over(*FILING, "category") for back in YEARS)
-    usual = pl.when(category.is_in(NEVER_USUAL)).then(0.0).otherwise(common_part(*by_year))
+    usual = pl.when(category.is_in(NEVER_RECURRING)).then(0.0).otherwise(common_part(*by_year))
     yearly = pl.format(
         "{}, less the ${} million booked every year", "evidence", (pl.col("usual").abs() / 1e6).round(3)
     )
@@ -176,6 +179,7 @@ def _accounts(years: pl.DataFrame, lines: pl.DataFrame, booked: pl.DataFrame) ->
 
 
 def _untagged(accounts: pl.DataFrame) -> pl.DataFrame:
+    """The unusual non-operating and tax amounts, which no standard tag gives."""
     other = accounts.with_columns(category=pl.lit("non_operating"), amount=unusual.non_operating())
     taxes = (
         taxed(other, pl.col("exempt"))

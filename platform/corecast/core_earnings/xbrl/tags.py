@@ -19,10 +19,12 @@ ACT = "TaxCutsAndJobsActOf2017"
 
 
 def first(*formulas: str, unit: str = "USD") -> Line:
+    """A line that takes the first formula with a value."""
     return Line("", formulas, unit)
 
 
 def largest(*formulas: str) -> Line:
+    """A line that takes the formula with the largest value."""
     return Line("", formulas, largest=True)
 
 

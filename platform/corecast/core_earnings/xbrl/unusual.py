@@ -15,6 +15,7 @@ PLAUSIBLE_RATES = (0.0, 0.45)
 
 
 def figure(name: str, back: int = 0) -> pl.Expr:
+    """A figure's column for the year that is `back` years before the 10-K's own."""
     return pl.col(f"{name}_{back}")
 
 
@@ -45,7 +46,7 @@ def non_operating() -> pl.Expr:
 
 
 def _has_wrong_sign() -> pl.Expr:
-    """Some filers tag the tax expense as a negative. Net income then ties only with the tax turned round."""
+    """Whether the tax expense is tagged with the wrong sign: net income then ties only with it reversed."""
     gap, booked = figure("pretax_income") - pl.col("net_income"), figure("income_tax")
     return (gap + booked).abs() < booked.abs() / 2
 

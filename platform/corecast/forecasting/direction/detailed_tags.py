@@ -21,6 +21,8 @@ Staged = Callable[["csr_matrix", Sequence[int]], list[np.ndarray]]  # probabilit
 
 
 class Learner(NamedTuple):
+    """A kind of tree ensemble, with the settings and numbers of trees to tune over."""
+
     fit: Callable[..., tuple[Staged, np.ndarray]]  # also gives each column's importance
     grid: list[dict[str, Any]]
     tree_counts: Sequence[int]
@@ -82,7 +84,10 @@ LEARNERS = {
 
 
 def classify(learner: Learner, rolling: bool, past: pl.DataFrame) -> Learned:
-    """Tune on the latest year. The rolling protocol trains on the two before it and does not refit."""
+    """Fit a learner on the raw tags, tuned on the latest year.
+
+    The rolling protocol trains on the two years before that and does not refit.
+    """
     window = last_years(past, 3) if rolling else past
     tuning = last_years(window, 1)
     earlier = window.filter(pl.col("fiscal_year") < pl.col("fiscal_year").max())
@@ -127,7 +132,7 @@ def _common_tags(training: pl.DataFrame) -> np.ndarray:
 
 
 def _matrix(rows: pl.DataFrame, tags: np.ndarray) -> "csr_matrix":
-    """A missing tag is 0, as in the paper."""
+    """The rows' values of these tags, as a sparse matrix. A missing tag is 0, as in the paper."""
     from scipy.sparse import csr_matrix
 
     cells = rows.select("tag_ids", "tag_values").with_row_index().explode("tag_ids", "tag_values")

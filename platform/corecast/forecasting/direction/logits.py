@@ -13,7 +13,8 @@ Z_AT_10_PERCENT = 1.645
 YEARS = 3  # the benchmarks train on this many
 
 
-def _learned(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], kept: list[int]) -> Learned:
+def _fit_logit(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], kept: list[int]) -> Learned:
+    """Fit a logit on the `kept` features. A feature's importance is its squared z."""
     inputs, names = matrix(past)[:, kept], feature_names(past)
     prepare = preparer(inputs)
     fit = logit(prepare(inputs), past["outcome"].to_numpy())
@@ -24,6 +25,7 @@ def _learned(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], ke
 
 
 def base_rate(past: pl.DataFrame) -> Learned:
+    """Give every company the past share of rises."""
     share = past["outcome"].mean()
     return Learned(lambda rows: {"probability": pl.lit(share)})
 
@@ -31,18 +33,22 @@ def base_rate(past: pl.DataFrame) -> Learned:
 def best_feature(past: pl.DataFrame) -> Learned:
     """A logit on the rank of the one feature that went most with the outcome."""
     inputs, outcomes = matrix(past), past["outcome"].to_numpy()
-    return _learned(
+    return _fit_logit(
         past, ranker, [int(np.abs((outcomes - outcomes.mean()) @ ranker(inputs)(inputs)).argmax())]
     )
 
 
 def dupont(past: pl.DataFrame) -> Learned:
+    """A logit on the winsorised DuPont ratios."""
     past = last_years(past, YEARS)
-    return _learned(past, winsoriser, list(range(len(feature_names(past)))))
+    return _fit_logit(past, winsoriser, list(range(len(feature_names(past)))))
 
 
 def ou_penman(past: pl.DataFrame) -> Learned:
-    """Keep the ratios that matter alone, then together, then drop the weakest until all matter."""
+    """Ou and Penman's stepwise logit.
+
+    Keep the ratios that matter alone, then together, then drop the weakest until all matter.
+    """
     past = last_years(past, YEARS)
     inputs, outcomes = winsoriser(matrix(past))(matrix(past)), past["outcome"].to_numpy()
 
@@ -55,4 +61,4 @@ def ou_penman(past: pl.DataFrame) -> Learned:
     kept = [n for n, z in zip(kept, strength(kept), strict=True) if z > Z_AT_10_PERCENT]
     while kept and (z := strength(kept)).min() <= Z_AT_10_PERCENT:
         del kept[int(z.argmin())]
-    return _learned(past, winsoriser, kept)
+    return _fit_logit(past, winsoriser, kept)

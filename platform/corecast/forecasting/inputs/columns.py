@@ -17,6 +17,7 @@ swing = pl.col(FEATURE + "swing_to_assets").cast(pl.Float64) * pl.col("total_ass
 
 
 def columns(features: Iterable[str]) -> list[str]:
+    """The column names of these features."""
     return [FEATURE + name for name in features]
 
 
@@ -33,6 +34,7 @@ def pivot(features: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
 
 
 def with_features(rows: pl.DataFrame, features: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """Add each feature as a column. A value that is not finite becomes null."""
     numbers = {FEATURE + name: feature.cast(pl.Float32) for name, feature in features.items()}
     return rows.with_columns(**{name: pl.when(x.is_finite()).then(x) for name, x in numbers.items()})
 

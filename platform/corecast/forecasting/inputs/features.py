@@ -19,6 +19,7 @@ BUILT_IN_FEATURES = [name for names in GROUPS.values() for name in names]
 
 
 def ratios(features: pl.DataFrame) -> pl.DataFrame:
+    """The ratios among long rows of `xbrl_features`, as a column each."""
     return pivot(features, [*RATIOS, *OU_PENMAN, *DUPONT])
 
 
@@ -28,6 +29,7 @@ def tag_id(name: str) -> int:
 
 
 def tags(features: pl.DataFrame) -> pl.DataFrame:
+    """Each company-year's non-zero raw tags, as the lists `tag_ids` and `tag_values`."""
     ids = {name: tag_id(name) for name in features["feature"].unique()}
     return (
         features.select(
@@ -64,7 +66,7 @@ def with_inputs(
 
 
 def _with_peers(rows: pl.DataFrame) -> pl.DataFrame:
-    """The mean of the panel companies in the two-digit industry that reported this year sooner."""
+    """Add the `PEERS` features' means over the two-digit industry's panel companies that filed sooner."""
     group = ["fiscal_year", "peer_group"]
     rows = rows.with_columns(peer_group=pl.col("sic").fill_null(0) // 100)
     squashed = {name: pl.col(FEATURE + name).cast(pl.Float64).tanh() for name in PEERS}

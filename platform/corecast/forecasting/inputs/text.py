@@ -74,6 +74,7 @@ def text_features(sections: pl.DataFrame, fundamentals: pl.DataFrame) -> pl.Data
 
 
 def with_text(rows: pl.DataFrame, features: pl.DataFrame, core: pl.DataFrame) -> pl.DataFrame:
+    """Add the text features, and the gap between core earnings and net income by the best LLM method."""
     rank = pl.col("method").replace_strict(
         {name: n for n, name in enumerate(LLM_METHODS)}, return_dtype=pl.Int32
     )

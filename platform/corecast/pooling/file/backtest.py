@@ -19,13 +19,18 @@ asked, known = pl.col("asked"), pl.col("outcome_date")
 
 
 class Walk(NamedTuple):
+    """The result of a walk-forward backtest, with the `latest` pool fitted."""
+
     adjusted: pl.DataFrame  # the rows that had a record, as `Pool.adjusted` gives them
     predictions: pl.DataFrame  # one row a question and method
     latest: Pool | None
 
 
 def walk(rows: pl.DataFrame, engine: Engine, priors: Priors, pooling: Pooling) -> Walk:
-    """The record is fitted anew each year, or more often in a short history."""
+    """Pool each question by every method, fitted on earlier outcomes alone.
+
+    The record is fitted anew each year, or more often in a short history.
+    """
     rows = _with_scales(_without_copies(rows.with_columns(asked=pl.max("date").over("question"))))
     adjusted, predictions, pool = [], [], None
     for (start,), present in rows.sort("start", "question", "line").group_by("start", maintain_order=True):
@@ -50,7 +55,10 @@ def walk(rows: pl.DataFrame, engine: Engine, priors: Priors, pooling: Pooling) -
 
 
 def with_past_errors(early: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """Before there is enough to fit, a missing standard error is the forecaster's shrunken past error."""
+    """Fill each missing standard error with the forecaster's shrunken past error.
+
+    This serves the `early` rows, from before there is enough to fit.
+    """
     day = pl.max("date").over("question")
     errors = rows.with_columns(
         known.fill_null(day), error=pl.col("forecast") - pl.col("outcome"), kind=pl.lit("")
@@ -67,7 +75,7 @@ def with_past_errors(early: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def score(predictions: pl.DataFrame) -> pl.DataFrame:
-    """One row a method, in the forecasts' own units."""
+    """Each method's error, CRPS and coverage, in the forecasts' own units."""
     scored = intervals.with_crps(predictions.drop_nulls("outcome")).with_columns(scale=1.0)
     error = (pl.col("estimate") - pl.col("outcome")).abs()
     found = scored.group_by("method").agg(n=pl.len(), mae=error.mean(), **intervals.scores())
@@ -75,7 +83,10 @@ def score(predictions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_scales(rows: pl.DataFrame) -> pl.DataFrame:
-    """A question's `scale` is its series' recent error, as known on its day; at first, that of all series."""
+    """Add each question's `scale`, its `risk_*` columns, and the `start` of the period that one fit serves.
+
+    The scale is its series' recent error, as known on its day; at first, that of all series.
+    """
     stated = pl.col("se").log().mean().over("question")
     elapsed = (asked - asked.min()).dt.total_days()
     rows = rows.with_columns(
@@ -119,7 +130,7 @@ def _with_scales(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_copies(rows: pl.DataFrame) -> pl.DataFrame:
-    """Forecasters who have said exactly the same from their first forecast on are one forecaster."""
-    said = (pl.struct("question", "forecast", "se").hash() // 2**24).cum_sum().over("forecaster")
-    dated = rows.sort("asked", "question", "line").with_columns(said=said)
+    """Keep one of any forecasters whose forecasts have been identical from their first on."""
+    history_hash = (pl.struct("question", "forecast", "se").hash() // 2**24).cum_sum().over("forecaster")
+    dated = rows.sort("asked", "question", "line").with_columns(said=history_hash)
     return dated.unique(["question", "said"], keep="first").sort("question", "line")

@@ -26,9 +26,12 @@ OWN = ("question", "forecaster", "forecast", "se")
 
 @dataclass(frozen=True, eq=False)
 class Pooled:
-    """`mean` and its intervals are the consensus. The `predictive_*` intervals are for the outcome."""
+    """The result of `pool`.
 
-    table: sheet.Forecasts  # with the forecasts and standard errors that were pooled
+    `mean` and its intervals are the consensus. The `predictive_*` intervals are for the outcome.
+    """
+
+    table: sheet.ForecastTable  # with the forecasts and standard errors that were pooled
     groups: pl.DataFrame
     priors: Priors
     pooling: Pooling
@@ -66,7 +69,10 @@ class Pooled:
         return self._labelled(_left_out(rows, self.priors, self.pooling))
 
     def compare(self) -> pl.DataFrame:
-        """Partial against full pooling. The higher `elpd` predicts a forecaster who was left out better."""
+        """Compare partial with full pooling.
+
+        The higher `elpd` better predicts a forecaster who was left out.
+        """
         rows, several, found = self.table.rows, self._several().select(OWN), []
         for pooling in ("partial", "full"):
             each = consensus.describe(rows, self.priors, pooling).select("question", "mean", "lo95", "hi95")
@@ -103,6 +109,7 @@ class Pooled:
         )
 
     def last(self, count: int) -> "Pooled":
+        """The result for only the last `count` groups."""
         groups = self.groups.tail(count)
         rows = self.table.rows.filter(pl.col("question").is_in(groups["question"].implode()))
         return replace(self, table=replace(self.table, rows=rows), groups=groups)
@@ -118,6 +125,7 @@ class Pooled:
         return self.summary()[name].item()
 
     def _labelled(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows with their groups' own labels in place of `question`, and with logs undone."""
         if self.is_log:
             levels = r"^(forecast|shrunken|mean(_without)?|(predictive_)?(estimate|lo\d+|hi\d+))$"
             rows = rows.with_columns(pl.col(levels).exp())
@@ -156,7 +164,7 @@ def pool(
     stated = rows.join(walk.adjusted, on="question", how="anti", maintain_order="left")
     stated = _with_standard_errors(stated, table, has_record=bool(walk.latest))
     stated = stated.with_columns(se=pl.col("se") / pl.col("trust").sqrt())
-    predicted = [consensus.unproven(stated, priors, pooling, noise)] if stated.height else []
+    predicted = [consensus.predict_without_record(stated, priors, pooling, noise)] if stated.height else []
     if walk.latest:
         priors, record = walk.latest.priors, walk.latest.record
         predicted.append(walk.predictions.filter(method="corecast"))
@@ -207,7 +215,7 @@ def _check(
             raise CorecastError(f"The {name} cannot be {size}. Give a number above zero.")
 
 
-def _in_logs(table: sheet.Forecasts) -> sheet.Forecasts:
+def _in_logs(table: sheet.ForecastTable) -> sheet.ForecastTable:
     levels = pl.col("forecast", "outcome", "low")
     table.refuse(pl.any_horizontal(levels <= 0), "a volatility must be above zero. Correct that row")
     se = pl.coalesce(
@@ -219,7 +227,7 @@ def _in_logs(table: sheet.Forecasts) -> sheet.Forecasts:
     return replace(table, rows=table.rows.with_columns(levels.log(), se=se))
 
 
-def _walk(table: sheet.Forecasts, engine: Engine, priors: Priors, pooling: Pooling) -> backtest.Walk:
+def _walk(table: sheet.ForecastTable, engine: Engine, priors: Priors, pooling: Pooling) -> backtest.Walk:
     rows = table.rows
     if not rows["outcome"].count():
         return backtest.Walk(rows.clear(), pl.DataFrame(), None)
@@ -240,7 +248,7 @@ def _walk(table: sheet.Forecasts, engine: Engine, priors: Priors, pooling: Pooli
     return walk
 
 
-def _with_standard_errors(early: pl.DataFrame, table: sheet.Forecasts, has_record: bool) -> pl.DataFrame:
+def _with_standard_errors(early: pl.DataFrame, table: sheet.ForecastTable, has_record: bool) -> pl.DataFrame:
     """The rows that no fitted record covers, less the groups that can only train one."""
     lacks = pl.col("se").is_null()
     if table.rows["outcome"].count() and early["se"].has_nulls():

@@ -31,7 +31,9 @@ se, line = pl.col("se"), pl.col("line")
 
 
 @dataclass(frozen=True, eq=False)
-class Forecasts:
+class ForecastTable:
+    """A user's forecasts, checked and grouped into questions."""
+
     rows: pl.DataFrame  # one a `question` and `forecaster`, in order of question
     labels: pl.DataFrame  # each `question` with the columns that name it
     notes: list[str]
@@ -42,6 +44,7 @@ class Forecasts:
 
 
 def refuse(rows: pl.DataFrame, where: str, faulty: pl.Expr, fault: str | pl.Expr) -> None:
+    """Raise an error that names the first `faulty` row, if there is one."""
     if (
         found := rows.with_columns(fault=pl.lit(fault) if isinstance(fault, str) else fault).filter(faulty)
     ).height:
@@ -51,13 +54,14 @@ def refuse(rows: pl.DataFrame, where: str, faulty: pl.Expr, fault: str | pl.Expr
 
 
 def open_source(source: Any, fields: Mapping[str, Field]) -> tuple[Sheet, str]:
-    """A path, or whatever polars can make a frame of; and how to point at one of its rows."""
+    """The sheet of a path or of whatever polars can make a frame of, and how a message names its rows."""
     if isinstance(source, str | Path):
         return open_sheet(Path(source), fields, "forecast"), f"{source}, line"
     return sheet_of(pl.DataFrame(source, strict=False), fields, Path("The frame")), "The frame, row"
 
 
-def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecasts:
+def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> ForecastTable:
+    """Read and check the forecasts, group them into questions, and keep each forecaster's latest."""
     groups = {f"by {n}": Field(str, (name,)) for n, name in enumerate(by or GROUPS)}
     periods = {f"period {n}": Field(str, (name,)) for n, name in enumerate(PERIODS)}
     fields = FIELDS | groups | periods
@@ -76,10 +80,10 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
     )
     _check(rows, where, sheet, keys)
     has_many = pl.col("outcome").drop_nulls().n_unique().over(series or pl.lit(0)) > 1
-    doubts = _doubts(rows, sheet)
+    ambiguities = _ambiguities(rows, sheet)
     if len(keys) == len(series) and rows["date"].count() and rows.select(has_many.any()).item():
         rows, keys = rows.with_columns(period="date"), keys | {"period": "date"}
-        doubts.append(
+        ambiguities.append(
             "Each date is pooled by itself. To pool forecasts of several days, add a column period."
         )
     question = pl.struct(*keys) if keys else pl.lit(0)
@@ -95,11 +99,11 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
     )
     age = (pl.max("date").over("question") - pl.col("date")).dt.total_days().fill_null(0)
     rows = rows.with_columns(trust=trust(age, half_life)).drop(*groups, *periods, strict=False)
-    return Forecasts(rows, labels, [*doubts, *notes], where)
+    return ForecastTable(rows, labels, [*ambiguities, *notes], where)
 
 
 def require(sheet: Sheet, headings: Mapping[str, str]) -> None:
-    """Some rows, and these fields, each with the heading to ask for."""
+    """Raise unless the sheet has rows, and these fields. `headings` has the name to ask for each by."""
     for name in (heading for name, heading in headings.items() if name not in sheet.positions):
         raise CorecastError(f"{sheet.path} has no column named {name!r}. Add it, or correct the header.")
     if sheet.cells.is_empty():
@@ -120,8 +124,8 @@ def _check(rows: pl.DataFrame, where: str, sheet: Sheet, keys: Mapping[str, str]
     check_percent_signs(sheet, rows, where, FIGURES)
 
 
-def _doubts(rows: pl.DataFrame, sheet: Sheet) -> list[str]:
-    """What was read in one way, and may have been meant in another."""
+def _ambiguities(rows: pl.DataFrame, sheet: Sheet) -> list[str]:
+    """Notes on what was read in one way, and may have been meant in another."""
     notes, used = [], set(sheet.positions.values())
     if unused := [
         repr(heading[:40])
@@ -145,7 +149,7 @@ def _percent_signs(sheet: Sheet, names: Sequence[str]) -> pl.DataFrame:
 
 
 def check_percent_signs(sheet: Sheet, rows: pl.DataFrame, where: str, names: Sequence[str]) -> None:
-    """Beside 8%, a bare 5 could be 5% or 500%."""
+    """Refuse a bare figure of 1 or more among percentages: beside 8%, a 5 could be 5% or 500%."""
     signs = _percent_signs(sheet, names)
     for name in signs.columns:
         fault = f"the {name} has no % sign, but other cells have. Add it, or write a decimal such as 0.05"
@@ -153,7 +157,7 @@ def check_percent_signs(sheet: Sheet, rows: pl.DataFrame, where: str, names: Seq
 
 
 def _latest(rows: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[str]]:
-    """Each forecaster's last word on each question."""
+    """Each forecaster's latest forecast for each question, and notes on the rows dropped."""
     early = "the outcome was known before the forecast was made. Correct the dates, or remove that row"
     refuse(
         rows,

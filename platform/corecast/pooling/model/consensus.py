@@ -9,12 +9,13 @@ from scipy.special import ndtri
 from corecast.pooling.model.intervals import ENDS, SHOWN
 from corecast.pooling.model.rubin import NODES, Mixture, Pooling, Posterior, Priors, blocks, solve
 
-FEW = 100  # up to this many questions get a finer grid, which only the spread's interval needs
+FEW_QUESTIONS = 100  # up to this many questions get a finer grid, which only the spread's interval needs
 
 Columns = Mapping[str, np.ndarray]
 
 
 def means(rows: pl.DataFrame, priors: Priors, pooling: Pooling = "partial") -> np.ndarray:
+    """Each question's consensus: the posterior mean."""
     found = _solved(rows, priors, pooling, lambda posterior: {"mean": posterior.consensus.mean})
     return found["mean"].to_numpy()
 
@@ -30,10 +31,10 @@ def describe(rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFra
             **{name: consensus.quantile(ENDS[name]) for name in SHOWN},
             "spread": posterior.spread * is_known,
             **{f"spread_{end}": posterior.spread_quantile(ENDS[end]) * is_known for end in ("lo95", "hi95")},
-            "pooling": _factors(posterior).mean(axis=1) * is_known,
+            "pooling": _pooling_factors(posterior).mean(axis=1) * is_known,
         }
 
-    nodes = NODES * (16 if rows["question"].n_unique() <= FEW else 1)
+    nodes = NODES * (16 if rows["question"].n_unique() <= FEW_QUESTIONS else 1)
     found = _solved(rows, priors, pooling, columns, nodes)
     return found.with_columns(pl.exclude("question") * None) if pooling == "none" else found
 
@@ -48,16 +49,18 @@ def views(rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFrame:
             "shrunken": each.mean,
             "shrunken_sd": each.sd,
             **{end: each.quantile(ENDS[end]) for end in ("lo95", "hi95")},
-            "pooling": _factors(posterior) * (pooling != "none"),
+            "pooling": _pooling_factors(posterior) * (pooling != "none"),
         }
 
     return rows.hstack(_solved(alone, priors, pooling, columns).drop("question"))
 
 
-def unproven(rows: pl.DataFrame, priors: Priors, pooling: Pooling, noise: float) -> pl.DataFrame:
-    """The predictive interval where no record shows how much of the error is shared: all of it may be.
+def predict_without_record(
+    rows: pl.DataFrame, priors: Priors, pooling: Pooling, noise: float
+) -> pl.DataFrame:
+    """The predictive quantiles where no track record shows how much of the error is shared.
 
-    So its variance is the forecasters' average one plus their scatter, and copies count once.
+    All of it may be, so the variance is the forecasters' average plus their scatter, and copies count once.
     """
 
     def columns(posterior: Posterior) -> Columns:
@@ -71,7 +74,8 @@ def unproven(rows: pl.DataFrame, priors: Priors, pooling: Pooling, noise: float)
     return _solved(rows.unique(["question", "forecast", "se"], maintain_order=True), priors, pooling, columns)
 
 
-def _factors(posterior: Posterior) -> np.ndarray:
+def _pooling_factors(posterior: Posterior) -> np.ndarray:
+    """Each forecast's pooling factor: its shrinkage, averaged over the posterior of the spread."""
     return np.asarray((posterior.consensus.weights[:, None] * posterior.shrinkage).sum(axis=-1))
 
 
@@ -82,7 +86,10 @@ def _solved(
     columns: Callable[[Posterior], Columns],
     nodes: int = NODES,
 ) -> pl.DataFrame:
-    """The columns have a value for each question, or else for each forecast."""
+    """Solve every question, and gather the `columns` of the posteriors.
+
+    The columns have a value for each question, or else for each forecast.
+    """
     runs = rows["question"].rle().struct.unnest()
     forecasts, se, questions = (rows[name].to_numpy() for name in ("forecast", "se", "question"))
     parts = []

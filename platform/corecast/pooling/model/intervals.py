@@ -18,7 +18,10 @@ outcome, scale = pl.col("outcome"), pl.col("scale")
 
 
 def with_crps(rows: pl.DataFrame) -> pl.DataFrame:
-    """Twice the mean pinball loss. Between the stored quantiles the distribution is taken to be normal."""
+    """Add `crps`, the continuous ranked probability score: twice the mean pinball loss.
+
+    Between the stored quantiles the distribution is taken to be normal.
+    """
     levels = (np.arange(STEPS) + 0.5) / STEPS
     wanted, stored = ([NormalDist().inv_cdf(level) for level in each] for each in (levels, ENDS.values()))
     misses = rows.select((outcome - pl.col(name)).alias(name) for name in ENDS).to_numpy()
@@ -31,7 +34,10 @@ def with_crps(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def scores(cap: float | None = None) -> dict[str, pl.Expr]:
-    """Of rows with `crps`, in units of their `scale`. No row's CRPS counts for more than the cap."""
+    """Mean CRPS, and the intervals' coverage and width, of rows with `crps` and in units of their `scale`.
+
+    No row's CRPS counts for more than the cap.
+    """
     found = {"crps": (pl.col("crps") / scale).clip(upper_bound=cap).mean()}
     for level in (80, 95):
         low, high = pl.col(f"lo{level}"), pl.col(f"hi{level}")

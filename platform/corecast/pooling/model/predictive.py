@@ -27,22 +27,27 @@ PRIORS = Priors(
     relative_spread=0.1
 )  # The record has explained the usual disagreement, so little spread is left.
 YEAR_SD = 0.15  # the prior for how much whole years differ, in the log of their errors' size
-FULL_RECORD, TAILS = 100, 8  # With fewer errors, their shape leans on Student's with so many degrees.
+FULL_RECORD, STUDENT_DEGREES = (
+    100,
+    8,
+)  # With fewer errors, their shape leans on Student's with so many degrees.
 ROWS_PER_RISK = 15
 RIDGE = 4  # A risk's slope has a prior of about 0.5, so that risks which move together cannot run wild.
-REACH = 3  # A forecast counts as no further from the median than this many typical errors.
+MAX_DEVIATION = 3  # A forecast counts as no further from the median than this many typical errors.
 Engine = Literal["exact", "pymc"]
 
 forecast = pl.col("forecast")
 
 
 def trust(age: pl.Expr, half_life: float) -> pl.Expr:
-    """A forecast's weight halves each time that it grows `half_life` days older."""
+    """A forecast's weight for its age: it halves every `half_life` days."""
     return pl.lit(0.5).pow((age / half_life).clip(0, 30))
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
+    """A way of combining forecasts, fitted to past outcomes."""
+
     method: str
     typical: Callable[[pl.DataFrame], np.ndarray]  # the size of each question's error, before any pooling
     record: Record
@@ -55,11 +60,12 @@ class Pool:
         """The rows without their bias or wild values, and with the `se` that their weight implies."""
         typical, traits = self.typical(_questions(rows))[codes(rows["question"])], self.record.traits(rows)
         return rows.with_columns(
-            forecast=_tamed(typical) - traits["bias"] * typical,
+            forecast=_clipped_forecast(typical) - traits["bias"] * typical,
             se=pl.Series(typical * self.record.usual_se) / (rows["trust"] * traits["weight"]).sqrt(),
         )
 
     def centres(self, rows: pl.DataFrame) -> np.ndarray:
+        """Each question's point forecast, by the pool's method."""
         if self.method == "corecast":
             return consensus.means(self.adjusted(rows), self.priors, self.pooling)
         se = pl.col("past_se")
@@ -91,12 +97,13 @@ def fit(
     priors: Priors = PRIORS,
     pooling: Pooling = "partial",
 ) -> Pool:
+    """Learn the forecasters' track record from past questions, then the distribution of the pool's errors."""
     questions = _questions(past)
     outcomes = questions["outcome"].to_numpy()
-    typical = _size_of(questions, outcomes - questions["middle"].to_numpy())
+    typical = _fit_error_size(questions, outcomes - questions["middle"].to_numpy())
     unit = typical(questions)[codes(past["question"])]
     if method == "corecast":
-        errors = past.with_columns(error=(_tamed(unit) - pl.col("outcome")) / unit)
+        errors = past.with_columns(error=(_clipped_forecast(unit) - pl.col("outcome")) / unit)
         record = learn(errors) if engine == "exact" else _sampled(errors)
     else:
         errors = past.with_columns(error=(forecast - pl.col("outcome")) / unit)
@@ -107,13 +114,15 @@ def fit(
     if method == "mean":  # the plain baseline: the same interval for all, in units of their scale
         sizes = np.quantile(np.abs(misses) / _scale(questions), np.abs(2 * levels - 1), method="weibull")
         return replace(pool, size=_scale, shape=np.sign(levels - 0.5) * sizes)
-    size = _size_of(questions, misses)
+    size = _fit_error_size(questions, misses)
     standard = misses / size(questions)
-    earned = min(1, len(standard) / FULL_RECORD)
-    student = stdtrit(TAILS, levels) * np.abs(standard).mean()
-    shape = earned * np.quantile(standard, levels, method="weibull") + (1 - earned) * student
-    middle = earned * np.median(standard)
-    shape = (shape - middle) * _allowance(standard, codes(questions["year"]))
+    empirical_weight = min(1, len(standard) / FULL_RECORD)
+    student = stdtrit(STUDENT_DEGREES, levels) * np.abs(standard).mean()
+    shape = (
+        empirical_weight * np.quantile(standard, levels, method="weibull") + (1 - empirical_weight) * student
+    )
+    middle = empirical_weight * np.median(standard)
+    shape = (shape - middle) * _widening_factor(standard, codes(questions["year"]))
     return replace(pool, size=size, shape=shape + middle * (method == "corecast"))
 
 
@@ -123,8 +132,9 @@ def _sampled(errors: pl.DataFrame) -> Record:
     return sample_record(errors)
 
 
-def _tamed(typical: np.ndarray) -> pl.Expr:
-    middle, reach = forecast.median().over("question"), pl.Series(REACH * typical)
+def _clipped_forecast(typical: np.ndarray) -> pl.Expr:
+    """Each forecast, clipped to within `MAX_DEVIATION` typical errors of its question's median."""
+    middle, reach = forecast.median().over("question"), pl.Series(MAX_DEVIATION * typical)
     return forecast.clip(middle - reach, middle + reach)
 
 
@@ -141,7 +151,7 @@ def _scale(questions: pl.DataFrame) -> np.ndarray:
     return questions["scale"].to_numpy()
 
 
-def _size_of(past: pl.DataFrame, misses: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
+def _fit_error_size(past: pl.DataFrame, misses: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
     """Regress the log of the errors' size on the forecasters' disagreement and the questions' risks."""
     sizes = np.abs(misses) / _scale(past)
     floor = 0.1 * (np.median(sizes) or sizes.mean() or 1e-9)
@@ -163,9 +173,12 @@ def _size_of(past: pl.DataFrame, misses: np.ndarray) -> Callable[[pl.DataFrame],
     return size
 
 
-def _allowance(standard: np.ndarray, year: np.ndarray) -> float:
-    """Whole years go wrong together, so a record of few years may have been lucky, however many rows it
-    has. The intervals widen by one standard error of its size, and for what was fitted to those rows."""
+def _widening_factor(standard: np.ndarray, year: np.ndarray) -> float:
+    """The factor that widens the intervals for a short track record.
+
+    Whole years go wrong together, so a record of few years may have been lucky, however many rows it has. The
+    intervals widen by one standard error of its size, and for what was fitted to those rows.
+    """
     logs = np.log(np.abs(standard) + 0.1)
     gaps = np.bincount(year, logs - logs.mean()) / np.bincount(year)
     between = (2 * YEAR_SD**2 + (gaps**2).sum()) / (1 + len(gaps))

@@ -13,11 +13,13 @@ import polars as pl
 SHORT_RECORD = 10  # A record counts as much as everybody's average once it has this many errors.
 OUTLIER = 5  # in typical errors
 KIND_SD, OWN_SD = 2.0, 0.3  # the priors of the log weight of a kind of forecaster, and of one within a kind
-TRAITS = {"bias": 0.0, "se": 1.0, "weight": 1.0}  # of a stranger
+DEFAULT_TRAITS = {"bias": 0.0, "se": 1.0, "weight": 1.0}  # of a stranger
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
+    """A track record: each forecaster's bias, standard error and weight."""
+
     forecasters: pl.DataFrame  # forecaster, kind, n and the traits, in typical errors
     diagnostics: Mapping[str, float] = field(default_factory=dict)
 
@@ -26,17 +28,23 @@ class Record:
         return float(np.average(self.forecasters["se"], weights=self.forecasters["n"]))
 
     def traits(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Of each row's forecaster. A newcomer is like the middle one of their kind."""
-        kinds = self.forecasters.group_by("kind").agg(pl.col(*TRAITS).median().name.suffix("_kind"))
+        """The bias, standard error and weight of each row's forecaster.
+
+        A newcomer gets the medians of their kind.
+        """
+        kinds = self.forecasters.group_by("kind").agg(pl.col(*DEFAULT_TRAITS).median().name.suffix("_kind"))
         return (
             rows.select("forecaster", "kind")
             .join(self.forecasters.drop("kind"), on="forecaster", how="left", maintain_order="left")
             .join(kinds, on="kind", how="left", maintain_order="left")
-            .select(pl.coalesce(name, f"{name}_kind", pl.lit(usual)) for name, usual in TRAITS.items())
+            .select(
+                pl.coalesce(name, f"{name}_kind", pl.lit(usual)) for name, usual in DEFAULT_TRAITS.items()
+            )
         )
 
 
 def codes(labels: pl.Series) -> np.ndarray:
+    """Each label as an integer from 0, in sorted order."""
     return labels.rank("dense").cast(pl.Int64).to_numpy() - 1
 
 
@@ -52,7 +60,10 @@ def roster(errors: pl.DataFrame) -> pl.DataFrame:
 
 
 def learn(errors: pl.DataFrame) -> Record:
-    """From `question`, `forecaster`, `kind`, `error` and `trust`, which is a weight known beforehand."""
+    """Estimate the track record from rows of `question`, `forecaster`, `kind`, `error` and `trust`.
+
+    `trust` is a weight known beforehand.
+    """
     from scipy.optimize import minimize  # slow to import, and only a record needs it
 
     found = roster(errors)
@@ -60,10 +71,10 @@ def learn(errors: pl.DataFrame) -> Record:
     error, trust, counts = errors["error"].to_numpy(), errors["trust"].to_numpy(), found["n"].to_numpy()
 
     # A bias is measured against the others on the same question. The one that all share is the pool's.
-    lean = errors.select(pl.col("error") - pl.median("error").over("question")).to_series().to_numpy()
-    leans = np.bincount(who, lean.clip(-2, 2))
-    usual = (np.bincount(kind, leans) / (np.bincount(kind, counts) + SHORT_RECORD))[kind]
-    bias = (leans + SHORT_RECORD * usual) / (counts + SHORT_RECORD)
+    deviation = errors.select(pl.col("error") - pl.median("error").over("question")).to_series().to_numpy()
+    deviation_sums = np.bincount(who, deviation.clip(-2, 2))
+    usual = (np.bincount(kind, deviation_sums) / (np.bincount(kind, counts) + SHORT_RECORD))[kind]
+    bias = (deviation_sums + SHORT_RECORD * usual) / (counts + SHORT_RECORD)
     error = error - bias[who]
 
     def log_weights(parameters: np.ndarray) -> np.ndarray:

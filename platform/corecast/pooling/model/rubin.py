@@ -59,7 +59,10 @@ class Mixture(NamedTuple):
         return np.asarray(logsumexp(logs / 2, b=self.weights, axis=-1))
 
     def quantile(self, level: float) -> np.ndarray:
-        """Newton's method, which falls back on bisection when a step leaves the bracket."""
+        """Each mixture's quantile, by Newton's method.
+
+        A step that leaves the bracket falls back on bisection.
+        """
         sds = np.sqrt(self.variances)
         each = self.means + ndtri(level) * sds
         low, high, guess = each.min(axis=-1), each.max(axis=-1), (self.weights * each).sum(axis=-1)
@@ -77,6 +80,8 @@ class Mixture(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
+    """The posterior of each group's mean and spread, on a grid of spreads."""
+
     forecasts: np.ndarray  # groups by forecasters
     se: np.ndarray
     spreads: np.ndarray  # groups by nodes
@@ -99,7 +104,7 @@ class Posterior:
 
     @property
     def views(self) -> Mixture:
-        """What each forecaster would say without their noise."""
+        """The posterior of each forecaster's view: what they would say without their noise."""
         weights, means, variances = (part[:, None] for part in self.consensus)
         pull = self.shrinkage
         return Mixture(
@@ -109,6 +114,7 @@ class Posterior:
         )
 
     def new_forecast(self, se: np.ndarray) -> Mixture:
+        """The predictive distribution of one more forecast with this standard error."""
         return self.consensus._replace(
             variances=self.consensus.variances + self.spreads**2 + se[:, None] ** 2
         )
@@ -117,7 +123,10 @@ class Posterior:
 def solve(
     forecasts: np.ndarray, se: np.ndarray, priors: Priors, pooling: Pooling = "partial", nodes: int = NODES
 ) -> Posterior:
-    """Groups of one size. A lone forecast says nothing about the spread, so it is pooled fully."""
+    """The posterior for groups of one size.
+
+    A lone forecast says nothing about the spread, so it is pooled fully.
+    """
     prior_mean, prior_sd, prior_spread = priors.of(forecasts, se)
 
     def given(spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

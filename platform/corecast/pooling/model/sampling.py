@@ -43,8 +43,11 @@ def sample_consensus(
 
 
 def sample_record(errors: pl.DataFrame, draws: int = 300) -> Record:
-    """A question's errors are multivariate Student: each forecaster's bias, plus an error that all share,
-    plus their own, whose size is their skill. The shared error is integrated out."""
+    """Estimate the track record by MCMC.
+
+    A question's errors are multivariate Student: each forecaster's bias, plus an error that all share, plus
+    their own, whose size is their skill. The shared error is integrated out.
+    """
     errors = errors.filter(pl.col("question").rank("dense", descending=True) <= LATEST)
     found = roster(errors)
     question, who = codes(errors["question"]), codes(errors["forecaster"])
