@@ -17,7 +17,7 @@ ROW = [*COMPANY_YEAR, "target"]
 TARGETS = pl.DataFrame({"target": [*DIRECTIONS, *LEVELS]})
 
 
-class Step(NamedTuple):
+class SampleFilter(NamedTuple):
     """One filter of the sample: why rows leave, and which stay."""
 
     reason: str
@@ -26,25 +26,25 @@ class Step(NamedTuple):
 
 
 STEPS = [
-    Step("All companies, and their years with a 10-K", pl.lit(True)),
-    Step(
+    SampleFilter("All companies, and their years with a 10-K", pl.lit(True)),
+    SampleFilter(
         "The company has no 10-K, or its file could not be read",
         pl.col("fiscal_year").is_not_null(),
         ("companies", "documents", "fact_files", "xbrl_facts"),
     ),
-    Step("No XBRL figures for a full year", pl.col("has_figures"), ("fundamentals",)),
-    Step("Figures only from an amendment or a document", is_trainable),
-    Step("Not in that year's panel", pl.col("in_panel")),
+    SampleFilter("No XBRL figures for a full year", pl.col("has_figures"), ("fundamentals",)),
+    SampleFilter("Figures only from an amendment or a document", is_trainable),
+    SampleFilter("Not in that year's panel", pl.col("in_panel")),
     # A forecast from an earlier run is scored until a run replaces it.
-    Step("No net income, positive assets or filing date", can_forecast | pl.col("forecast")),
-    Step(
+    SampleFilter("No net income, positive assets or filing date", can_forecast | pl.col("forecast")),
+    SampleFilter(
         "No forecast: too little to train on, or not asked for",
         pl.col("forecast"),
         ("direction_predictions", "earnings_forecasts"),
     ),
-    Step("No 10-K for the following full year", pl.col("outcome_year").is_not_null()),
-    Step("The outcome or its scale cannot be measured", pl.col("scored")),
-    Step(f"Before the test years, which start in {FIRST_TEST_YEAR}", pl.col("tested")),
+    SampleFilter("No 10-K for the following full year", pl.col("outcome_year").is_not_null()),
+    SampleFilter("The outcome or its scale cannot be measured", pl.col("scored")),
+    SampleFilter(f"Before the test years, which start in {FIRST_TEST_YEAR}", pl.col("tested")),
 ]
 REASON = pl.col("step").replace_strict(
     {number: step.reason for number, step in enumerate(STEPS)}, return_dtype=pl.String
