@@ -4,6 +4,7 @@ from pathlib import Path
 
 from corecast.home.tables import TABLES
 from corecast.settings import Settings
+from corecast.store.codes import Code
 
 GENERATED = "<!-- Written by docs/make_reference.py. -->\n"
 
@@ -12,6 +13,10 @@ def data_dictionary() -> str:
     lines = [GENERATED, "# Data dictionary\n", "Money is in US dollars. What is unknown is null, never zero."]
     for table in TABLES.values():
         lines += [f"\n## `{table.name}`\n", table.description]
+        if table.written_with:
+            lines.append(
+                f"It is written with `{table.written_with.name}`, under which its problems are listed."
+            )
         if table.key:
             unit = ", ".join(table.unit) or "the whole table"
             lines.append(f"Key: {', '.join(table.key)}. A write replaces: {unit}.")
@@ -23,6 +28,9 @@ def data_dictionary() -> str:
         ]
         if table.name == "fundamentals":
             lines.append("\nEvery line has a `_prior` and a `_concept` column, as `revenue` does.")
+        if table.name == "problems":
+            lines += ["\n### Codes\n", "| Code | Severity | Meaning |", "|---|---|---|"]
+            lines += [f"| `{code}` | {code.severity} | {code.meaning} |" for code in Code]
     return "\n".join(lines) + "\n"
 
 

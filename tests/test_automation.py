@@ -6,11 +6,15 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from corecast.evaluation.tables import EVAL_LEVELS
+from corecast.home.state import build_inputs, user_files
 from corecast.home.warehouse import HomeWarehouse
 from corecast.settings import load
+from corecast.store.ledger import RunLedger
+from corecast.store.update import Update
 from corecast_app import automation
+from corecast_app.definitions import with_plugin
 from corecast_app.instance import dagster_home
-from corecast_app.jobs import covering
 from corecast_resources import history
 
 SUCCESS, FAILURE = dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE
@@ -36,33 +40,48 @@ def asks(sensor, instance):
     return sensor(dg.build_sensor_context(instance=instance))
 
 
+def built():
+    """Leave the ledger as a whole build would."""
+    warehouse = HomeWarehouse(load().home)
+    RunLedger(warehouse).begin("run", user_files(load()))
+    RunLedger(warehouse).finish("run", build_inputs(load(), warehouse))
+
+
 def test_a_file_that_changed_before_the_first_tick_is_built_once(instance, tmp_path, monkeypatch):
     (file := tmp_path / "analysts.csv").write_text("before")
     monkeypatch.setenv("CORECAST_ANALYSTS", str(file))
-    ran(instance, "build_tables", covering(load(), 2009, 2020, complete=True))
-    assert isinstance(asks(automation.changed_files, instance), dg.SkipReason)
+    built()
+    context = dg.build_sensor_context(instance=instance)
+    assert isinstance(automation.changed_files(context), dg.SkipReason)
     file.write_text("and after")
-    ran(instance, "build_tables", asks(automation.changed_files, instance).tags, dg.DagsterRunStatus.STARTED)
-    assert isinstance(asks(automation.changed_files, instance), dg.SkipReason)
+    assert [type(automation.changed_files(context)) for _ in range(2)] == [dg.RunRequest, dg.SkipReason]
 
 
-def test_a_new_fiscal_year_or_setting_is_built_though_nobody_filed(instance, monkeypatch):
-    refresh = ran(instance, "refresh_sources", tick(instance).tags)
-    event = dg.DagsterEvent("PIPELINE_SUCCESS", "refresh_sources")
+def test_the_daily_refresh_is_followed_by_a_build_whenever_the_ledger_is_stale(instance, monkeypatch):
+    context = dg.build_sensor_context(instance=instance)
 
-    def years_built_on(day):
+    def builds_on(day):
         monkeypatch.setattr("corecast.settings.Settings.today", day)
-        answer = automation.new_filings(dg.build_run_status_sensor_context("any", event, instance, refresh))
-        if isinstance(answer, dg.SkipReason):
-            return None
-        ran(instance, "build_tables", answer.tags)
-        return [answer.tags[tag] for tag in history.RANGE_TAGS]
+        ran(instance, "refresh_sources", tick(instance).tags)
+        answer = automation.new_filings(context)
+        why = answer.skip_message if isinstance(answer, dg.SkipReason) else answer.tags[automation.WHY_TAG]
+        assert why in automation.new_filings(context).skip_message  # later ticks repeat it
+        built()
+        return isinstance(answer, dg.RunRequest)
 
-    assert years_built_on(date(2021, 5, 30)) == ["2008", "2020"]
-    assert years_built_on(date(2021, 5, 31)) is None
-    assert years_built_on(date(2021, 6, 10)) == ["2008", "2021"]
+    ran(instance, "refresh_sources", {})  # whoever started that one builds the tables
+    assert automation.new_filings(context).skip_message == "No daily refresh has finished yet."
+    days = [date(2021, 6, day) for day in (1, 2, 10, 11)]  # a fiscal year opens in between
+    assert [builds_on(day) for day in days] == [True, False, True, False]
     monkeypatch.setenv("CORECAST_TRADING_COST", "3")
-    assert years_built_on(date(2021, 6, 10)) == ["2008", "2021"]
+    assert [builds_on(days[-1]) for _ in range(2)] == [True, False]
+    HomeWarehouse(load().home).write(Update(EVAL_LEVELS), "a run from the launchpad")
+    assert builds_on(days[-1])
+
+
+def test_every_schedule_and_sensor_is_described():
+    found = with_plugin(None)
+    assert all(each.description for each in (*found.schedules, *found.sensors))
 
 
 def test_refreshes_do_not_pile_up(instance):

@@ -3,6 +3,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -13,6 +14,9 @@ import corecast
 from corecast.base.errors import CorecastError
 from corecast.home.tables import TABLES
 from corecast.home.warehouse import HomeWarehouse
+from corecast.store.codes import Code
+from corecast.store.columns import integer
+from corecast.store.ledger import Ledger, RunLedger
 from corecast.store.problems import gather, problem
 from corecast.store.update import Update
 from corecast.store.warehouse import MIGRATIONS, current_format
@@ -24,7 +28,7 @@ def update(year, accessions, fingerprint="1", **more):
     rows = pl.DataFrame(
         [{"cik": 42, "fiscal_year": year, "accession": a} for a in accessions], FILINGS.schema
     )
-    return Update(units, rows, **more)
+    return Update(FILINGS, units, rows, **more)
 
 
 def stored(warehouse):
@@ -34,8 +38,8 @@ def stored(warehouse):
 @pytest.fixture
 def warehouse(tmp_path):
     warehouse = HomeWarehouse(tmp_path).create()
-    warehouse.write(FILINGS, update(2022, "ab"))
-    warehouse.write(FILINGS, update(2023, "xyz"))
+    warehouse.write(update(2022, "ab"))
+    warehouse.write(update(2023, "xyz"))
     return warehouse
 
 
@@ -44,9 +48,9 @@ OTHER_YEAR = [(2023, "x"), (2023, "y"), (2023, "z")]
 
 def test_a_write_replaces_its_own_units_alone(warehouse):
     for _ in range(2):
-        warehouse.write(FILINGS, update(2022, "c"))
+        warehouse.write(update(2022, "c"))
         assert stored(warehouse) == [(2022, "c"), *OTHER_YEAR]
-    warehouse.write(FILINGS, update(2022, ""))
+    warehouse.write(update(2022, ""))
     assert stored(warehouse) == OTHER_YEAR
 
 
@@ -55,38 +59,49 @@ def test_a_write_replaces_its_own_units_alone(warehouse):
     [
         update(2022, "cc"),
         update(2022, ["c", None]),
-        Update(update(2022, "").units, update(2023, "c").rows),
-        update(2022, "c", problems=pl.DataFrame({"cik": ["fails after the rows went in"]})),
+        Update(FILINGS, update(2022, "").units, update(2023, "c").rows),
+        update(
+            2022, "c", problems=pl.DataFrame({"cik": ["fails after the rows went in"], "code": "no_facts"})
+        ),
     ],
 )
 def test_a_write_that_fails_changes_nothing(warehouse, bad):
     with pytest.raises((ValueError, duckdb.Error)):
-        warehouse.write(FILINGS, bad)
+        warehouse.write(bad)
     assert stored(warehouse) == [(2022, "a"), (2022, "b"), *OTHER_YEAR]
 
 
 def test_the_ledger_knows_what_is_done(warehouse):
     units = pl.concat(u.units for u in (update(2022, ""), update(2023, "", "changed"), update(2024, "")))
-    assert warehouse.pending(FILINGS, units)["fiscal_year"].to_list() == [2023, 2024]
+    assert Ledger(warehouse, FILINGS).stale(units)["fiscal_year"].to_list() == [2023, 2024]
 
 
 def test_a_failed_unit_keeps_its_rows_and_is_tried_again(warehouse):
     good = update(2022, "ab")
     warehouse.write(
-        FILINGS, update(2022, "", "2", problems=gather(problem("corrupt", cik=42)), failed=good.units)
+        update(
+            2022,
+            "",
+            "2",
+            problems=gather(problem(Code.UNREADABLE_FACTS, "corrupt", cik=42)),
+            failed=good.units,
+        )
     )
     assert len(stored(warehouse)) == 5
-    assert warehouse["problems"].select("asset", "cik", "reason").rows() == [("filings", 42, "corrupt")]
-    assert warehouse.pending(FILINGS, good.units).height == 1
-    warehouse.write(FILINGS, good)
+    assert warehouse["problems"].select("asset", "cik", "code", "severity").rows() == [
+        ("filings", 42, "unreadable_facts", "error")
+    ]
+    assert Ledger(warehouse, FILINGS).stale(good.units).height == 1
+    warehouse.write(good)
     assert warehouse["problems"].is_empty()
 
 
 def test_processes_write_and_read_at_once(warehouse):
     script = """
 import sys, pathlib, polars as pl
-from corecast.tables import FILINGS
-from corecast.warehouse import Update, Warehouse
+from corecast.xbrl.tables import FILINGS
+from corecast.home.warehouse import HomeWarehouse
+from corecast.store.update import Update
 for cik in range(10):
     year = sys.argv[2]
     rows = pl.DataFrame([{"cik": cik, "fiscal_year": int(year), "accession": year}], FILINGS.schema)
@@ -117,7 +132,7 @@ def test_readers_that_overlap_do_not_keep_a_writer_out(warehouse):
             readers.append(pool.submit(read))
             time.sleep(0.07)
         try:
-            HomeWarehouse(warehouse.home, patience=5).write(FILINGS, update(2022, "c"))
+            HomeWarehouse(warehouse.home, patience=5).write(update(2022, "c"))
         finally:
             done.set()
     assert [reader.result() for reader in readers] and stored(warehouse) == [(2022, "c"), *OTHER_YEAR]
@@ -129,7 +144,7 @@ def test_a_holder_that_stays_is_named(warehouse):
     with subprocess.Popen([sys.executable, "-c", script, warehouse.path], **pipes) as holder:
         holder.stdout.readline()
         with pytest.raises(CorecastError, match=f"PID {holder.pid}.*Close that program"):
-            HomeWarehouse(warehouse.home, patience=0.3).write(FILINGS, update(2022, "c"))
+            HomeWarehouse(warehouse.home, patience=0.3).write(update(2022, "c"))
         holder.communicate(b"\n")
     assert len(stored(warehouse)) == 5
 
@@ -160,10 +175,19 @@ def test_a_missing_warehouse_or_table_is_named(warehouse, tmp_path):
         warehouse["filing"]
 
 
-def test_released_tables_keep_their_columns():
-    """A new table may join a format. Changing a released one needs a migration."""
-    released = Path(__file__).with_name(f"format-{current_format()}.sql").read_text().splitlines()
-    assert set(released) <= {f"{table.ddl};" for table in TABLES.values()}
+def test_released_columns_keep_their_names_and_types():
+    """A format may gain tables and columns. Any other change needs a migration."""
+
+    def columns(ddl):
+        return set(
+            duckdb.connect()
+            .execute(ddl)
+            .sql("SELECT table_name, column_name, data_type FROM information_schema.columns")
+            .fetchall()
+        )
+
+    released = columns(Path(__file__).with_name(f"format-{current_format()}.sql").read_text())
+    assert released and released <= columns(";".join(table.ddl for table in TABLES.values()))
 
 
 def test_a_table_that_is_newer_than_the_file_reads_as_empty(warehouse):
@@ -178,11 +202,38 @@ def test_a_table_that_is_newer_than_the_file_reads_as_empty(warehouse):
     assert "eval_attrition" in warehouse.create().query("SHOW TABLES")["name"]
 
 
+def test_a_column_that_is_newer_than_the_file_reads_as_null_and_is_added_with_no_row_lost(warehouse):
+    with duckdb.connect(warehouse.path) as connection:
+        connection.execute("ALTER TABLE filings DROP form; ALTER TABLE filings ADD mine INTEGER DEFAULT 7")
+    before, read = warehouse.path.read_bytes(), warehouse["filings"]
+    assert read.schema == FILINGS.schema and read.height == 5 and warehouse.path.read_bytes() == before
+    assert warehouse.create()["filings"].equals(read)
+    assert warehouse.query("FROM filings").select("form", "mine").unique().rows() == [(None, 7)]
+
+
+def test_a_new_column_makes_every_unit_stale(warehouse):
+    wider = replace(FILINGS, columns={**FILINGS.columns, "pages": integer("How long it is")})
+    reworded = replace(FILINGS, description="Other words")
+    first, *others = (Ledger(warehouse, table).fingerprint("inputs") for table in (FILINGS, reworded, wider))
+    assert [first == other for other in others] == [True, False]
+
+
+def test_a_run_is_recorded_only_if_nothing_else_has_written(warehouse):
+    ledger = RunLedger(warehouse)
+    for writer, is_stale in (("this run", False), ("another run", True)):
+        ledger.begin("this run", "files")
+        assert ledger.is_stale("inputs")
+        warehouse.write(update(2022, "c"), writer)
+        ledger.finish("this run", "inputs")
+        assert (ledger.is_stale("inputs"), ledger.is_stale("other inputs")) == (is_stale, True)
+    assert not ledger.have_changed("files") and ledger.have_changed("other files")
+
+
 def test_any_folder_can_be_a_home_and_nothing_stays_held(tmp_path):
     with pytest.raises(CorecastError, match="Rename the folder"):
         HomeWarehouse(tmp_path / "why?").create()
     warehouse = HomeWarehouse(tmp_path / "O'Neil's data; é [1] 100%").create()
-    warehouse.write(FILINGS, update(2022, "c"))
+    warehouse.write(update(2022, "c"))
     with pytest.raises(duckdb.Error):
         warehouse.query("SELECT nothing FROM filings")
     assert stored(warehouse) == [(2022, "c")]

@@ -27,7 +27,7 @@ def report(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
 
     warehouse = context.resources.tables.load_together()
     try:
-        panels = evaluation.panels(warehouse)
+        panels = evaluation.shown_sections(warehouse)
         path = page.write(warehouse, evaluation=panels)
         plots = {p.section.grid.title: dg.MetadataValue.md(p.markdown()) for p in panels if p.chart}
     except Exception as error:  # a failed run would hold up a plugin's assets and the scheduled readings

@@ -8,7 +8,7 @@ import polars as pl
 from corecast.base.forms import ANY_10K
 from corecast.base.progress import track
 from corecast.slices import Slice
-from corecast.sources.archive import located
+from corecast.sources.archive import files_by_cik
 from corecast.store.by_company import stale_company_years, update_of
 from corecast.store.update import Update
 from corecast.xbrl import facts, features
@@ -25,7 +25,7 @@ def xbrl_facts(
     step: Step, fact_files: pl.DataFrame, documents: Slice, document_facts: Slice
 ) -> Iterator[Update]:
     """Parse each new or changed companyfacts file, and add what only the documents have."""
-    files = located(fact_files, step.settings.home)
+    files = files_by_cik(fact_files, step.settings.home)
     stamps = pl.DataFrame(
         [(cik, f"{file.stamp()} {step.settings.as_of}") for cik, file in files.items()],
         {"cik": pl.Int64, "stamp": pl.String},

@@ -13,23 +13,22 @@ import corecast
 from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation import pooling
 from corecast.forecasting import outcomes, sample
-from corecast.forecasting.direction import analysts
-from corecast.pooling.panel import members as candidates
+from corecast.market.analysts import read_estimates
+from corecast.pooling.panel import members, returns
 from corecast.pooling.panel import methods as panel
-from corecast.pooling.panel import returns
 from corecast.pooling.settings import PoolSettings
 
 tables = corecast.open(sys.argv[1])
 companies, forecasts, pooled = tables["companies"], tables["earnings_forecasts"], tables["pooled_forecasts"]
 years = sample.company_years(tables.query(f"SELECT {', '.join(outcomes.NEEDS)} FROM fundamentals"), companies)
 prices, series = tables["prices"].clear(), tables["market_series"].clear()
-realised = returns.realised(prices, series)
-rows, _ = candidates.candidates(
+realised = returns.realised(prices)
+rows, _ = members.with_members(
     years,
     forecasts,
     tables["core_earnings"].filter(method="xbrl"),
-    tables.query("FROM xbrl_features WHERE feature IN ?", [candidates.FEATURES]),
-    analysts.read_forecasts(None, companies)[0],
+    tables.query("FROM xbrl_features WHERE feature IN ?", [members.FEATURES]),
+    read_estimates(None, companies)[0],
     prices,
     returns.expected(tables.query("FROM return_predictions LIMIT 0"), series),
     realised,
@@ -37,11 +36,11 @@ rows, _ = candidates.candidates(
 )
 method, alone = panel.methods(PoolSettings())["corecast"], []
 for model in forecasts["model"].unique().sort():
-    own = pl.col("offers").list.filter(pl.element().struct["forecaster"] == model)
-    view = method.view(rows.with_columns(own).filter(pl.col("offers").list.len() > 0))
+    own = pl.col("members").list.filter(pl.element().struct["forecaster"] == model)
+    model_alone = method.on(rows.with_columns(own).filter(pl.col("members").list.len() > 0))
     for year in range(FIRST_TEST_YEAR, years["fiscal_year"].max() + 1):
-        _, past, present = sample.split(view, year)
-        found = method.fit(past).predict(present).with_columns(method=pl.lit(f"{model} alone"))
+        past, present = model_alone.split(year)
+        found = method.train(past).predict(present).with_columns(method=pl.lit(f"{model} alone"))
         alone.append(found.select(pooled.columns))
 
 scored = pooling.scored(years, pl.concat([pooled, *alone], how="vertical_relaxed"), realised)

@@ -18,7 +18,7 @@ from corecast.home.warehouse import HomeWarehouse
 from corecast.market.vendors import market_files
 from corecast.settings import Settings
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
-from corecast.sources.companies import refuse_a_mix
+from corecast.sources.companies import refuse_simulated_with_real
 from corecast.sources.edgar import Listing
 from corecast.sources.index import listing_name
 from corecast.sources.names import resolve
@@ -44,7 +44,7 @@ def run(
         known.extend(warehouse.create()["companies"]["cik"])
         if settings.as_of:
             warehouse.refuse_later_than(settings.as_of)
-    refuse_a_mix(known)
+    refuse_simulated_with_real(known)
     if settings.panel == "none" and not (
         ciks or settings.named or settings.filings or warehouse.path.exists()
     ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from corecast.report.wording import money
 from corecast.report.years import SHARES, forecast_caveat, forecast_title, forecasts, read_years, why_stale
 from corecast.store.warehouse import Warehouse
-from corecast.xbrl.trailing import since
+from corecast.xbrl.trailing import reported_since
 
 
 def forecast_lines(warehouse: Warehouse, cik: int, fiscal_year: int) -> Iterator[str]:
@@ -29,7 +29,7 @@ def forecast_lines(warehouse: Warehouse, cik: int, fiscal_year: int) -> Iterator
     facts = warehouse.query(
         "FROM xbrl_facts WHERE cik = ? AND form LIKE '10-Q%' AND fiscal_year >= ?", [cik, fiscal_year]
     )
-    for later in since(year, facts).to_dicts():
+    for later in reported_since(year, facts).to_dicts():
         yield "Net income reported since, which the forecast did not see"
         yield f"  Year to date, {3 * later['quarters']} months: {money(later['to_date'])}"
         if later["trailing"] is not None:

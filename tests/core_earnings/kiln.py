@@ -6,7 +6,7 @@ from datetime import date
 
 from corecast.filings import Filing, Identity
 from corecast.filings.facts import FactTable
-from corecast.filings.sections import Report
+from corecast.filings.sections import Contents
 
 TEXT = """Kiln Works Inc. (KILN)
 Consolidated Statements of Operations
@@ -34,7 +34,7 @@ Under the 2001 restructuring plan we wrote off $1.1 million of tools. We maintai
 
 def filing(text=TEXT, sections=None, missing=None):
     identity = Identity(cik=123456, name="KILN WORKS INC", ticker="KILN", period_end=date(2004, 12, 31))
-    return Filing(identity, FactTable().frame(), lambda: Report(text, sections or {}, missing or {}, []))
+    return Filing(identity, FactTable().frame(), lambda: Contents(text, sections or {}, missing or {}, []))
 
 
 def claim(quote, amount):

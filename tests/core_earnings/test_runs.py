@@ -223,15 +223,15 @@ def test_a_sensor_collects_a_finished_batch_and_sends_nothing(home, server, monk
 
 
 def test_the_schedule_reads_only_if_told_to_and_stays_under_the_months_cap(home, server, monkeypatch):
-    instance = dg.DagsterInstance.ephemeral()
+    context = dg.build_sensor_context(instance=(instance := dg.DagsterInstance.ephemeral()))
     monkeypatch.setenv("CORECAST_HOME", str(home))
     monkeypatch.setenv("CORECAST_NAMED", f"[{SECOND.cik}]")
     monkeypatch.setenv("CORECAST_AS_OF", "2025-12-31")
 
     def after_build(sensor):
-        run = dg.DagsterRun(job_name="build_tables", tags={"dagster/sensor_name": sensor})
-        event = dg.DagsterEvent("PIPELINE_SUCCESS", "build_tables")
-        return scheduled_readings(dg.build_run_status_sensor_context("any", event, instance, run))
+        tags, status = {"dagster/sensor_name": sensor}, dg.DagsterRunStatus.SUCCESS
+        instance.add_run(dg.DagsterRun(job_name="build_tables", tags=tags, status=status))
+        return scheduled_readings(context)
 
     def calls_with(dollars):
         monkeypatch.setenv("CORECAST_MONTHLY_COST", str(dollars))

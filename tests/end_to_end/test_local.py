@@ -20,7 +20,7 @@ from distributed import Client, LocalCluster
 import corecast
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
-from corecast.store.checks import CHECKS
+from corecast.home.tables import CHECKS
 from corecast_app.definitions import with_plugin
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
 
@@ -202,11 +202,11 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(full, sources
     ],
 )
 def test_each_check_passes_until_its_table_is_damaged(home, table, damage, check):
-    (found,) = (each for each in CHECKS[table] if each.name == check)
-    assert found.failures(corecast.open(home), None)[0] == 0
+    (found,) = (each for each in CHECKS if (each.table.name, each.name) == (table, check))
+    assert found.run(corecast.open(home)).failed == 0
     sql(home, f"UPDATE {table} SET {damage}")
-    failed, checked = found.failures(corecast.open(home), range(2020, 2021))
-    assert failed == checked > 0
+    verdict = found.run(corecast.open(home))
+    assert not verdict.passed and verdict.failed == verdict.checked > 0
 
 
 def test_show_gives_the_forecast_its_date_and_what_came_since(full):

@@ -7,6 +7,7 @@ import pytest
 from corecast.evaluation import attrition, direction, scores
 from corecast.evaluation.tables import EVAL_ATTRITION
 from corecast.forecasting.sample import company_years, split
+from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
 from corecast.xbrl.tables import FUNDAMENTALS
 
@@ -30,11 +31,13 @@ def account(rows, panel, bare=()):
     predictions = made.with_columns(target=pl.lit("eps_up"), probability=0.5)
     forecasts = made.with_columns(**{t + q: 1.0 for t in ("net_income", "eps") for q in ("", "_q10", "_q90")})
     problems = gather(
-        problem("corrupt", cik=9).with_columns(asset=pl.lit("xbrl_facts")),
-        problem("too few", fiscal_year=2013, model="corecast").with_columns(
+        problem(Code.UNREADABLE_FACTS, "corrupt", cik=9).with_columns(asset=pl.lit("xbrl_facts")),
+        problem(Code.TOO_LITTLE_HISTORY, "too few", fiscal_year=2013, model="corecast").with_columns(
             asset=pl.lit("earnings_forecasts")
         ),
-        problem("not this", fiscal_year=2013, model="hvz").with_columns(asset=pl.lit("earnings_forecasts")),
+        problem(Code.TOO_LITTLE_HISTORY, "not this", fiscal_year=2013, model="hvz").with_columns(
+            asset=pl.lit("earnings_forecasts")
+        ),
     )
     sample = attrition.sample(companies, filings, years, predictions, forecasts, problems)
     scored = [direction.overall(scores.with_outcomes(years, predictions)), scores.levels(years, forecasts)[1]]

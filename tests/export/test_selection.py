@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from corecast.export import selection
-from corecast.export.identity import identified
+from corecast.export.identity import with_identity_columns
 from corecast.home.tables import TABLES
 from homes import command
 
@@ -37,7 +37,7 @@ def test_every_company_table_keeps_its_rows_and_values_and_gains_its_identity(fi
         if "cik" not in table.columns:
             continue
         rows, stored = exported(tables, name), tables[name]
-        own = [new for new, (sql, _) in identified(table)[0].items() if sql.startswith("t.")]
+        own = [new for new, (sql, _) in with_identity_columns(table)[0].items() if sql.startswith("t.")]
         assert (
             rows.select(own)
             .rename(lambda n: "name" if n in ("filer_name", "analyst_name") else n)

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -10,17 +10,23 @@ from sklearn.metrics import roc_auc_score
 from corecast.base.errors import CorecastError
 from corecast.base.keys import COMPANY_YEAR
 from corecast.base.workers import Workers
+from corecast.core_earnings.bridge import bridge
 from corecast.forecasting import plugin
 from corecast.forecasting.direction import analysts, detailed_tags
 from corecast.forecasting.direction import models as direction
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
+from corecast.forecasting.model import each_on
 from corecast.forecasting.sample import OUTCOMES, split
 from corecast.forecasting.settings import ForecastSettings
 from corecast.forecasting.tables import DIRECTION_PREDICTIONS, EARNINGS_FORECASTS
 from corecast.home.warehouse import HomeWarehouse
+from corecast.learning.checks import no_look_ahead
 from corecast.learning.fits import CannotTrain
+from corecast.learning.split import split_at
 from corecast.learning.walk_forward import WalkForward
+from corecast.market.analysts import read_estimates
+from corecast.store.ledger import Ledger
 
 pytestmark = pytest.mark.xdist_group("models")
 DIRECTION = direction.models(ForecastSettings(), plugin.Plugin())
@@ -34,10 +40,17 @@ def rows(simulated):
 
 
 def forecast(model, rows, year=2021):
-    part = split(model.view(rows), year)
-    return (
-        model.fit(part.past).predict(part.present).join(rows.select(*COMPANY_YEAR, OUTCOMES), on=COMPANY_YEAR)
-    )
+    past, present = model.on(rows).split(year)
+    return model.train(past).predict(present).join(rows.select(*COMPANY_YEAR, OUTCOMES), on=COMPANY_YEAR)
+
+
+def walk(warehouse, table, rows, models, years=(2021,)):
+    """The table after a walk-forward."""
+    for update in WalkForward(Ledger(warehouse, table), Workers(1), warehouse.home).run(
+        years, each_on(rows, models)
+    ):
+        warehouse.write(update)
+    return warehouse[table.name]
 
 
 def auc_of(predictions):
@@ -49,7 +62,7 @@ def test_a_split_holds_only_outcomes_known_by_30_june(rows):
     late = rows.with_columns(
         outcome_known_at=pl.when(cik=rows["cik"][0]).then(date(2021, 7, 1)).otherwise("outcome_known_at")
     )
-    _, past, present = split(late, 2021)
+    past, present = split(late, 2021)
     assert past["outcome_known_at"].max() <= date(2021, 6, 30) and past["fiscal_year"].max() == 2019
     assert rows["cik"][0] not in past["cik"]
     assert not present.select(OUTCOMES).columns
@@ -182,19 +195,19 @@ def test_the_text_model_does_not_see_its_future(simulated):
 )  # fmt: skip
 def test_analysts_count_once_in_their_month_and_on_their_own_basis(simulated, rows, tmp_path, table, chances):
     (tmp_path / "analysts.csv").write_text(table)
-    estimates, problems = analysts.read_forecasts(tmp_path / "analysts.csv", simulated.companies)
-    bare = rows.drop(analysts.INPUTS)
-    found = forecast(DIRECTION["analysts"], analysts.with_consensus(bare, estimates, date.max), 2020)
+    estimates, problems = read_estimates(tmp_path / "analysts.csv", simulated.companies)
+    bare, core = rows.drop(analysts.INPUTS), bridge(simulated.fundamentals, simulated.items, "xbrl")
+    found = forecast(DIRECTION["analysts"], analysts.with_consensus(bare, estimates, core, date.max), 2020)
     assert dict(found.select("target", "probability").rows()) == chances
     assert problems.height == ("FPI" in table)  # its quarterly row is left out
     assert set(found["known_at"]) == {date(2021, 4, 30)}
-    assert analysts.covered(analysts.with_consensus(bare, estimates, date(2021, 4, 29))).is_empty()
+    assert analysts.covered(analysts.with_consensus(bare, estimates, core, date(2021, 4, 29))).is_empty()
 
 
 def test_adjusted_eps_is_never_compared_with_reported_eps(simulated, tmp_path):
     (tmp_path / "ibes.csv").write_text("OFTIC,ANNDATS,FPI,FPEDATS,VALUE\nSIM1,20210420,1,20211231,2")
     with pytest.raises(CorecastError, match="EPS is adjusted"):
-        analysts.read_forecasts(tmp_path / "ibes.csv", simulated.companies)
+        read_estimates(tmp_path / "ibes.csv", simulated.companies)
 
 
 def load_plugin(folder, source):
@@ -235,14 +248,15 @@ def test_a_module_beside_the_plugin_reaches_the_workers_and_its_edits_count(rows
             "import beside\nfrom sklearn.linear_model import Ridge\nCLASSIFIERS = {'own': beside.Fixed()}"
         )
         found = load_plugin(tmp_path, source + f"\nREGRESSORS = {{'ridge': Ridge({alpha})}}")
-        return found, *map(found.version_of, (found.classifiers["own"], found.regressors["ridge"]))
+        return found, *(
+            found.versioned(each).version for each in (found.classifiers["own"], found.regressors["ridge"])
+        )
 
     (_, own, ridge), (edited, new_own, same_ridge) = loaded(0.5), loaded(0.25)
     assert own != new_own == loaded(0.25)[1]
     assert ridge == same_ridge != loaded(0.25, alpha=2)[2]
     model, warehouse = direction.models(ForecastSettings(), edited)["own"], HomeWarehouse(tmp_path).create()
-    updates = WalkForward(warehouse, DIRECTION_PREDICTIONS).run([2021], rows, {"own": model}, Workers(1))
-    assert set(list(updates)[-1].rows["probability"]) == {0.25}
+    assert set(walk(warehouse, DIRECTION_PREDICTIONS, rows, {"own": model})["probability"]) == {0.25}
 
 
 def test_a_deleted_plugin_says_how_to_go_on(tmp_path):
@@ -250,34 +264,50 @@ def test_a_deleted_plugin_says_how_to_go_on(tmp_path):
         plugin.load(tmp_path / "gone.py")
 
 
-def test_a_model_left_out_keeps_its_rows_and_one_that_is_gone_loses_them(rows, tmp_path):
+def test_a_model_that_is_left_out_loses_its_rows_of_every_year(rows, tmp_path):
     warehouse = HomeWarehouse(tmp_path).create()
 
-    def stored_after(models, chosen=None):
-        walk = WalkForward(warehouse, EARNINGS_FORECASTS, chosen=chosen)
-        for update in walk.run([2021], rows, dict.fromkeys(models, LEVELS["random_walk"]), Workers(1)):
-            warehouse.write(EARNINGS_FORECASTS, update)
-        return set(warehouse["earnings_forecasts"]["model"])
+    def stored_after(names, years):
+        found = walk(warehouse, EARNINGS_FORECASTS, rows, dict.fromkeys(names, LEVELS["random_walk"]), years)
+        return set(found.select("model", "fiscal_year").rows())
 
-    assert stored_after(["ours", "mine"]) == stored_after(["ours"], chosen={"ours"}) == {"ours", "mine"}
-    assert stored_after(["ours"]) == {"ours"}
-    assert stored_after(["ours", "mine"]) == {"ours", "mine"}
+    both = stored_after("ab", [2020, 2021])
+    assert both == {("a", 2020), ("a", 2021), ("b", 2020), ("b", 2021)}
+    assert stored_after("a", [2021]) == {("a", 2020), ("a", 2021)}
+    assert set(warehouse["ledger"]["model"]) == {"a"}
+    assert stored_after("ab", [2020, 2021]) == both
 
 
-def test_a_new_filing_is_scored_by_the_kept_model(rows, tmp_path):
-    def counted(past):
-        with (tmp_path / "fits").open("a") as log:
-            log.write("fit\n")
-        return fit(past)
+def test_a_new_filing_is_scored_by_the_saved_fit_and_a_damaged_one_is_made_again(rows, tmp_path):
+    warehouse = HomeWarehouse(tmp_path).create()
 
-    fit, warehouse = LEVELS["hvz"].fit, HomeWarehouse(tmp_path).create()
+    def train(past, log=tmp_path / "fits", train=LEVELS["hvz"].train):
+        with log.open("a") as file:
+            file.write("fit\n")
+        return train(past)
 
     def run(rows):
-        models = {"hvz": replace(LEVELS["hvz"], fit=counted)}
-        for update in WalkForward(warehouse, EARNINGS_FORECASTS).run([2021], rows, models, Workers(1)):
-            warehouse.write(EARNINGS_FORECASTS, update)
-        return warehouse["earnings_forecasts"].height, (tmp_path / "fits").read_text().count("fit")
+        found = walk(warehouse, EARNINGS_FORECASTS, rows, {"hvz": replace(LEVELS["hvz"], train=train)})
+        return found.height, (tmp_path / "fits").read_text().count("fit")
 
-    assert run(rows.filter(pl.col("known_at") < date(2022, 1, 1)))[1] == 1
+    early = rows.filter(pl.col("known_at") < date(2022, 1, 1))
+    assert run(early)[1] == 1
     assert run(rows) == (rows.filter(fiscal_year=2021).height, 1)
-    assert run(rows.with_columns(pl.col("next_net_income") + 1))[1] == 2
+    (saved,) = (tmp_path / "models").glob("*/*/*/*")
+    saved.write_bytes(saved.read_bytes()[:100])
+    assert run(early)[1] == 2
+    assert run(rows.with_columns(pl.col("next_net_income") + 1))[1] == 3
+
+
+@pytest.mark.parametrize("days", [0, 300])
+def test_no_look_ahead_fails_when_the_split_leaks(rows, tmp_path, monkeypatch, days):
+    """The planted split lets in later outcomes, and dates its forecasts as an honest one would."""
+
+    def leaky(cutoff, *arguments):
+        return split_at(cutoff, *arguments)._replace(past=split_at(cutoff + timedelta(days), *arguments).past)
+
+    monkeypatch.setattr("corecast.forecasting.sample.split_at", leaky)
+    warehouse = HomeWarehouse(tmp_path).create()
+    made = walk(warehouse, EARNINGS_FORECASTS, rows, {"hvz": LEVELS["hvz"]})
+    verdict = no_look_ahead(EARNINGS_FORECASTS).run(warehouse)
+    assert (verdict.failed, verdict.checked) == (made.height * bool(days), made.height)

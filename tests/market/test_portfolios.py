@@ -9,7 +9,7 @@ from corecast.demo.market import month_end
 from corecast.evaluation.hedge import hedge_portfolios, opening_month
 from corecast.learning.newey_west import intercept
 from corecast.market.tables import MARKET_SERIES
-from corecast.returns.portfolios import decile, follow, performance
+from corecast.returns.portfolios import decile, monthly_returns, performance
 
 NO_SERIES = pl.DataFrame(schema=MARKET_SERIES.schema)
 MONTHS = [month_end(2020, n) for n in range(1, 61)]
@@ -33,7 +33,7 @@ def test_returns_and_turnover_by_hand():
         ["month", "cik", "portfolio", "size", "ret"],
         orient="row",
     )
-    hedge = follow(members, [], "a", "b").filter(portfolio="long_short")
+    hedge = monthly_returns(members, [], "a", "b").filter(portfolio="long_short")
     assert hedge.filter(weighting="equal").select("ret", "turnover").rows() == [(-0.1, 2), (-0.2, 1.25)]
     assert hedge.filter(weighting="value").select("ret", "turnover").rows() == [(-0.35, 2), (-0.2, 1)]
 

@@ -9,11 +9,12 @@ from corecast import CorecastError
 from corecast.evaluation import man_machine, pooling
 from corecast.forecasting.direction import analysts
 from corecast.forecasting.sample import split
+from corecast.learning.fits import forecast
 from corecast.market import estimates
+from corecast.market.analysts import read_estimates
 from corecast.market.tables import MARKET_SERIES, PRICES
-from corecast.pooling.panel import members as candidates
+from corecast.pooling.panel import members, returns
 from corecast.pooling.panel import methods as panel
-from corecast.pooling.panel import returns
 from corecast.pooling.settings import PoolSettings
 from corecast.pooling.tables import POOLED_FORECASTS
 from corecast.returns.tables import RETURN_PREDICTIONS
@@ -22,9 +23,9 @@ from corecast.xbrl.tables import XBRL_FEATURES
 YEAR, COUNT = ["cik", "fiscal_year"], 150
 COMPANIES = pl.DataFrame({"cik": range(COUNT), "ticker": [f"T{n}" for n in range(COUNT)]})
 PRICES, SERIES = (table.conform(pl.DataFrame()) for table in (PRICES, MARKET_SERIES))
-NO_RETURNS = returns.realised(PRICES, SERIES)
+NO_RETURNS = returns.realised(PRICES)
 NO_MODELS = returns.expected(RETURN_PREDICTIONS.conform(pl.DataFrame()), SERIES)
-NOBODY = analysts.read_forecasts(None, COMPANIES)[0]
+NOBODY = read_estimates(None, COMPANIES)[0]
 year, cik = pl.col("fiscal_year"), pl.col("cik")
 
 
@@ -66,16 +67,18 @@ def invent():
 YEARS, FORECASTS, CORE = invent()
 
 
-def gathered(years=YEARS, core=CORE, said=NOBODY, models=NO_MODELS, realised=NO_RETURNS):
+def gathered(years=YEARS, core=CORE, estimated=NOBODY, models=NO_MODELS, realised=NO_RETURNS):
     features = XBRL_FEATURES.conform(pl.DataFrame()).cast({"fiscal_year": pl.Int64})
     models = models.cast({"fiscal_year": pl.Int64})
-    return candidates.candidates(years, FORECASTS, core, features, said, PRICES, models, realised, date.max)
+    return members.with_members(
+        years, FORECASTS, core, features, estimated, PRICES, models, realised, date.max
+    )
 
 
 def pooled(method="corecast", year=2018, **inputs):
-    model = panel.methods(PoolSettings())[method]
-    _, past, present = split(model.view(gathered(**inputs)[0]), year)
-    found = model.fit(past).predict(present).with_columns(method=pl.lit(method), accession=None)
+    model = panel.methods(PoolSettings())[method].on(gathered(**inputs)[0])
+    past, present = model.split(year)
+    found = model.train(past).predict(present).with_columns(method=pl.lit(method), accession=None)
     return POOLED_FORECASTS.conform(found).sort("cik", "target")
 
 
@@ -108,9 +111,9 @@ def test_rows_known_by_a_day_are_the_same_without_what_came_later():
     then = YEARS.filter(pl.col("known_at") <= day).with_columns(
         pl.when(pl.col("outcome_known_at") <= day).then(pl.col("^(next|outcome)_.*$"))
     )
-    cut = pooled(years=then, said=seers().filter(pl.col("date") <= day))
+    cut = pooled(years=then, estimated=seers().filter(pl.col("date") <= day))
     assert 50 < cut.height < 2 * COUNT
-    assert_frame_equal(cut, pooled(said=seers()).filter(pl.col("known_at") <= day), check_exact=True)
+    assert_frame_equal(cut, pooled(estimated=seers()).filter(pl.col("known_at") <= day), check_exact=True)
 
 
 def test_naming_or_reading_a_company_moves_nobody_else():
@@ -133,10 +136,10 @@ def test_forecasts_that_dwarf_a_company_are_left_out_with_a_reason():
     ]
     forecasts = pl.concat([FORECASTS, *absurd])
     features = XBRL_FEATURES.conform(pl.DataFrame())
-    found, problems = candidates.candidates(
+    found, problems = members.with_members(
         YEARS, forecasts, CORE, features, NOBODY, PRICES, NO_MODELS, NO_RETURNS, date.max
     )
-    assert set(found["offers"].explode().struct["forecaster"]) == set(FORECASTS["model"])
+    assert set(found["members"].explode().struct["forecaster"]) == set(FORECASTS["model"])
     assert problems["cik"].to_list() == [7] * 32 and "10 times the company's size" in problems["reason"][0]
 
 
@@ -145,9 +148,9 @@ def test_analysts_count_from_the_day_that_they_speak():
         return errors(rows)[0].filter(target="eps")["mae"].item()
 
     without = pooled()
-    assert error(pooled(said=seers())) < 0.6 * error(without)
-    assert_frame_equal(pooled(said=seers(30)), without, check_exact=True)
-    updated = pooled("corecast_updated", said=seers(30))
+    assert error(pooled(estimated=seers())) < 0.6 * error(without)
+    assert_frame_equal(pooled(estimated=seers(30)), without, check_exact=True)
+    updated = pooled("corecast_updated", estimated=seers(30))
     assert error(updated) < 0.6 * error(without) and set(updated["known_at"]) == {date(2019, 4, 30)}
 
 
@@ -169,10 +172,10 @@ def test_returns_are_pooled_from_what_was_known_and_learn_only_from_those_that_e
 
 
 def test_eps_in_other_shares_is_left_out_unless_its_own_actual_converts_it():
-    def offered(said):
-        rows, problems = gathered(said=said)
-        offers = rows.filter(cik=3, fiscal_year=2018)["offers"][0].struct.unnest()
-        return offers.filter(kind="analyst")["forecast"].to_list(), " ".join(problems["reason"].unique())
+    def offered(estimated):
+        rows, problems = gathered(estimated=estimated)
+        found = rows.filter(cik=3, fiscal_year=2018)["members"][0].struct.unnest()
+        return found.filter(kind="analyst")["forecast"].to_list(), " ".join(problems["reason"].unique())
 
     forecasts, reasons = offered(seers(eps=pl.col("eps") / 4))
     assert not forecasts and "other shares" in reasons
@@ -190,9 +193,7 @@ def test_price_targets_in_either_spelling(tmp_path):
         "OFTIC,ANNDATS,AMASKCD,HORIZON,VALUE\nT1,20200210,a,12,60\nT1,20200210,c,6,70\nT1,20200211,b,12,600",
     ):
         (tmp_path / "targets.csv").write_text(text)
-        rows, problems = estimates.targets(
-            analysts.read_forecasts(tmp_path / "targets.csv", COMPANIES)[0], closes
-        )
+        rows, problems = estimates.targets(read_estimates(tmp_path / "targets.csv", COMPANIES)[0], closes)
         assert (
             rows["forecast"].to_list() == pytest.approx([0.2]) and "other shares" in problems["reason"].item()
         )
@@ -204,7 +205,7 @@ def test_a_file_of_two_bases_is_refused(tmp_path):
     )
     (tmp_path / "eps.csv").write_text(text)
     with pytest.raises(CorecastError, match="mixes the bases"):
-        analysts.read_forecasts(tmp_path / "eps.csv", COMPANIES)
+        read_estimates(tmp_path / "eps.csv", COMPANIES)
 
 
 def test_man_and_machine_together_beat_each_and_see_no_future():
@@ -248,9 +249,12 @@ def test_man_and_machine_together_beat_each_and_see_no_future():
     assert_frame_equal(then, played.head(then.height).select(man_machine.RIVALS), check_exact=True)
 
 
-@pytest.mark.parametrize(("factor", "doubted"), [(1, False), (0.25, True)])
-def test_the_benchmark_of_direction_names_eps_in_other_shares(factor, doubted):
-    said = seers(days=75, eps=pl.col("eps") * factor)
-    rows = analysts.with_consensus(YEARS.with_columns(eps_drift=0.0), said, date.max).filter(fiscal_year=2018)
-    found = analysts.consensus(rows.clear()).predict(analysts.covered(rows))
-    assert found.height > COUNT and found["reason"].is_not_null().mean() == doubted
+@pytest.mark.parametrize(("factor", "left_out"), [(1, False), (0.25, True)])
+def test_the_benchmark_of_direction_and_the_pool_leave_out_eps_in_other_shares(factor, left_out):
+    estimated = seers(days=75, date=pl.date(year + 1, 4, 15), eps=pl.col("eps") * factor)
+    rows = analysts.with_consensus(YEARS.with_columns(eps_drift=0.0), estimated, CORE, date.max)
+    made = forecast(analysts.consensus, split(analysts.covered(rows), 2018))
+    assert made.rows.height == 2 * COUNT * (not left_out)
+    assert made.problems.filter(code="other_share_basis")["cik"].n_unique() == COUNT * left_out
+    problems = gathered(estimated=estimated)[1].filter(code="other_share_basis", fiscal_year=2018)
+    assert problems["cik"].n_unique() == COUNT * left_out

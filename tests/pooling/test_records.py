@@ -66,7 +66,9 @@ def test_later_rows_and_outcomes_change_nothing_earlier(pooled):
 
 def test_a_short_record_is_shrunk_to_everybody_s():
     errors = pl.DataFrame({"forecaster": ["new"] + ["old"] * 9, "kind": "", "error": [0.0] + [1.0] * 9})
-    assert record.roster(errors)["se"].to_list() == pytest.approx([(9 / 11) ** 0.5, (18 / 19) ** 0.5])
+    assert record.forecaster_errors(errors)["se"].to_list() == pytest.approx(
+        [(9 / 11) ** 0.5, (18 / 19) ** 0.5]
+    )
 
 
 def test_a_few_outcomes_give_standard_errors():

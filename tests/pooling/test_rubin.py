@@ -114,6 +114,8 @@ def test_prior_draws_have_the_priors_shape():
 
 @pytest.mark.parametrize("outcome", [0, 1.5, -4])
 def test_crps_of_a_normal_is_the_textbook_one(outcome):
-    row = {name: stats.norm.ppf(level) for name, level in intervals.ENDS.items()} | {"outcome": outcome}
+    row = {name: stats.norm.ppf(level) for name, level in intervals.QUANTILE_LEVELS.items()} | {
+        "outcome": outcome
+    }
     exact = outcome * (2 * stats.norm.cdf(outcome) - 1) + 2 * stats.norm.pdf(outcome) - np.pi**-0.5
     assert intervals.with_crps(pl.DataFrame([row]))["crps"].item() == pytest.approx(exact, rel=1e-3)

@@ -2,15 +2,15 @@
 
 from datetime import date
 
+import dagster as dg
 import duckdb
 import numpy as np
 import polars as pl
 import pytest
 
 import corecast
-from corecast import settings, tables
-from corecast.slices import Slice
-from corecast_assets.evaluation import eval_direction
+from corecast.home.tables import TABLES
+from corecast_app.definitions import with_plugin
 
 HOSTILE = (
     "<!--<script></script><script>alert(1)</script><img src=x onerror=alert(2)> =cmd() 100% {{7*7}} '\"`x`"
@@ -74,10 +74,10 @@ def filled(tmp_path_factory):
     warehouse, made = corecast.open(tmp_path_factory.mktemp("report")).create(), list(rows())
     with duckdb.connect(warehouse.path) as connection:
         for name in dict(made):
-            own = pl.DataFrame([row for table, row in made if table == name], tables.TABLES[name].schema)
+            own = pl.DataFrame([row for table, row in made if table == name], TABLES[name].schema)
             connection.register("own", own)
             connection.execute(f"INSERT INTO {name} FROM own")
-    inputs = (Slice(warehouse, table) for table in (tables.FUNDAMENTALS, tables.DIRECTION_PREDICTIONS))
-    for update in eval_direction(settings.load(warehouse.home), warehouse["companies"], *inputs).updates:
-        warehouse.write(tables.EVAL_DIRECTION, update)
+    config = {"resources": {"settings": {"config": {"home": str(warehouse.home)}}}}
+    selected = [dg.AssetKey("eval_direction")]
+    with_plugin(None).resolve_job_def("build_tables").execute_in_process(config, asset_selection=selected)
     return warehouse

@@ -16,9 +16,11 @@ from rich.console import Console
 
 import corecast
 from corecast.report import evaluation, page, wording, years
+from corecast.report.attention import attention
 from corecast_app.report import report as report_command
 from corecast_app.summary import print_summary
 from corecast_assets.report import report
+from corecast_resources.io_manager import WarehouseIOManager
 from homes import command
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -74,37 +76,58 @@ def test_only_a_report_is_overwritten(copy, tmp_path):
 
 def test_a_failed_report_fails_no_run_and_is_not_passed_off_as_new(copy, caplog):
     (copy.home / "report.html").write_text("My notes")
-    done = dg.materialize([report], resources={"warehouse": copy})
+    done = dg.materialize([report], resources={"tables": WarehouseIOManager(copy)})
     assert done.success and not done.get_asset_materialization_events()
     assert "is not a corecast report" in caplog.text
     assert (copy.home / "report.html").read_text() == "My notes"
     assert "For the report: corecast report --home" in summary(copy, [1], time.time())
 
 
-def test_the_old_rows_of_a_model_that_was_left_out_are_not_shown(copy):
-    assert "Drivers: +gap" in command("show", "kiln", "--home", copy.home)
-    change(copy, "DELETE FROM eval_direction WHERE model = 'corecast'")
+def test_a_forecast_without_the_corecast_model_says_why(copy):
+    change(copy, "DELETE FROM direction_predictions WHERE model = 'corecast'")
     printed = command("show", "kiln", "--home", copy.home)
     assert "EPS rises: unknown" in printed and "left out the corecast model" in printed
-    assert "Drivers" not in printed and not re.search(r"KILN.*%", summary(copy, [1]))
+    change(
+        copy,
+        "INSERT INTO problems (asset, fiscal_year, model) VALUES ('earnings_forecasts', 2017, 'corecast')",
+    )
+    assert "too few companies to train on" in command("show", "kiln", "--home", copy.home)
 
 
-def test_an_unknown_figure_gives_its_reason(copy):
+def test_an_unknown_figure_gives_its_reason_whatever_the_problems_words(copy):
     change(
         copy,
         """UPDATE pooled_forecasts SET lo80 = NULL WHERE cik = 1;
-        INSERT INTO problems (asset, cik, fiscal_year, model, reason) VALUES
-        ('pooled_forecasts', 1, 2017, NULL, 'net_income is a plain median with no interval: too few: 3'),
-        ('earnings_forecasts', 1, 2017, 'hvz', 'no per-share forecast: no share count'),
-        ('earnings_forecasts', 2, 2017, 'hvz', 'no forecast: about one model'),
-        ('earnings_forecasts', 2, 2017, NULL, 'no forecast: a date or assets are lacking'),
-        ('documents', 2, 2017, NULL, 'undated, so it feeds no forecast'),
-        ('xbrl_facts', 4, NULL, NULL, 'it files 20-Fs')""",
+        INSERT INTO problems (asset, cik, fiscal_year, target, code, reason) VALUES
+        ('pooled_forecasts', 1, 2017, 'net_income', 'no_error_scale', 'words'),
+        ('pooled_forecasts', 1, 2017, 'eps', 'no_track_record', 'words'),
+        ('earnings_forecasts', 1, 2017, NULL, 'no_per_share_forecast', 'words'),
+        ('earnings_forecasts', 2, 2017, NULL, 'unknown_input', 'words'),
+        ('earnings_forecasts', 2, 2017, NULL, 'cannot_forecast', 'words'),
+        ('documents', 2, 2017, NULL, 'undated_document', 'words'),
+        ('xbrl_facts', 4, NULL, NULL, 'no_10k', 'it files 20-Fs')""",
     )
     printed = command("show", 1, "--home", copy.home)
-    assert "(no interval: too few: 3)" in printed and "Diluted EPS: unknown (no share count)" in printed
-    assert "No forecast from this year: undated" in command("show", 2, "--home", copy.home)
+    assert "(no interval: the share count is unknown)" in printed
+    assert "Diluted EPS: unknown (reported EPS or the share count is unknown)" in printed
+    assert "No forecast from this year: its filing date is unknown" in command("show", 2, "--home", copy.home)
     assert "it files 20-Fs" in command("show", 4, "--home", copy.home, fails=True)
+
+
+def test_the_summary_gives_errors_and_the_latest_warnings_of_named_companies(copy):
+    change(
+        copy,
+        """INSERT INTO problems (cik, fiscal_year, severity, code, reason) VALUES
+        (1, 2017, 'warning', 'missing_line', 'shown'), (1, 2014, 'warning', 'missing_line', 'too old'),
+        (1, 2017, 'info', 'repaired_figure', 'routine'), (30, 2017, 'warning', 'missing_line', 'not named');
+        INSERT INTO problems (cik, severity, code, reason)
+        SELECT range, 'error', 'unreadable_facts', 'corrupt' FROM range(30, 38)""",
+    )
+    assert list(attention(copy, [1])) == [
+        *(f"T{cik}: corrupt." for cik in range(30, 35)),
+        "The `problems` table has 3 more like that, with the code unreadable_facts.",
+        "KILN, fiscal 2017: shown.",
+    ]
 
 
 def test_the_fan_starts_at_the_last_year_and_earlier_ranges_are_bars(filled):
@@ -142,7 +165,7 @@ def test_an_empty_home_says_what_each_section_needs(tmp_path):
 def test_the_asset_writes_the_report_and_labels_simulated_plots(copy):
     change(copy, "UPDATE companies SET simulated = true")
     assert "For the report: corecast report --home" in summary(copy, [1])
-    done = dg.materialize([report], resources={"warehouse": copy})
+    done = dg.materialize([report], resources={"tables": WarehouseIOManager(copy)})
     metadata = done.asset_materializations_for_node("report")[0].metadata
     images = [
         re.fullmatch(r"!\[chart\]\(data:.*;base64,(.*)\)", str(each.value)) for each in metadata.values()

@@ -10,10 +10,9 @@ import corecast
 from corecast.base.simulated import SIMULATED_CIKS
 from corecast.demo.edgar_files import write_market, write_prices
 from corecast.demo.market import simulate
+from corecast.home.state import build_inputs
 from corecast.market.vendors import market_files
 from corecast.settings import load
-from corecast.sources.catalog import Sources
-from corecast_app.launch import _state
 from homes import assert_same, command, cut, options
 
 pytestmark = pytest.mark.xdist_group("returns")
@@ -68,7 +67,7 @@ def test_prices_and_filings_cut_at_a_day_give_the_same_forecasts(market, tmp_pat
 
 
 def test_one_year_alone_is_pooled_from_the_same_record(market, copy):
-    with corecast.open(copy)._transaction() as database:
+    with corecast.open(copy).transaction() as database:
         for name in ("return_predictions", "pooled_forecasts"):
             database.execute(f"DELETE FROM {name}; DELETE FROM ledger WHERE asset = '{name}'")
     command("run", "--home", copy, "--years", 2019, "--select", f"{OURS},pooled_forecasts", **QUICKLY)
@@ -78,22 +77,20 @@ def test_one_year_alone_is_pooled_from_the_same_record(market, copy):
     assert_same(market[0], copy, ["pooled_forecasts"], pl.col("fiscal_year") == 2019)
 
 
-def test_models_that_are_left_out_keep_their_rows_and_feed_nothing(copy, tmp_path):
-    fresh, chosen = shutil.copytree(copy, tmp_path / "fresh"), "('hvz', 'random_walk', 'core_earnings')"
-    with corecast.open(fresh)._transaction() as database:
-        database.execute(f"DELETE FROM earnings_forecasts WHERE model NOT IN {chosen}")
-    readers = ["stock_characteristics", "pooled_forecasts", "eval_levels"]
-    for home in (copy, fresh):
-        selection = ",".join(["earnings_forecasts", *readers])
-        command(
-            "run", "--home", home, "--years", 2018, "--select", selection, CORECAST_MODELS="hvz", **QUICKLY
-        )
-    assert "corecast" in corecast.open(copy)["earnings_forecasts"]["model"]
-    assert_same(copy, fresh, readers)
+def test_models_that_are_left_out_lose_their_rows_and_feed_nothing(copy):
+    selection = "earnings_forecasts,stock_characteristics,eval_levels"
+    command("run", "--home", copy, "--years", 2018, "--select", selection, CORECAST_MODELS="hvz", **QUICKLY)
+    tables = corecast.open(copy)
+    for name in ("earnings_forecasts", "eval_levels"):
+        assert set(tables[name]["model"]) == {"hvz", "random_walk", "core_earnings"}
+    assert (
+        tables["earnings_importance"].is_empty()
+        and not tables["stock_characteristics"]["forecast_ep"].count()
+    )
 
 
 def test_an_outsider_gets_forecasts_and_moves_nobody(market, copy):
-    with corecast.open(copy)._transaction() as database:
+    with corecast.open(copy).transaction() as database:
         database.execute(f"INSERT INTO companies (cik, ticker, named) VALUES ({NEW}, 'NEW', true)")
         database.execute(
             f"INSERT INTO fundamentals SELECT * REPLACE ({NEW} AS cik) FROM fundamentals WHERE cik % 100 = 7"
@@ -110,9 +107,9 @@ def test_an_outsider_gets_forecasts_and_moves_nobody(market, copy):
 def test_a_changed_file_is_work_to_do(market):
     settings = load(market[0])
     for path in market_files(settings):
-        before = _state(Sources(settings), corecast.open(market[0]))
+        before = build_inputs(settings, corecast.open(market[0]))
         path.touch()
-        assert _state(Sources(settings), corecast.open(market[0])) != before
+        assert build_inputs(settings, corecast.open(market[0])) != before
 
 
 def test_without_prices_the_tables_empty_and_say_why(copy):
@@ -122,6 +119,4 @@ def test_without_prices_the_tables_empty_and_say_why(copy):
     command("run", "--home", copy, "--select", ",".join(names))
     tables = corecast.open(copy)
     assert all(tables[name].is_empty() for name in (*names, "return_fits", "decile_returns"))
-    assert set(tables["problems"].filter(pl.col("reason").str.contains("give --prices"))["asset"]) == set(
-        names
-    )
+    assert set(tables["problems"].filter(code="no_prices")["asset"]) == set(names)

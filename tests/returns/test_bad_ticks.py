@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from corecast.demo.market import month_end
+from corecast.learning.fits import forecast
 from corecast.market.prices import monthly_prices
 from corecast.market.tables import MARKET_SERIES, PRICES
 from corecast.returns import characteristics, yearly
 from corecast.returns.outcomes import outcomes
-from corecast.returns.tables import RETURN_PREDICTIONS
 from corecast.returns.task import Grid
 
 STOCKS, MONTHS = 32, [month_end(2014, n) for n in range(1, 73)]
@@ -45,8 +45,8 @@ def forecasts(rows, path, year):
     rows.write_parquet(path)
     prices = PRICES.conform(monthly_prices(path, COMPANIES, REPORTS)[0])
     ranks = characteristics.characteristics(prices, COMPANIES, REPORTS, CORE, NO_FORECASTS)
-    (part,) = yearly.splits(ranks, outcomes(prices, MARKET_SERIES.conform(pl.DataFrame())), [year])
-    return ranks, yearly.forecast(["pls"], Grid(), part)[0][RETURN_PREDICTIONS]
+    model = yearly.model(ranks, outcomes(prices, MARKET_SERIES.conform(pl.DataFrame())), ["pls"], Grid())
+    return ranks, forecast(model.train, model.split(year)).rows
 
 
 @settings(max_examples=3)

@@ -10,11 +10,11 @@ from scipy.stats import rankdata
 
 from corecast.base.errors import CorecastError
 from corecast.demo.market import month_end
-from corecast.market.prices import of_panel
 from corecast.market.tables import MARKET_SERIES
 from corecast.returns.characteristics import NEEDS, characteristics, ranked, with_own
 from corecast.returns.definitions import TRADING
 from corecast.returns.outcomes import outcomes
+from corecast.xbrl.panel import ever_in_panel
 
 MONTHS = [month_end(2020, n) for n in range(1, 25)]
 COMPANIES = pl.DataFrame(
@@ -85,7 +85,7 @@ def test_naming_a_company_before_it_joins_the_panel_moves_no_rank():
 def test_an_outsiders_newer_prices_finish_no_outcome_of_the_panel():
     prices = pl.concat(pl.DataFrame({"cik": cik, "month": MONTHS[: 12 * cik], "ret": 0.1}) for cik in (1, 2))
     companies = COMPANIES.with_columns(panel_from=pl.Series([1993, None]))
-    found = outcomes(of_panel(prices, companies), pl.DataFrame(schema=MARKET_SERIES.schema))
+    found = outcomes(prices.filter(ever_in_panel(companies)), pl.DataFrame(schema=MARKET_SERIES.schema))
     assert found.filter(horizon=12)["month"].to_list() == MONTHS[:1]
 
 

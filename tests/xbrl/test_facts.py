@@ -9,7 +9,7 @@ from corecast.sources.tables import DOCUMENTS
 from corecast.xbrl.facts import read_files, with_documents
 from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
-from corecast.xbrl.trailing import since
+from corecast.xbrl.trailing import reported_since
 from invented import accession, annual, body, calendar, facts_of, filing
 
 
@@ -120,6 +120,6 @@ def test_trailing_twelve_months_come_from_later_10qs():
         interim("2021-05-01", "03-31", 30, 20),
         interim("2021-08-01", "06-30", 70, 45),
     )
-    assert since(fundamentals(facts)[0], facts).select("quarters", "to_date", "trailing").rows() == [
+    assert reported_since(fundamentals(facts)[0], facts).select("quarters", "to_date", "trailing").rows() == [
         (2, 70, 125)
     ]

@@ -7,13 +7,13 @@ import polars as pl
 from corecast.base.keys import COMPANY_YEAR, STOCK_MONTH
 from corecast.base.periods import WEEK
 from corecast.market.factors import SIZE_DECILES
-from corecast.market.months import first_close, later
+from corecast.market.months import first_close, months_later
 from corecast.returns.portfolios import (
     HEDGE,
     WEIGHTINGS,
     decile,
-    follow,
     investable,
+    monthly_returns,
     performance,
     ret,
     rounded,
@@ -38,7 +38,7 @@ def hedge_portfolios(
     held = (
         bought.select(*COMPANY_YEAR, "opens", age=pl.int_ranges(0, HOLD))
         .explode("age")
-        .with_columns(month=later(pl.col("opens"), pl.col("age")))
+        .with_columns(month=months_later(pl.col("opens"), pl.col("age")))
         .join(stocks.drop_nulls("ret"), on=STOCK_MONTH)
     )
     positions = pl.concat(
@@ -50,13 +50,13 @@ def hedge_portfolios(
     )
     # A new forecast closes the position that last year's opened.
     current = held.filter(pl.col("fiscal_year") == pl.col("fiscal_year").max().over(STOCK_MONTH))
-    monthly = follow(positions.join(current, on=[*COMPANY_YEAR, "opens"]), STRATEGY, "long", "short")
+    monthly = monthly_returns(positions.join(current, on=[*COMPANY_YEAR, "opens"]), STRATEGY, "long", "short")
     by = [*STRATEGY, "weighting"]
     scores = performance(monthly.filter(portfolio=HEDGE), by, series, cost)
     if scores.is_empty():
         return scores, monthly
 
-    finished = held.filter(later(pl.col("opens"), HOLD - 1) <= prices["month"].max())
+    finished = held.filter(months_later(pl.col("opens"), HOLD - 1) <= prices["month"].max())
     abnormal, benchmark = _size_adjusted(finished, stocks, series)
     outcomes = positions.join(bought.join(abnormal, on=[*COMPANY_YEAR, "opens"]), on=[*COMPANY_YEAR, "opens"])
     unmatched = (
@@ -70,8 +70,8 @@ def hedge_portfolios(
 
 def opening_month() -> pl.Expr:
     """The first month held: after both the forecast and the third month from the year's end."""
-    third_month = later(pl.col("period_end") - WEEK, 3)
-    return later(pl.max_horizontal(third_month, first_close(pl.col("known_at"))), 1)
+    third_month = months_later(pl.col("period_end") - WEEK, 3)
+    return months_later(pl.max_horizontal(third_month, first_close(pl.col("known_at"))), 1)
 
 
 def _size_adjusted(

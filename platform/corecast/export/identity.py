@@ -22,7 +22,7 @@ _PUBLIC = """(SELECT DISTINCT cik, known_at, max(period_end) OVER (PARTITION BY 
     AS period_end FROM fundamentals)"""
 
 
-def identified(table: Table) -> tuple[Source, str]:
+def with_identity_columns(table: Table) -> tuple[Source, str]:
     """The columns of an export, and the FROM clause that has them. The table itself is `t`."""
     found: Source = {name: (f't."{name}"', column) for name, column in table.columns.items()}
     joins = f"{table.name} t"

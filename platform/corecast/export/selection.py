@@ -13,7 +13,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.simulated import SIMULATED
 from corecast.export.extract import Extract, plain
 from corecast.export.filters import Condition, Values, as_list, condition, declared_name
-from corecast.export.identity import IDENTITY, Source, identified
+from corecast.export.identity import IDENTITY, Source, with_identity_columns
 from corecast.returns.tables import RETURN_SIMULATIONS
 from corecast.sources.tickers import stored_ciks
 from corecast.store.columns import flag, number
@@ -55,7 +55,7 @@ def select(
     """The extract that the arguments of `export` ask for. Its rows are read as they are written."""
     table = warehouse.declared[declared_name(name, warehouse.declared, "table")]
     _refuse_empty(warehouse, table)
-    source, joins = identified(table)
+    source, joins = with_identity_columns(table)
     asked = [
         (declared_name(column, source, f"column of {table.name} named"), as_list(v))
         for column, v in where.items()

@@ -11,7 +11,7 @@ from corecast.filings import find_documents
 from corecast.forecasting import plugin
 from corecast.market.vendors import market_files
 from corecast.settings import Settings
-from corecast.sources.archive import located
+from corecast.sources.archive import files_by_cik
 from corecast.sources.catalog import Sources
 from corecast.sources.documents import manifest_of
 from corecast.store.warehouse import Warehouse
@@ -42,7 +42,7 @@ def build_inputs(settings: Settings, warehouse: Warehouse) -> str:
         documents,
         sources.documents_online,
         sources.archive if settings.facts else None,
-        [file.stamp() for file in located(fact_files, settings.home).values()],
+        [file.stamp() for file in files_by_cik(fact_files, settings.home).values()],
         _stamped([*paths, *saved_readings(settings.home)]),
         user_files(settings),
     )

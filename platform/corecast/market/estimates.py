@@ -4,7 +4,7 @@ import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
 from corecast.base.periods import days
-from corecast.market.months import first_close, later
+from corecast.market.months import first_close, months_later
 from corecast.store.codes import Code
 from corecast.store.problems import flag, flagged, gather, problem
 
@@ -129,7 +129,7 @@ def targets(estimates: pl.DataFrame, prices: pl.DataFrame) -> tuple[pl.DataFrame
 def with_returns(rows: pl.DataFrame, returns: pl.DataFrame, start: pl.Expr) -> pl.DataFrame:
     """Add the `outcome` of the 12 months from the first close after `start`, and when it was known."""
     return (
-        rows.with_columns(month=later(first_close(start), 1))
+        rows.with_columns(month=months_later(first_close(start), 1))
         .join(returns, on=["cik", "month"], how="left", maintain_order="left")
         .drop("month")
     )

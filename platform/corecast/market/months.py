@@ -5,7 +5,7 @@ import polars as pl
 month = pl.col("month")
 
 
-def later(day: pl.Expr, months: int | pl.Expr) -> pl.Expr:
+def months_later(day: pl.Expr, months: int | pl.Expr) -> pl.Expr:
     """The month that many after the day's own."""
     by = f"{months}mo" if isinstance(months, int) else pl.format("{}mo", months)
     return day.dt.offset_by(by).dt.month_end()

@@ -4,7 +4,7 @@ from math import log
 
 import polars as pl
 
-from corecast.market.months import later, month, ordinal
+from corecast.market.months import month, months_later, ordinal
 
 JUMP = log(4)
 LEFT_OVER = 0.25  # of the jump in logs, at most, after the next price
@@ -35,5 +35,5 @@ def in_hindsight(prices: pl.DataFrame) -> pl.DataFrame:
     return prices.sort("cik", "month").with_columns(
         is_tick=ends_on_tick,
         ret=pl.when(~(ends_on_tick | ends_on_tick.shift(fill_value=False))).then("ret"),
-        settled=later(month, is_jump.cast(pl.Int32)),
+        settled=months_later(month, is_jump.cast(pl.Int32)),
     )

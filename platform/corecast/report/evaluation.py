@@ -53,7 +53,7 @@ class ShownSection:
         return f"![chart](data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()})"
 
 
-def panels(warehouse: Warehouse) -> list[ShownSection]:
+def shown_sections(warehouse: Warehouse) -> list[ShownSection]:
     """The evaluation's sections, in order and ready to show."""
     has_panel, has_prices, is_simulated = warehouse.query(
         "SELECT count(panel_from) > 0, EXISTS (FROM prices), bool_or(simulated) FROM companies"

@@ -18,7 +18,7 @@ from corecast.base.files import make_once, write_whole
 from corecast.base.simulated import SIMULATED
 from corecast.report import charts, wording, years
 from corecast.report.bridges import NO_CORE, Bridge, BridgeLine, read_bridges, read_problems
-from corecast.report.evaluation import ShownSection, panels
+from corecast.report.evaluation import ShownSection, shown_sections
 from corecast.report.wording import Row
 from corecast.store.warehouse import Warehouse
 
@@ -36,7 +36,7 @@ def write(
     # A 10-K is an .htm file too.
     if path.exists() and path.stat().st_size and MARK not in path.read_bytes():
         raise CorecastError(f"{path} is not a corecast report. Move it away, or give --to another name.")
-    write_whole(path, _render(warehouse, evaluation or panels(warehouse)).encode())
+    write_whole(path, _render(warehouse, evaluation or shown_sections(warehouse)).encode())
     return path
 
 

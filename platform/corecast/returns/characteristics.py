@@ -12,7 +12,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.keys import COMPANY_YEAR, STOCK_MONTH
 from corecast.market import vendors
 from corecast.market.links import linked, security_links
-from corecast.market.months import fill_months, later, month
+from corecast.market.months import fill_months, month, months_later
 from corecast.market.prices import with_latest
 from corecast.market.ticks import ends_on_tick, is_jump
 from corecast.returns.definitions import ACCOUNTS, CHARACTERISTICS, RELATIVE, TRADING, Formulas
@@ -28,7 +28,7 @@ NEEDS = [*COMPANY_YEAR, "source", "known_at", *sorted(_READ - _OTHERS)]  # the c
 def for_next_month(rows: pl.DataFrame) -> pl.DataFrame:
     """Date what a month's close knew by the month that it predicts. Year t predicts July t to June t+1."""
     year = (month.dt.year() - (month.dt.month() < 6)).cast(pl.Int32)
-    return rows.with_columns(later(month, 1), known_at=month, fiscal_year=year)
+    return rows.with_columns(months_later(month, 1), known_at=month, fiscal_year=year)
 
 
 def characteristics(

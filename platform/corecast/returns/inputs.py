@@ -7,7 +7,7 @@ import polars as pl
 import polars.selectors as cs
 
 from corecast.learning.fits import CannotTrain
-from corecast.market.months import later, month
+from corecast.market.months import month, months_later
 from corecast.returns.outcomes import STATE
 from corecast.returns.task import Sample
 
@@ -21,7 +21,7 @@ def periods(past: pl.DataFrame, horizon: int) -> tuple[pl.DataFrame, pl.DataFram
     """Training and validation rows. No training outcome ends inside the validation period."""
     past, months = past.sort("month", "cik"), past["month"].unique().sort()
     latest = months.tail(int(np.clip(len(months) // 3, *VALIDATION_MONTHS)))
-    train = past.filter(later(month, horizon - 1) < pl.lit(latest).min())
+    train = past.filter(months_later(month, horizon - 1) < pl.lit(latest).min())
     stocks, span = train["cik"].n_unique(), train["month"].n_unique()
     if stocks < MIN_STOCKS or span < MIN_TRAINING_MONTHS:
         raise CannotTrain(

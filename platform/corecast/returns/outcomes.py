@@ -4,7 +4,7 @@ import polars as pl
 
 from corecast.base.keys import STOCK_MONTH
 from corecast.market.factors import MACRO, wide
-from corecast.market.months import fill_months, later, month
+from corecast.market.months import fill_months, month, months_later
 from corecast.market.ticks import in_hindsight
 
 HORIZONS = (1, 12)
@@ -38,7 +38,7 @@ def outcomes(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
                 *STOCK_MONTH,
                 horizon=pl.lit(horizon, pl.Int32),
                 outcome_known_at=pl.coalesce(
-                    pl.col("settled").shift(1 - horizon).over("cik"), later(month, horizon - 1)
+                    pl.col("settled").shift(1 - horizon).over("cik"), months_later(month, horizon - 1)
                 ),
                 outcome=pl.when(~has_gap).then(stock - bills),
                 past_mean=past_mean * horizon,

@@ -9,7 +9,7 @@ import polars.selectors as cs
 from corecast.base.keys import STOCK_MONTH
 from corecast.learning.newey_west import intercept
 from corecast.market.factors import RISK_FACTORS, wide
-from corecast.market.months import later, month
+from corecast.market.months import month, months_later
 from corecast.market.ticks import in_hindsight
 
 WEIGHTINGS = {"equal": pl.lit(1.0), "value": pl.col("size")}
@@ -25,11 +25,11 @@ def decile(signal: pl.Expr) -> pl.Expr:
 def investable(prices: pl.DataFrame) -> pl.DataFrame:
     """Each stock that had a price as a month began: its `size` then, and its `ret`, if that is known."""
     prices = in_hindsight(prices)
-    opening = prices.filter(is_tick=False).select("cik", month=later(month, 1), size="market_value")
+    opening = prices.filter(is_tick=False).select("cik", month=months_later(month, 1), size="market_value")
     return opening.join(prices.select(*STOCK_MONTH, "ret"), on=STOCK_MONTH, how="left")
 
 
-def follow(members: pl.DataFrame, by: Sequence[str], long: str, short: str) -> pl.DataFrame:
+def monthly_returns(members: pl.DataFrame, by: Sequence[str], long: str, short: str) -> pl.DataFrame:
     """Each portfolio's monthly `ret` and `turnover` under each `weighting`, and those of `long` less `short`.
 
     `members` has a row for each strategy (`by`), `month` and `cik`, with its `portfolio`, `size` and `ret`.
@@ -40,7 +40,9 @@ def follow(members: pl.DataFrame, by: Sequence[str], long: str, short: str) -> p
         held = members.with_columns(weight=size).drop_nulls(["ret", "weight"])
         held = held.select(*book, *STOCK_MONTH, ret, weight / weight.sum().over(*book, "month"))
         grown = weight * (1 + ret)
-        drifted = held.select(*book, "cik", later(month, 1), drifted=grown / grown.sum().over(*book, "month"))
+        drifted = held.select(
+            *book, "cik", months_later(month, 1), drifted=grown / grown.sum().over(*book, "month")
+        )
         # Weights add up to one, so all that is not kept is sold, and as much is bought.
         kept = pl.min_horizontal(weight, pl.col("drifted").fill_nan(0).fill_null(0)).sum()
         sized.append(
@@ -65,7 +67,7 @@ def follow(members: pl.DataFrame, by: Sequence[str], long: str, short: str) -> p
 
 
 def performance(monthly: pl.DataFrame, by: Sequence[str], series: pl.DataFrame, cost: float) -> pl.DataFrame:
-    """A row for each `by` of `follow`'s result. `cost` is in basis points of each dollar traded."""
+    """A row for each `by` of `monthly_returns`'s result. `cost` is in basis points of each dollar traded."""
     net = ret - 2 * pl.col("turnover") * cost / 1e4
     wealth = (1 + ret).clip(0).cum_prod()
     measures = monthly.group_by(by, maintain_order=True).agg(

@@ -9,7 +9,7 @@ from corecast.base.keys import STOCK_MONTH
 from corecast.learning.newey_west import intercept
 from corecast.returns import tables
 from corecast.returns.outcomes import with_risk_free
-from corecast.returns.portfolios import HEDGE, decile, follow, investable, performance, rounded
+from corecast.returns.portfolios import HEDGE, decile, investable, monthly_returns, performance, rounded
 from corecast.returns.suite import CONSTANT
 from corecast.store.schema import Table
 
@@ -105,7 +105,7 @@ def decile_returns(predictions: pl.DataFrame, stocks: pl.DataFrame, series: pl.D
         .select("model", *STOCK_MONTH, portfolio=decile(forecast).over("model", "month").cast(pl.String))
         .join(stocks, on=STOCK_MONTH)
     )
-    monthly = follow(members, ["model"], long="10", short="1")
+    monthly = monthly_returns(members, ["model"], long="10", short="1")
     funding = pl.when(pl.col("portfolio") != HEDGE).then("rf").otherwise(0)
     return with_risk_free(monthly, series).with_columns(pl.col("ret") - funding).drop("rf")
 

@@ -50,7 +50,7 @@ class Archive(NamedTuple):
     strays: list[str]  # JSON files that name no CIK, or repeat one
 
 
-def located(fact_files: pl.DataFrame, home: Path) -> dict[int, FactFile]:
+def files_by_cik(fact_files: pl.DataFrame, home: Path) -> dict[int, FactFile]:
     """Each company's file, from the rows of the table `fact_files`."""
     return {cik: FactFile(home / path, member) for cik, path, member in fact_files.rows()}
 

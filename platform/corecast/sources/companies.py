@@ -39,7 +39,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         panel, failed = choose_panel(sources.edgar, int(settings.panel))
         panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
     ciks = sorted({*earlier, *panel, *named})
-    refuse_a_mix(ciks)
+    refuse_simulated_with_real(ciks)
 
     from_documents = {
         cik: {"name": name}
@@ -68,7 +68,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
     return Update(COMPANIES, _units([*ciks, *failed]), found, gather(*problems))
 
 
-def refuse_a_mix(ciks: Iterable[int]) -> None:
+def refuse_simulated_with_real(ciks: Iterable[int]) -> None:
     """Raise if there are both simulated and real companies."""
     if len({cik in SIMULATED_CIKS for cik in ciks}) > 1:
         raise CorecastError(

@@ -79,7 +79,7 @@ class Code(StrEnum):
     UNKNOWN_INPUT = "unknown_input", INFO, "an input of the model is unknown"
     NO_PER_SHARE_FORECAST = "no_per_share_forecast", WARNING, "reported EPS or the share count is unknown"
     IMPLAUSIBLE_FORECAST = "implausible_forecast", INFO, "a forecast that dwarfs the company is not pooled"
-    NO_TRACK_RECORD = "no_track_record", INFO, "too few companies to train on"
+    NO_TRACK_RECORD = "no_track_record", INFO, "too few companies for the pool to learn from"
     NO_ERROR_SCALE = "no_error_scale", INFO, "the share count is unknown"
 
     # Analysts

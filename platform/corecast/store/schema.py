@@ -39,6 +39,13 @@ class Table:
     headline: str | None = None  # for a table of scores, SQL for the rows that matter most
     is_derived: bool = True  # False for a list of sources, which is an input of a build and not its result
 
+    def __eq__(self, other: object) -> bool:
+        """By name, as one that comes back from a worker is a copy."""
+        return isinstance(other, Table) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def lead(self) -> "Table":
         """The table under whose name this one's problems and ledger entries stand."""

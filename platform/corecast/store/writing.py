@@ -24,7 +24,7 @@ def apply(connection: duckdb.DuckDBPyConnection, update: Update, declared: Itera
         connection.register("done", table.unit_frame(done))
         connection.register("tried", table.unit_frame(update.units))
 
-    emptied = {each: pl.DataFrame() for each in declared if each.written_with is table}
+    emptied = {each: pl.DataFrame() for each in declared if each.written_with == table}
     for target, rows in {table: update.rows, **emptied, **update.companions}.items():
         rows = target.conform(rows)
         if unit and rows.height and rows.join(done, on=unit, how="anti").height:

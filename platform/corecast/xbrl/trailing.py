@@ -10,7 +10,7 @@ from corecast.xbrl.formulas import resolve
 from corecast.xbrl.lines import LINES
 
 
-def since(year: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+def reported_since(year: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     """For rows of `fundamentals`: the latest `quarters` of the next year, with net income `to_date`, for the
     same quarters a `year_before`, and over the `trailing` twelve months."""
     following = year.with_columns(

@@ -7,7 +7,7 @@ import polars as pl
 
 from corecast.pooling.model import intervals
 from corecast.pooling.model.predictive import METHODS, Engine, Pool, fit
-from corecast.pooling.model.record import roster
+from corecast.pooling.model.record import forecaster_errors
 from corecast.pooling.model.rubin import Pooling, Priors
 
 MIN_OUTCOMES = 12
@@ -67,7 +67,7 @@ def with_past_errors(early: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     for (start, series), present in early.group_by(day, "series"):
         past = errors.filter(known < start, series=series)
         if usual := float(np.sqrt(past.select((pl.col("error") ** 2).mean()).item() or 0)):
-            record = roster(past.with_columns(pl.col("error") / usual))
+            record = forecaster_errors(past.with_columns(pl.col("error") / usual))
             own = pl.col("forecaster").replace_strict(record["forecaster"], record["se"], default=1.0)
             present = present.with_columns(pl.col("se").fill_null(own * usual))
         found.append(present)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from corecast.pooling.model.intervals import ENDS, SHOWN
+from corecast.pooling.model.intervals import QUANTILE_LEVELS, SHOWN
 from corecast.pooling.model.rubin import NODES, Mixture, Pooling, Posterior, Priors, blocks, solve
 
 FEW_QUESTIONS = 100  # up to this many questions get a finer grid, which only the spread's interval needs
@@ -28,9 +28,12 @@ def describe(rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFra
         return {
             "mean": consensus.mean,
             "sd": consensus.sd,
-            **{name: consensus.quantile(ENDS[name]) for name in SHOWN},
+            **{name: consensus.quantile(QUANTILE_LEVELS[name]) for name in SHOWN},
             "spread": posterior.spread * is_known,
-            **{f"spread_{end}": posterior.spread_quantile(ENDS[end]) * is_known for end in ("lo95", "hi95")},
+            **{
+                f"spread_{end}": posterior.spread_quantile(QUANTILE_LEVELS[end]) * is_known
+                for end in ("lo95", "hi95")
+            },
             "pooling": _pooling_factors(posterior).mean(axis=1) * is_known,
         }
 
@@ -48,7 +51,7 @@ def views(rows: pl.DataFrame, priors: Priors, pooling: Pooling) -> pl.DataFrame:
         return {
             "shrunken": each.mean,
             "shrunken_sd": each.sd,
-            **{end: each.quantile(ENDS[end]) for end in ("lo95", "hi95")},
+            **{end: each.quantile(QUANTILE_LEVELS[end]) for end in ("lo95", "hi95")},
             "pooling": _pooling_factors(posterior) * (pooling != "none"),
         }
 
@@ -69,7 +72,7 @@ def predict_without_record(
         variance = np.average(se**2 + (posterior.forecasts - consensus.mean[:, None]) ** 2, 1, weights)
         doubt = (consensus.quantile(0.975) - consensus.quantile(0.025)) / (2 * ndtri(0.975))
         sd = np.sqrt(np.maximum(variance, doubt**2) + noise**2)
-        return {name: consensus.mean + ndtri(level) * sd for name, level in ENDS.items()}
+        return {name: consensus.mean + ndtri(level) * sd for name, level in QUANTILE_LEVELS.items()}
 
     return _solved(rows.unique(["question", "forecast", "se"], maintain_order=True), priors, pooling, columns)
 

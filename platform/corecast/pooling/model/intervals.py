@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 LEVELS = (50, 80, 95, 99)
-ENDS = (
+QUANTILE_LEVELS = (
     {f"lo{level}": (100 - level) / 200 for level in reversed(LEVELS)}
     | {"estimate": 0.5}
     | {f"hi{level}": (100 + level) / 200 for level in LEVELS}
@@ -23,11 +23,13 @@ def with_crps(rows: pl.DataFrame) -> pl.DataFrame:
     Between the stored quantiles the distribution is taken to be normal.
     """
     levels = (np.arange(STEPS) + 0.5) / STEPS
-    wanted, stored = ([NormalDist().inv_cdf(level) for level in each] for each in (levels, ENDS.values()))
-    misses = rows.select((outcome - pl.col(name)).alias(name) for name in ENDS).to_numpy()
+    wanted, stored = (
+        [NormalDist().inv_cdf(level) for level in each] for each in (levels, QUANTILE_LEVELS.values())
+    )
+    misses = rows.select((outcome - pl.col(name)).alias(name) for name in QUANTILE_LEVELS).to_numpy()
     total = np.zeros(rows.height)
-    for level, place in zip(levels, np.interp(wanted, stored, range(len(ENDS))), strict=True):
-        below = min(int(place), len(ENDS) - 2)
+    for level, place in zip(levels, np.interp(wanted, stored, range(len(QUANTILE_LEVELS))), strict=True):
+        below = min(int(place), len(QUANTILE_LEVELS) - 2)
         miss = misses[:, below] + (place - below) * (misses[:, below + 1] - misses[:, below])
         total += miss * (level - (miss < 0))
     return rows.with_columns(crps=pl.Series(2 * total / STEPS, nan_to_null=True))

@@ -18,8 +18,8 @@ from scipy.special import stdtrit
 
 from corecast.learning.learners import winsoriser
 from corecast.pooling.model import consensus
-from corecast.pooling.model.intervals import ENDS
-from corecast.pooling.model.record import Record, codes, learn, roster
+from corecast.pooling.model.intervals import QUANTILE_LEVELS
+from corecast.pooling.model.record import Record, codes, forecaster_errors, learn
 from corecast.pooling.model.rubin import Pooling, Priors
 
 METHODS = ("corecast", "mean", "median", "inverse_variance", "best_forecaster")
@@ -87,7 +87,9 @@ class Pool:
         assert self.size and self.shape is not None
         questions = _questions(rows)
         quantiles = self.centres(rows)[:, None] + self.size(questions)[:, None] * self.shape
-        return questions.select("question").hstack(pl.DataFrame(quantiles, list(ENDS), orient="row"))
+        return questions.select("question").hstack(
+            pl.DataFrame(quantiles, list(QUANTILE_LEVELS), orient="row")
+        )
 
 
 def fit(
@@ -107,10 +109,10 @@ def fit(
         record = learn(errors) if engine == "exact" else _sampled(errors)
     else:
         errors = past.with_columns(error=(forecast - pl.col("outcome")) / unit)
-        record = Record(roster(errors).with_columns(bias=0.0, weight=1.0))
+        record = Record(forecaster_errors(errors).with_columns(bias=0.0, weight=1.0))
     pool = Pool(method, typical, record, priors, pooling)
     misses = outcomes - pool.centres(past)
-    levels = np.array(list(ENDS.values()))
+    levels = np.array(list(QUANTILE_LEVELS.values()))
     if method == "mean":  # the plain baseline: the same interval for all, in units of their scale
         sizes = np.quantile(np.abs(misses) / _scale(questions), np.abs(2 * levels - 1), method="weibull")
         return replace(pool, size=_scale, shape=np.sign(levels - 0.5) * sizes)

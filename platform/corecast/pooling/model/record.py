@@ -48,7 +48,7 @@ def codes(labels: pl.Series) -> np.ndarray:
     return labels.rank("dense").cast(pl.Int64).to_numpy() - 1
 
 
-def roster(errors: pl.DataFrame) -> pl.DataFrame:
+def forecaster_errors(errors: pl.DataFrame) -> pl.DataFrame:
     """The forecasters in the order of their `codes`, with the standard errors that their records give."""
     who = codes(errors["forecaster"])
     squares = errors["error"].clip(-OUTLIER, OUTLIER).to_numpy() ** 2
@@ -66,7 +66,7 @@ def learn(errors: pl.DataFrame) -> Record:
     """
     from scipy.optimize import minimize  # slow to import, and only a record needs it
 
-    found = roster(errors)
+    found = forecaster_errors(errors)
     question, who, kind = codes(errors["question"]), codes(errors["forecaster"]), codes(found["kind"])
     error, trust, counts = errors["error"].to_numpy(), errors["trust"].to_numpy(), found["n"].to_numpy()
 

@@ -10,8 +10,8 @@ import polars as pl
 import pymc as pm
 import pytensor.tensor as pt
 
-from corecast.pooling.model.intervals import ENDS, SHOWN
-from corecast.pooling.model.record import Record, codes, roster
+from corecast.pooling.model.intervals import QUANTILE_LEVELS, SHOWN
+from corecast.pooling.model.record import Record, codes, forecaster_errors
 from corecast.pooling.model.rubin import Pooling, Priors
 
 CHAINS = 2
@@ -34,11 +34,13 @@ def sample_consensus(
         pm.Normal("forecast", views, se / unit, observed=(forecasts - origin) / unit)
         found, diagnostics = _sample(draws, target_accept=0.97)
     means = origin + unit * found["mean"]
-    figures = {"mean": means.mean(), "sd": means.std()} | {n: np.quantile(means, ENDS[n]) for n in SHOWN}
+    figures = {"mean": means.mean(), "sd": means.std()} | {
+        n: np.quantile(means, QUANTILE_LEVELS[n]) for n in SHOWN
+    }
     if is_partial:
         spreads = unit * found["spread"]
         figures["spread"] = spreads.mean()
-        figures |= {f"spread_{end}": np.quantile(spreads, ENDS[end]) for end in ("lo95", "hi95")}
+        figures |= {f"spread_{end}": np.quantile(spreads, QUANTILE_LEVELS[end]) for end in ("lo95", "hi95")}
     return {name: float(value) for name, value in figures.items()} | diagnostics
 
 
@@ -49,7 +51,7 @@ def sample_record(errors: pl.DataFrame, draws: int = 300) -> Record:
     their own, whose size is their skill. The shared error is integrated out.
     """
     errors = errors.filter(pl.col("question").rank("dense", descending=True) <= LATEST)
-    found = roster(errors)
+    found = forecaster_errors(errors)
     question, who = codes(errors["question"]), codes(errors["forecaster"])
     sizes, trust = np.bincount(question), errors["trust"].to_numpy()
 

@@ -11,7 +11,7 @@ from corecast.forecasting.training import too_few
 from corecast.learning.fits import Fit
 from corecast.market.estimates import window_closes
 from corecast.pooling.model import predictive
-from corecast.pooling.model.intervals import ENDS
+from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.model.rubin import Priors
 from corecast.pooling.panel.members import BY_LLM, CORE_MODEL, FEATURES, RETURN
 from corecast.pooling.settings import PoolSettings
@@ -94,7 +94,9 @@ def _predict(pool: predictive.Pool | str, members: pl.DataFrame, target: str) ->
         found = pl.concat(
             [pool.predict(scaled), found.join(scaled, on="question", how="anti")], how="diagonal"
         )
-    ends = (pl.col(name) if name in found else pl.lit(None, pl.Float64).alias(name) for name in ENDS)
+    ends = (
+        pl.col(name) if name in found else pl.lit(None, pl.Float64).alias(name) for name in QUANTILE_LEVELS
+    )
     return found.select(
         "question", "code", "reason", *(end.round(DIGITS[target]) for end in ends), target=pl.lit(target)
     )
