@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from corecast.base.keys import COMPANY_YEAR
 from corecast.forecasting import outcomes, plugin, reading
 from corecast.forecasting.direction import analysts
 from corecast.forecasting.direction import models as direction
@@ -43,7 +44,7 @@ def text_features(step: Step, filing_sections: Slice, fundamentals: Slice) -> It
     DIRECTION_IMPORTANCE,
     group=GROUP,
     years=asked_years,
-    history=[*MODEL_INPUTS, "text_features"],
+    history=[*MODEL_INPUTS, "text_features", "earnings_forecasts"],
 )
 def direction_predictions(
     step: Step,
@@ -53,6 +54,7 @@ def direction_predictions(
     core_earnings: pl.DataFrame,
     core_adjustments: Slice,
     text_features: pl.DataFrame,
+    earnings_forecasts: Slice,
 ) -> Iterable[Update]:
     settings = step.settings
     added, rows = plugin.load(settings.plugin), read_company_years(fundamentals, companies)
@@ -60,7 +62,8 @@ def direction_predictions(
     rows, tag_names = reading.with_tags(rows, xbrl_features)
     rows = text.with_text(rows, text_features, core_earnings)
     estimates, unused = read_estimates(settings.analysts, companies)
-    rows = analysts.with_consensus(rows, estimates, core_earnings, settings.today)
+    eps = earnings_forecasts.select([*COMPANY_YEAR, "eps"]).read()
+    rows = analysts.with_consensus(rows, estimates, core_earnings, eps, settings.today)
     walk = step.walk_forward(Importance(DIRECTION_IMPORTANCE, tag_names).rows, unused, left_out(rows))
     return walk.run(step.years, each_on(rows, direction.models(settings, added)))
 

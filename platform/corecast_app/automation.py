@@ -113,7 +113,7 @@ def new_filings(context: dg.SensorEvaluationContext) -> Answer:
             why = "the scheduled readings follow a build"
         else:
             return dg.SkipReason("No company had filed, and nothing else had changed.")
-        return dg.RunRequest(tags=year_tags() | {WHY_TAG: why})
+        return dg.RunRequest(tags={WHY_TAG: why})
 
     refreshes = dg.RunsFilter(job_name=refresh_sources.name, statuses=[dg.DagsterRunStatus.SUCCESS])
     return _once_after(context, "daily refresh", refreshes, TRY_TAG, decide)
@@ -159,9 +159,7 @@ def changed_files(context: dg.SensorEvaluationContext) -> Answer:
     if context.cursor == files:
         return dg.SkipReason("A build has been started for the files as they are now.")
     context.update_cursor(files)
-    return dg.RunRequest(
-        tags=year_tags() | {WHY_TAG: "a file of prices, factors or analysts' forecasts changed"}
-    )
+    return dg.RunRequest(tags={WHY_TAG: "a file of prices, factors or analysts' forecasts changed"})
 
 
 @_sensor(300, build_tables)
@@ -178,7 +176,7 @@ def finished_batches(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]
     ]
     # The same orders again, with whatever is still unanswered written to a file instead of being sent.
     unsent = {"batch": False, "export_requests": str(folder / "unsent.jsonl")}
-    tags = year_tags() | {WHY_TAG: "an LLM batch finished"}
+    tags = {WHY_TAG: "an LLM batch finished"}
     return [
         dg.RunRequest(run_config={"resources": {"llm": {"config": order | unsent}}}, tags=tags)
         for order in {repr(order): order for order in orders if order.get("batch")}.values()

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, cast
 
 from corecast.base.errors import CorecastError
@@ -50,7 +51,6 @@ def _execute(
 
     from corecast_app.definitions import with_plugin
     from corecast_resources.event_log import kept_open
-    from corecast_resources.partitions import year_tags
 
     definitions = with_plugin(settings.plugin)
     resolved, keys = definitions.resolve_job_def(job), None
@@ -70,12 +70,7 @@ def _execute(
     run_config = {"resources": {"settings": {"config": config}} | asked, "loggers": quiet}
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance, kept_open(instance):
         try:
-            result = resolved.execute_in_process(
-                run_config,
-                instance=instance,
-                asset_selection=keys,
-                tags=year_tags(),
-            )
+            result = resolved.execute_in_process(run_config, instance=instance, asset_selection=keys)
         except DagsterExecutionInterruptedError:
             raise CorecastError("The run was stopped. Run it again to carry on from here.") from None
         except DagsterAssetCheckFailedError as error:
@@ -112,6 +107,9 @@ def select_assets(selection: str, definitions: "Definitions") -> set["AssetKey"]
     except Exception:  # the parser raises a bare Exception
         keys = set()
     if not keys:
-        names = ", ".join(key.to_user_string() for key in graph.toposorted_asset_keys)
-        raise CorecastError(f"--select {selection!r} matches no asset. The assets are: {names}.")
+        names = [key.to_user_string() for key in graph.toposorted_asset_keys]
+        nearest = ", ".join(get_close_matches(selection, names, cutoff=0))
+        raise CorecastError(
+            f"--select {selection!r} matches no asset. Each table is one; the nearest are {nearest}."
+        )
     return set(keys)

@@ -31,8 +31,12 @@ def covers_every_year(run: dg.DagsterRun) -> bool:
 
 
 def cover_every_year(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
-    """Widen a run that has yet to start its steps. They read their partitions from this object's tags."""
-    instance.add_run_tags(run.run_id, year_tags())
+    """Widen a run that has yet to start its steps. They read their partitions from this object's tags.
+
+    Our own builds get their years this way too. Given a range at its launch, Dagster plans each year of every
+    asset and check, those with no partitions included, and thousands of those plans stay open for good.
+    """
     assert isinstance(run.tags, dict)
-    run.tags.pop(PARTITION_TAG, None)
+    if not run.tags.pop(PARTITION_TAG, None):  # Dagster cannot repeat a run that has both kinds of tag
+        instance.add_run_tags(run.run_id, year_tags())
     run.tags.update(year_tags())

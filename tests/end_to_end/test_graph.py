@@ -47,7 +47,7 @@ def built(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Warehouse, "query", spy)
         for job in ("refresh_sources", "build_tables"):
-            launch(home, job=job, instance=instance, tags=year_tags())
+            launch(home, job=job, instance=instance)
     return home, instance, read
 
 
@@ -177,7 +177,7 @@ def test_new_words_and_a_new_line_refit_nothing(built, home, tmp_path):
     printed = program("corecast", "run", "--home", home, PYTHONPATH=code.parent)
     redone = set(re.findall(r"^(\w+): [\d,]+ rows written", printed, re.M))
     assert "fundamentals" in redone
-    assert not redone & {"xbrl_facts", "direction_predictions", "earnings_forecasts", "return_predictions"}
+    assert not redone & {"xbrl_facts", "filing_sections", "return_predictions", "pooled_forecasts"}
     assert fits and fits == {path: path.stat().st_mtime_ns for path in home.glob("models/*/*/*/*")}
     lines = corecast.open(home).query("SELECT assets_again, total_assets FROM fundamentals")
     assert lines["assets_again"].equals(lines["total_assets"])

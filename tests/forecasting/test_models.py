@@ -196,12 +196,17 @@ def test_the_text_model_does_not_see_its_future(simulated):
 def test_analysts_count_once_in_their_month_and_on_their_own_basis(simulated, rows, tmp_path, table, chances):
     (tmp_path / "analysts.csv").write_text(table)
     estimates, problems = read_estimates(tmp_path / "analysts.csv", simulated.companies)
+    none = EARNINGS_FORECASTS.conform(pl.DataFrame())
     bare, core = rows.drop(analysts.INPUTS), bridge(simulated.fundamentals, simulated.items, "xbrl")
-    found = forecast(DIRECTION["analysts"], analysts.with_consensus(bare, estimates, core, date.max), 2020)
+    found = forecast(
+        DIRECTION["analysts"], analysts.with_consensus(bare, estimates, core, none, date.max), 2020
+    )
     assert dict(found.select("target", "probability").rows()) == chances
     assert problems.height == ("FPI" in table)  # its quarterly row is left out
     assert set(found["known_at"]) == {date(2021, 4, 30)}
-    assert analysts.covered(analysts.with_consensus(bare, estimates, core, date(2021, 4, 29))).is_empty()
+    assert analysts.covered(
+        analysts.with_consensus(bare, estimates, core, none, date(2021, 4, 29))
+    ).is_empty()
 
 
 def test_adjusted_eps_is_never_compared_with_reported_eps(simulated, tmp_path):

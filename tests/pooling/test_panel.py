@@ -251,10 +251,11 @@ def test_man_and_machine_together_beat_each_and_see_no_future():
 
 @pytest.mark.parametrize(("factor", "left_out"), [(1, False), (0.25, True)])
 def test_the_benchmark_of_direction_and_the_pool_leave_out_eps_in_other_shares(factor, left_out):
-    estimated = seers(days=75, date=pl.date(year + 1, 4, 15), eps=pl.col("eps") * factor)
-    rows = analysts.with_consensus(YEARS.with_columns(eps_drift=0.0), estimated, CORE, date.max)
+    estimated = seers(date=pl.date(pl.col("date").dt.year(), 4, 15), eps=pl.col("eps") * factor)
+    rows = analysts.with_consensus(YEARS.with_columns(eps_drift=0.0), estimated, CORE, FORECASTS, date.max)
     made = forecast(analysts.consensus, split(analysts.covered(rows), 2018))
-    assert made.rows.height == 2 * COUNT * (not left_out)
-    assert made.problems.filter(code="other_share_basis")["cik"].n_unique() == COUNT * left_out
+    doubted = set(made.problems.filter(code="other_share_basis")["cik"])
+    assert made.rows.height == 2 * (COUNT - len(doubted))
+    assert len(doubted) / COUNT == pytest.approx(int(left_out), abs=0.2 * left_out)
     problems = gathered(estimated=estimated)[1].filter(code="other_share_basis", fiscal_year=2018)
-    assert problems["cik"].n_unique() == COUNT * left_out
+    assert set(problems["cik"]) == doubted

@@ -12,7 +12,6 @@ OLDEST = 365  # days
 SAME_BASIS = 1.8  # Figures that differ by this factor are taken to be on two sides of a split.
 STILL_OFF = 1.3  # the factor that confirms it, when last year's forecasts were that far off
 PLAUSIBLE_TARGET = 3  # times the price, or its inverse
-OWN_EPS = ["eps_diluted", "core_eps"]  # figures that are known to be in the 10-K's shares
 OTHER_SHARES = "analysts' EPS is left out, as it seems to be in other shares: add an `actual` column"
 
 made, day = pl.col("made"), pl.col("date")
@@ -32,14 +31,22 @@ def latest(pairs: pl.DataFrame, question: list[str], value: str) -> pl.DataFrame
     )
 
 
+def with_own_eps(years: pl.DataFrame, core: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
+    """Add `core_eps`, and the `lowest` and `highest` of the models' forecasts, all in the 10-K's shares."""
+    ranges = forecasts.group_by(COMPANY_YEAR).agg(lowest=pl.min("eps"), highest=pl.max("eps"))
+    cores = core.filter(method="xbrl").select(*COMPANY_YEAR, "core_eps")
+    return years.join(ranges, on=COMPANY_YEAR, how="left").join(cores, on=COMPANY_YEAR, how="left")
+
+
 def eps_estimates(years: pl.DataFrame, estimates: pl.DataFrame) -> pl.DataFrame:
-    """Each analyst's `latest` forecast of next year's EPS, for company-years with `made` and `core_eps`.
+    """Each analyst's `latest` forecast of next year's EPS, for years `with_own_eps` and a day `made`.
 
     A file that `has_actuals` is on its own basis of earnings and shares, which its `last_actual` gives.
     Any other file must be GAAP, in the shares of the 10-K. The one rule for that sets two flags:
 
-    - `in_other_shares`: the new forecasts are far outside the years' own range, from `lowest` to `highest`.
-      One miss can be a surprise, so any last ones for the year just reported must have been far off too.
+    - `in_other_shares`: the new forecasts are far outside the range of the models' forecasts.
+      One miss can be a surprise, so any last ones for the year just reported must also have been far from
+      both reported and core EPS.
     - `predates_split`: the forecast is older than a 10-K that shows a split.
     """
     pairs = (
@@ -52,7 +59,7 @@ def eps_estimates(years: pl.DataFrame, estimates: pl.DataFrame) -> pl.DataFrame:
         .agg(last_actual=pl.median("actual"), last_consensus=final.median())
     )
     rows = latest(pairs.filter(days("target_period_end", "period_end").abs() <= 15), COMPANY_YEAR, "eps")
-    own = pl.min_horizontal(OWN_EPS), pl.max_horizontal(OWN_EPS)
+    own = pl.min_horizontal("eps_diluted", "core_eps"), pl.max_horizontal("eps_diluted", "core_eps")
     expected = pl.col("lowest"), pl.col("highest")
     old, new = pl.col("last_consensus"), pl.col("eps").median().over(COMPANY_YEAR)
     is_off = (

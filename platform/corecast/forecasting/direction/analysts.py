@@ -8,7 +8,7 @@ from corecast.base.keys import COMPANY_YEAR
 from corecast.forecasting.inputs.columns import FEATURE, columns
 from corecast.forecasting.targets import DIRECTIONS
 from corecast.learning.fits import Fit
-from corecast.market.estimates import OTHER_SHARES, OWN_EPS, eps_estimates, window_closes, window_opens
+from corecast.market.estimates import OTHER_SHARES, eps_estimates, window_closes, window_opens, with_own_eps
 from corecast.store.codes import Code
 from corecast.store.problems import flag
 
@@ -18,30 +18,25 @@ INPUTS = [*SHARES, IN_OTHER_SHARES]
 
 
 def with_consensus(
-    rows: pl.DataFrame, estimates: pl.DataFrame, core: pl.DataFrame, today: date
+    rows: pl.DataFrame, estimates: pl.DataFrame, core: pl.DataFrame, forecasts: pl.DataFrame, today: date
 ) -> pl.DataFrame:
     """Add `INPUTS`, from each analyst's last forecast in the month after the 10-K.
 
     A file with `actual` is on its own basis of EPS and of shares. Its forecasts are compared with its own
     actual for the year just reported, and give no answer on drift, which is in reported EPS.
     """
-    years = (
-        rows.filter(window_closes <= today)
-        .select(
-            *COMPANY_YEAR,
-            *("period_end", "target_period_end", "eps_diluted", "eps_drift", "rebase"),
-            filed="known_at",
-            opens=window_opens,
-            made=window_closes,
-        )
-        .join(core.filter(method="xbrl").select(*COMPANY_YEAR, "core_eps"), on=COMPANY_YEAR, how="left")
-        .with_columns(lowest=pl.min_horizontal(OWN_EPS), highest=pl.max_horizontal(OWN_EPS))
+    years = rows.filter(window_closes <= today).select(
+        *COMPANY_YEAR,
+        *("period_end", "target_period_end", "eps_diluted", "eps_drift", "rebase"),
+        filed="known_at",
+        opens=window_opens,
+        made=window_closes,
     )
     has_actuals = pl.col("has_actuals")
     change = pl.col("eps") - pl.when(has_actuals).then("last_actual").otherwise("eps_diluted")
     rises = change, pl.when(~has_actuals).then(change - pl.col("eps_drift"))
     shares = (
-        eps_estimates(years, estimates)
+        eps_estimates(with_own_eps(years, core, forecasts), estimates)
         .filter(pl.col("date") >= pl.col("opens"))
         .group_by(COMPANY_YEAR)
         .agg(

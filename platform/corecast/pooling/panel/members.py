@@ -43,16 +43,16 @@ def with_members(
 
     Where analysts made forecasts in the month that follows, `updated_members` are those known when it closed.
     """
+    years = estimates.with_own_eps(years, core, forecasts)
     forecasts, absurd = _credible(forecasts, years)
     own = forecasts.filter(model="corecast").select(
         *COMPANY_YEAR, stated_range=pl.col("net_income_q90") - pl.col("net_income_q10")
     )
-    ranges = forecasts.group_by(COMPANY_YEAR).agg(lowest=pl.min("eps"), highest=pl.max("eps"))
     rows = (
-        years.join(ranges, on=COMPANY_YEAR)
+        years.join(forecasts, on=COMPANY_YEAR, how="semi")
         .join(own, on=COMPANY_YEAR, how="left")
         .join(
-            core.filter(method="xbrl").select(*COMPANY_YEAR, "core_eps", CORE_MODEL),
+            core.filter(method="xbrl").select(*COMPANY_YEAR, CORE_MODEL),
             on=COMPANY_YEAR,
             how="left",
         )
