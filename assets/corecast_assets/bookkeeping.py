@@ -39,7 +39,7 @@ def ledger_after(build: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
     def ledger(step: Step) -> Iterable[Update]:
         """Record that every table is up to date, if this run has covered every asset and year."""
         record = step.context.resources.record_build
-        is_whole = bool(record) and set(build) <= set(step.context.job_def.asset_layer.executable_asset_keys)
+        is_whole = bool(record) and set(build) <= step.run_assets
         if is_whole:
             record()
         step.metadata[LEDGER] = {"covered every asset and year": is_whole}

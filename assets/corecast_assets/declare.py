@@ -67,7 +67,8 @@ def table_assets(
                     "%s: nothing is done, as the years setting leaves these years out.", function.__name__
                 )
             elif (updates := function(step, **loaded)) is not None:
-                unselected = [table for table in tables if table not in selected]
+                # A backfill asks for the others in their turn, once all that they are made from is ready.
+                unselected = [] if step.is_backfill else [table for table in tables if table not in selected]
                 output = StepOutput(updates, step.years if years else None, unselected, step.metadata)
                 yield from (dg.Output(output, table.name) for table in selected)
 

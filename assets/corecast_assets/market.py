@@ -18,7 +18,7 @@ NO_PRICES = Code.NO_PRICES, "empty, as there are no prices: give --prices"
 log = logging.getLogger("corecast")
 
 
-@table_assets(PRICES, MARKET_SERIES, group="market", years=None, edges={MARKET_SERIES: []})
+@table_assets(PRICES, MARKET_SERIES, group="market", years=None, edges={MARKET_SERIES: ["prices"]})
 def prices(step: Step, companies: pl.DataFrame, fundamentals: Slice) -> Iterable[Update]:
     settings = step.settings
     if not settings.prices:

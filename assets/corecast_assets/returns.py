@@ -77,7 +77,8 @@ def return_predictions(
 
 @table_assets(RETURN_SIMULATIONS, group=SIMULATIONS, years=None)
 def return_simulations(step: Step) -> Iterable[Update] | None:
-    if set(step.context.job_def.asset_layer.executable_asset_keys) != step.context.selected_asset_keys:
+    # A backfill counts an asset that does nothing as a failure.
+    if len(step.run_assets) > 1 and not step.is_backfill:
         log.info("The simulations take minutes, so they run only by themselves: --select return_simulations")
         return None
     grid = GRIDS[step.settings.return_grid]

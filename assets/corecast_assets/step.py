@@ -19,6 +19,7 @@ from corecast.store.problems import gather, problem
 from corecast.store.schema import Table
 from corecast.store.tables import PROBLEMS
 from corecast.store.update import Update
+from corecast_resources.partitions import BACKFILL_TAG
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,15 @@ class Step:
     def workers(self) -> Workers:
         workers: Workers = self.context.resources.workers
         return workers
+
+    @property
+    def is_backfill(self) -> bool:
+        return BACKFILL_TAG in self.context.run.tags
+
+    @property
+    def run_assets(self) -> set[dg.AssetKey]:
+        """Every asset that its run has selected."""
+        return set(self.context.job_def.asset_layer.executable_asset_keys)
 
     def ledger(self, table: Table | None = None) -> Ledger:
         """The entries of one of its tables, by default the first."""

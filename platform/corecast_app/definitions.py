@@ -13,7 +13,7 @@ from corecast.home.tables import TABLES
 from corecast.settings import load
 from corecast.slices import Slice
 from corecast_app import automation
-from corecast_app.jobs import build_tables, read_filings, refresh_sources, simulate
+from corecast_app.jobs import build_tables, read_filings, refresh_sources, score_auc, simulate
 from corecast_assets import (
     bookkeeping,
     core_earnings,
@@ -62,7 +62,7 @@ def with_plugin(path: Path | None) -> dg.Definitions:
     found = dg.Definitions(
         assets=[*ASSETS, *own, bookkeeping.ledger_after(list(dict.fromkeys(build)))],
         asset_checks=[checks_of(asset) for asset in TABLE_ASSETS],
-        jobs=[refresh_sources, build_tables, read_filings, simulate],
+        jobs=[refresh_sources, build_tables, read_filings, score_auc, simulate],
         schedules=[automation.daily_refresh],
         sensors=[each for each in vars(automation).values() if isinstance(each, dg.SensorDefinition)],
         resources={

@@ -23,3 +23,9 @@ read_filings = dg.define_asset_job(
 simulate = dg.define_asset_job(
     "simulate", SIMULATIONS, description="Try the return models on simulated worlds."
 )
+# The UI's search reads only names, and no table has AUC in its own.
+score_auc = dg.define_asset_job(
+    "score_auc",
+    dg.AssetSelection.assets("eval_direction", "eval_direction_overall", "eval_direction_pairs"),
+    description="The AUC of each direction model: by year, over the test years, and against each other one.",
+)

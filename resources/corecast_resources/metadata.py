@@ -77,8 +77,10 @@ def _preview(table: Table, where: str, year: int | None = None) -> str:
 
 
 def _scores(table: Table) -> str:
-    rows = f"FROM {table.name} WHERE {table.headline} ORDER BY {', '.join(table.key)}"
-    return f"SELECT {table.sql_columns} {rows} LIMIT {SCORE_ROWS}"
+    """SQL for the headline rows, with the scores straight after the key, where they are in view."""
+    names = sorted(table.columns, key=lambda name: (name not in table.key, table.schema[name] != pl.Float64))
+    columns, key = ", ".join(f'"{name}"' for name in names), ", ".join(table.key)
+    return f"SELECT {columns} FROM {table.name} WHERE {table.headline} ORDER BY {key} LIMIT {SCORE_ROWS}"
 
 
 def _as_table(rows: pl.DataFrame) -> dg.MetadataValue:

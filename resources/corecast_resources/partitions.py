@@ -13,6 +13,7 @@ THIS_AND_EARLIER_YEARS = dg.TimeWindowPartitionMapping(
     start_offset=-100, allow_nonexistent_upstream_partitions=True
 )
 PARTITION_TAG = "dagster/partition"
+BACKFILL_TAG = "dagster/backfill"
 RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
 
 

@@ -83,6 +83,22 @@ def test_the_lineage_and_the_command_lines_run_show(page):
     expect(page.get_by_text("build_tables").first).to_be_visible()
 
 
+def test_the_search_finds_every_table_and_an_empty_one_says_why(page):
+    for words, found in (
+        ("problems", "Asset in"),
+        ("eval_direction_overall", "Asset in"),
+        ("AUC", "score_auc"),
+    ):
+        page.goto("/runs")
+        page.get_by_text("Search", exact=True).click()
+        page.get_by_placeholder("Search").last.fill(words)
+        expect(page.get_by_text(found).first).to_be_visible()
+    page.goto("/assets/prices")
+    expect(page.get_by_text("there are no prices: give --prices")).to_be_visible()
+    page.goto("/assets/core_earnings?view=partitions")
+    expect(page.get_by_text("Missing (0)")).to_be_visible()
+
+
 def test_a_partition_and_a_backfill_give_the_command_lines_rows(page, home, tmp_path):
     shutil.copy(home / "corecast.duckdb", tmp_path)
 

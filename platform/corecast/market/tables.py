@@ -24,7 +24,7 @@ PRICES = Table(
 )
 MARKET_SERIES = Table(
     "market_series",
-    "One row a month and series of `--factors` or `--macro`.",
+    "One row a month and series of `--factors` or `--macro`, in a home that has prices.",
     MONTH
     | {
         "series": text("Such as `mkt_rf`, `rf`, `size_1` (a decile's return), `mean_size_1` or `tbl`"),

@@ -175,7 +175,7 @@ EVAL_RETURN_IMPORTANCE = Table(
 )
 RETURN_SIMULATIONS = Table(
     "return_simulations",
-    "The return models in Gu, Kelly and Xiu's two SIMULATED worlds. Made only when selected by itself.",
+    "The return models in Gu, Kelly and Xiu's two SIMULATED worlds. No build makes it.",
     {"world": text("`linear` or `nonlinear`; both are simulated")}
     | MODEL
     | {
