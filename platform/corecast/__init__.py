@@ -30,7 +30,7 @@ def pool(forecasts: Any, **options: Any) -> "Pooled":
 
 
 def read_filing(path: str | Path) -> "Filing":
-    """One 10-K, with its `.text`, `.sections` and `.facts`."""
+    """One 10-K or 10-Q, with its `.text`, `.sections`, `.discussion`, `.statements` and `.facts`."""
     from corecast import filings
 
     return filings.read_filing(path)

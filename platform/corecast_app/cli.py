@@ -146,10 +146,17 @@ def ui(
 
 @app.command()
 def read(
-    file: Annotated[Path, typer.Argument(help="A 10-K's document, full submission or XBRL instance.")],
-    item: Annotated[str | None, option("Print one Item, such as 7 or 1A.", "ITEM")] = None,
+    file: Annotated[
+        Path, typer.Argument(help="A 10-K or 10-Q: its document, full submission or XBRL instance.")
+    ],
+    item: Annotated[
+        str | None,
+        option(
+            "Print one Item: 7 or 1A of a 10-K, I-2 or II-1A of a 10-Q, mda or statements of either.", "ITEM"
+        ),
+    ] = None,
     facts: Annotated[bool, flag("--facts", "Print the numeric facts as CSV.")] = False,
-    evidence: Annotated[bool, flag("--evidence", "Print what --llm grounded sends.")] = False,
+    evidence: Annotated[bool, flag("--evidence", "Print what --llm grounded sends of a 10-K.")] = False,
 ) -> None:
     """Print one filing as clean text. Needs no warehouse."""
     from corecast_app.read import render

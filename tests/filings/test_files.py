@@ -18,7 +18,7 @@ REFUSED = {
     "binary": lambda make: b"PK\x03\x04\0\0",
     "error or index page": lambda make: "<html><head><title>SEC.gov | Slow down</title></head></html>",
     "of type 8-K": lambda make: make.html("FORM 8-K", "CURRENT REPORT"),
-    "of type 10-Q": lambda make: make.inline(make.words("10-Q", "dei:DocumentType")),
+    "of type 20-F": lambda make: make.inline(make.words("20-F", "dei:DocumentType")),
     "of type S-1": lambda make: make.submission(("S-1", "Words."), form="S-1"),
     "of type EX-21": lambda make: "<DOCUMENT>\n<TYPE>EX-21\n<TEXT>\nKiln Ltd\n</TEXT>\n</DOCUMENT>",
     "cut short": lambda make: make.html("FORM 10-K", "Words.")[:-20],
@@ -32,7 +32,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("read", [read_filing, identify])
 @pytest.mark.parametrize("reason", REFUSED)
-def test_what_is_no_10k_is_refused_with_its_cause(make, read, reason):
+def test_what_is_no_report_is_refused_with_its_cause(make, read, reason):
     with pytest.raises(CorecastError, match=f"Cannot read .*filing.htm: .*{reason}"):
         read(make.write(REFUSED[reason](make)))
 

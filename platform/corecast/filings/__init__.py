@@ -1,4 +1,4 @@
-"""Read any 10-K: clean text, Items, notes and XBRL facts. See docs/reading-filings.md."""
+"""Read any 10-K or 10-Q: clean text, Items, notes and XBRL facts. See docs/reading-filings.md."""
 
 from corecast.filings.arelle_audit import audit
 from corecast.filings.discovery import find_documents

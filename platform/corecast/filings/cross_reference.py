@@ -2,7 +2,8 @@
 
 import re
 
-from corecast.filings.items import TITLE, Heading
+from corecast.filings.forms import Form
+from corecast.filings.items import Heading
 from corecast.filings.lines import is_row
 from corecast.filings.pages import Text
 
@@ -11,8 +12,8 @@ _SPAN = re.compile(r"\b(\d{1,3})(?: ?[-–—] ?(\d{1,3}))?\b")
 _SUBHEADS = 25  # lines that an Item's entry may run to
 
 
-def indexed_items(text: Text, labels: list[Heading]) -> dict[str, list[int]]:
-    """Each Item's lines. Empty unless the index gives ranges of pages, and the pages are numbered."""
+def cited_pages(text: Text, labels: list[Heading]) -> dict[str, list[tuple[int, int]]]:
+    """The first and last page of each range that an index gives for each Item."""
     entries: dict[str, list[tuple[int, int]]] = {}
     ends = [label.line for label in labels[1:]]
     for label, end in zip(labels, [*ends, 0], strict=False):
@@ -21,13 +22,23 @@ def indexed_items(text: Text, labels: list[Heading]) -> dict[str, list[int]]:
         spans = [(int(first), int(last or first)) for first, last in _SPAN.findall(cited)]
         for item in label.items:
             entries[item] = max(entries.get(item, []), spans, key=lambda s: sum(b - a + 1 for a, b in s))
-    if not any(first < last for spans in entries.values() for first, last in spans):
+    return entries
+
+
+def indexed_items(text: Text, labels: list[Heading], form: Form) -> dict[str, list[int]]:
+    """Each Item's lines. Empty unless the index gives ranges of pages, and the pages are numbered."""
+    entries = cited_pages(text, labels)
+    # A 10-Q's table of contents may give a range for the notes alone, and first pages for all else.
+    ranged = [entries.get(form.discussion, [])] if form.is_interim else entries.values()
+    if not any(first < last for spans in ranged for first, last in spans):
         return {}
 
-    pages = _page_lines(text)
+    pages = page_lines(text)
     # Where an Item's title is on the first page of a range, the Item starts there and any other ends there.
     starts = {
-        (item, first): next((i for i in pages.get(first, ()) if _opens(item, text.lines[i])), None)
+        (item, first): next(
+            (i for i in pages.get(first, ()) if _opens(form.titles[item], text.lines[i])), None
+        )
         for item, spans in entries.items()
         for first, _ in spans
     }
@@ -44,11 +55,11 @@ def indexed_items(text: Text, labels: list[Heading]) -> dict[str, list[int]]:
     return items
 
 
-def _opens(item: str, line: str) -> bool:
-    return bool(TITLE[item].match(line)) and not is_row(line)
+def _opens(title: re.Pattern[str], line: str) -> bool:
+    return bool(title.match(line)) and not is_row(line)
 
 
-def _page_lines(text: Text) -> dict[int, range]:
+def page_lines(text: Text) -> dict[int, range]:
     """Printed page number -> its lines. A page with no number counts on from the one before."""
     pages: dict[int, range] = {}
     number = None

@@ -9,18 +9,16 @@ from pathlib import Path
 
 import polars as pl
 
-from corecast.base.errors import CorecastError
-from corecast.base.forms import ANY_10K
-from corecast.filings.submission import NEXT_STEP, Submission
+from corecast.filings.forms import Form, form_of
+from corecast.filings.submission import Submission, WrongKind
 
 _COVER = 6_000  # characters
 _COVER_FORM = re.compile(
-    r"^\W*(?:(?:annual|transition) report on |.{0,80}(?:commission|20549)\W*)?form\W+"
+    r"^\W*(?:(?:annual|quarterly|transition) report on |.{0,80}(?:commission|20549)\W*)?form\W+"
     r"(10 ?-? ?[KQD](?:-?SB|T|405)?|(?:[68]|11)-K|[24]0-F|[SFN]-\d{1,2}|N-CSR)( ?/ ?A)?\b"
     r"|^\W*(schedule 1[34][ACDG])\b",
     re.I | re.M,
 )
-_COVER_PERIOD = re.compile(r"(?:fiscal|the)\s+year\s+ended:?[\s|]+([a-z]+)\s+(\d{1,2})\s*,?\s*(\d{4})", re.I)
 _COVER_NAME = re.compile(r"^(.{3,100}?)\s*\(exact name of (?:the )?registrant", re.I | re.M)
 _ACCESSION = re.compile(r"(?<!\d)(\d{10})-?(\d{2})-?(\d{6})(?!\d)")
 _FILE_NAME = re.compile(r"(\d{1,10})-(\d{4}-\d\d-\d\d)(?!\d)")
@@ -40,9 +38,16 @@ class Identity:
 
 
 def find_identity(
-    path: Path, submission: Submission, facts: pl.DataFrame, lines: Callable[[], list[str]]
+    path: Path,
+    submission: Submission,
+    facts: pl.DataFrame,
+    lines: Callable[[], list[str]],
+    forms: tuple[Form, ...],
 ) -> Identity:
-    """The filing's identity, from the SGML header, or else the tagged facts, the cover page or the path."""
+    """The filing's identity, from the SGML header, or else the tagged facts, the cover page or the path.
+
+    A document that names a form outside `forms` is refused.
+    """
 
     def header(label: str) -> str | None:
         found = re.search(rf"{label}:[ \t]*(\S.*)", submission.header)
@@ -69,8 +74,8 @@ def find_identity(
 
     form = header("CONFORMED SUBMISSION TYPE") or submission.main.type or dei.get("DocumentType")
     form = _cover_form(cover()) if form in (None, "EX-101.INS") else form
-    if form and form.upper() not in ANY_10K:
-        raise CorecastError(f"it is of type {form}, not a 10-K. {NEXT_STEP}")
+    if form and not any(form.upper() in each.types for each in forms):
+        raise WrongKind(f"it is of type {form}, not a {' or '.join(each.name for each in forms)}.")
     cik = header("CENTRAL INDEX KEY") or dei.get("EntityCentralIndexKey") or (named and named[1])
     return Identity(
         cik=int(cik) if cik and re.fullmatch("[0-9]{1,10}", cik) else None,
@@ -80,7 +85,7 @@ def find_identity(
         form=form and form.upper(),
         period_end=_date(header("CONFORMED PERIOD OF REPORT"), "%Y%m%d")
         or _date(dei.get("DocumentPeriodEndDate"), "%Y-%m-%d")
-        or _date(on_cover(_COVER_PERIOD), "%B %d %Y")
+        or _date(on_cover(form_of(form and form.upper()).period), "%B %d %Y")
         or _date(named and named[2], "%Y-%m-%d"),
         filed=_date(header("FILED AS OF DATE"), "%Y%m%d"),
     )
@@ -90,7 +95,7 @@ def _cover_form(cover: str) -> str | None:
     if not (found := _COVER_FORM.search(cover)):
         return None
     form, amended, schedule = found.groups()
-    return schedule or re.sub(r"^10\W*", "10-", form).upper().replace("K-SB", "KSB") + "/A" * bool(amended)
+    return schedule or re.sub(r"^10\W*", "10-", form).upper().replace("-SB", "SB") + "/A" * bool(amended)
 
 
 def _date(text: str | None, layout: str) -> date | None:

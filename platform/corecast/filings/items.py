@@ -1,41 +1,13 @@
-"""Find the headings of a 10-K's Items, and tell them from its table of contents."""
+"""Find the headings of a report's Items, and tell them from its table of contents."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from corecast.filings.forms import ANNUAL, Form, part_of
 from corecast.filings.lines import PAGE_NUMBER, is_title, prose_follows
 
-# Each Item in order, with the opening words that its title has had over the years.
-TITLES = {
-    "1": r"(?:description of |our |the )?business",
-    "1A": r"risk factors",
-    "1B": r"unresolved",
-    "1C": r"cyber",
-    "2": r"(?:description of )?propert",
-    "3": r"legal proceedings",
-    "4": r"mine safety|submission of|\W*(?:removed|reserved)",
-    "4A": r"(?:information about our )?executive officers",
-    "5": r"market (?:for|price)",
-    "6": r"selected (?:\w+ ){0,2}financial|\W*(?:removed|reserved)",
-    "7": r"(?:combined )?(?:management|trustee)\W*s?\W* (?:discussion|narrative)|plan of operation|md&a",
-    "7A": r"qua[ln]\w+ (?:and|&) qua[ln]",
-    "8": r"(?:consolidated |audited )?financial statements",
-    "9": r"changes in and disagree|disagreements",
-    "9A": r"controls and procedures",
-    "9B": r"other information",
-    "9C": r"disclosures? regarding foreign",
-    "10": r"directors",
-    "11": r"executive compensation",
-    "12": r"security ownership",
-    "13": r"certain relationships",
-    "14": r"principal account|exhibits|controls and procedures",
-    "15": r"exhibits?|financial statements",
-    "16": r"(?:form )?10-k summary|principal account",
-}
-TITLE = {item: re.compile(words.replace(" ", r"\s*"), re.I) for item, words in TITLES.items()}
-_ORDER = {item: place for place, item in enumerate(TITLES)}
 # Form 10-KSB numbers the same subjects differently. They get the numbers of Form 10-K.
 _SMALL_BUSINESS = {str(n): str(n + 1) for n in range(6, 13)} | {"8A": "9A", "8B": "9B", "13": "15"}
 
@@ -45,7 +17,7 @@ _SPELLED = {"l": "1"} | {word: str(n) for row in (_ROMAN, _WORDS) for n, word in
 _MISTYPED = ("1A", "7", "7A", "8", "9")  # their titles outweigh a number that is a little off
 
 _LABEL = re.compile(
-    r"[\s|]*(?:table of contents\W*)?(?:\d\. )?(?:part\s*(?:[iv]+|\d)\W*)?"
+    r"[\s|]*(?:table of contents\W*)?(?:\d\. )?(?:part\s*(?P<part>[iv]+|\d)\W*)?"
     r"i ?t ?e ?ms?\W{0,3}(?:(?:no\.?|number) ?)?"
     rf"(?P<number>\d{{1,2}}(?!\d)|(?<![a-z])(?:{'|'.join(_SPELLED)})(?=[a-c]?\b))(?:\.0\d?\b)?"
     r"(?:[ .-]?(?P<letter>[a-c])(?:\b|(?=risk|unres|qua))|\.? ?(?:\(| (?=[a-c]\.))(?P<bracketed>[a-c])[).])?"
@@ -54,6 +26,7 @@ _LABEL = re.compile(
     r"(?P<mark>[\s|.:,)•·_\u2010-\u2015\u2212-]*[“\"]?)",
     re.I,
 )
+_PART = re.compile(r"[\s|]*part\s*(ii?|[12])\W*(?:(?:other|financial) information.{0,30})?", re.I)
 _ENDS_IN_PAGE = re.compile(
     rf"(?P<leader>\||\.\.|\. \.)?[ .](?:[Pp]ages? )?{PAGE_NUMBER}(?: ?[-–] ?{PAGE_NUMBER})?$"
 )
@@ -64,8 +37,9 @@ _GOES_ON = re.compile(
     r"[^.:]{0,150} (?:describes|discusses|contains|includes|provides|for (?:a|more|further)) "
 )
 _OPENS_TITLE = re.compile(r"\d?[A-Z]|[\[(]")
+_OTHER_REPORT = re.compile(r"10-K|annual report|[”\"]", re.I)
+_PLAIN_TITLE = 120  # characters; a longer one does not outweigh its number
 _TITLE_LENGTH = 250
-_INDEX_GAP = 1_500  # characters; no index has more between two labels
 _BODY = 150  # characters; with fewer, a label has nothing of its own to say
 
 
@@ -86,6 +60,7 @@ class _Label(NamedTuple):
 
     line: int
     body: int
+    part: str  # as in "Part II, Item 1"; mostly empty
     number: str
     letter: str
     is_bracketed: bool  # "Item 1(a)" may be the first part of Item 1
@@ -96,16 +71,16 @@ class _Label(NamedTuple):
     is_quoted: bool  # punctuated as a sentence would cite it
 
 
-def find_labels(lines: list[str], form: str | None) -> list[Heading]:
-    """Every line that starts like an Item's heading."""
+def find_labels(lines: list[str], form: Form, kind: str | None) -> list[Heading]:
+    """Every line that starts like an Item's heading. `kind` is EDGAR's type for the document."""
     labels = list(_read_labels(lines))
-    renumbered = _SMALL_BUSINESS if _is_small_business(labels, form) else {}
+    keys = _keys_by_part(lines, labels, form) if form.numbers_repeat else _annual_keys(labels, kind)
     headings = []
-    for label in labels:
-        item, title = _item(label, renumbered), label.title
-        if item not in TITLE or not title or (label.body == label.line + 1 and _CITATION.match(title)):
+    for label, (item, *others) in zip(labels, keys, strict=True):
+        title = label.title
+        if item not in form.order or not title or (label.body == label.line + 1 and _CITATION.match(title)):
             continue
-        titled = bool(TITLE[item].match(title))
+        titled = bool(form.titles[item].match(title))
         if titled or (not label.needs_title and _OPENS_TITLE.match(title)):
             is_clean = len(title) < _TITLE_LENGTH and not _SENTENCE.search(title)
             page = is_clean and (_ENDS_IN_PAGE.search(title) or _ENDS_IN_PAGE.fullmatch(f" {label.after}"))
@@ -114,9 +89,7 @@ def find_labels(lines: list[str], form: str | None) -> list[Heading]:
                 weight = 0
             elif _is_in_sentence(lines, label) or "continued" in title[-12:].lower():
                 weight = min(weight, 2)
-            headings.append(
-                Heading(label.line, (item, *label.others), weight, label.body, titled, bool(page))
-            )
+            headings.append(Heading(label.line, (item, *others), weight, label.body, titled, bool(page)))
     return headings
 
 
@@ -131,10 +104,11 @@ def _read_labels(lines: list[str]) -> Iterator[_Label]:
             yield _Label(
                 line=index,
                 body=body + (not rest),
+                part=roman_part(found["part"] or ""),
                 number=_SPELLED.get(found["number"].lower(), found["number"].lstrip("0")),
                 letter=(found["letter"] or found["bracketed"] or "").upper(),
                 is_bracketed=bool(found["bracketed"]),
-                others=[item for item in re.findall(r"\d+[A-C]?", found["others"].upper()) if item in TITLE],
+                others=re.findall(r"\d+[A-C]?", found["others"].upper()),
                 title=title.strip(),
                 after=after,
                 needs_title=not found["number"].isdigit() or not set(found["mark"]).isdisjoint(',)“"'),
@@ -142,7 +116,49 @@ def _read_labels(lines: list[str]) -> Iterator[_Label]:
             )
 
 
-def _is_small_business(labels: list[_Label], form: str | None) -> bool:
+def roman_part(printed: str) -> str:
+    return {"1": "I", "2": "II"}.get(printed, printed.upper())
+
+
+def opened_part(line: str) -> str | None:
+    """The Part whose heading a line is, of the first two."""
+    found = _PART.fullmatch(line)
+    return roman_part(found[1]) if found else None
+
+
+def _keys_by_part(lines: list[str], labels: list[_Label], form: Form) -> Iterator[list[str]]:
+    """Each label's Items, on a form whose Parts count from 1 again.
+
+    The title decides. Without a known one, the Part that was last named does, or else the Item before.
+    """
+    place = start = 0
+    for label in labels:
+        named = label.part or next(filter(None, map(opened_part, lines[start : label.line][::-1])), None)
+        numbered = form.numbered(label.number + label.letter) or form.numbered(label.number)
+        is_plain = len(label.title) < _PLAIN_TITLE and not _OTHER_REPORT.search(label.title)
+        by_title = [*numbered, *form.order] if is_plain and not _is_in_sentence(lines, label) else numbered
+        fitting = (
+            [item for item in by_title if form.titles[item].match(label.title)]
+            or [item for item in numbered if part_of(item) == named]
+            or [item for item in numbered if form.order[item] >= place]
+            or numbered[-1:]
+        )
+        item = fitting[0] if fitting else ""
+        if item and not _is_in_sentence(lines, label):
+            place, start = form.order[item], label.line
+        others = (f"{part_of(item)}-{number}" for number in label.others)
+        yield [item, *(other for other in others if other in form.order)]
+
+
+def _annual_keys(labels: list[_Label], kind: str | None) -> Iterator[list[str]]:
+    """Each label's Items, as Form 10-K numbers them."""
+    renumbered = _SMALL_BUSINESS if _is_small_business(labels, kind) else {}
+    for label in labels:
+        others = [item for item in label.others if item in ANNUAL.order]
+        yield [_item(label._replace(others=others), renumbered), *others]
+
+
+def _is_small_business(labels: list[_Label], kind: str | None) -> bool:
     """Whether the Items are numbered as on Form 10-KSB.
 
     The titles decide: many filers kept their numbers when they changed from one form to the other.
@@ -151,20 +167,21 @@ def _is_small_business(labels: list[_Label], form: str | None) -> bool:
         (label.number == number) - (label.number == _SMALL_BUSINESS[number])
         for label in labels
         for number in ("6", "7", "8")
-        if TITLE[_SMALL_BUSINESS[number]].match(label.title)
+        if ANNUAL.titles[_SMALL_BUSINESS[number]].match(label.title)
     )
-    return votes + 2 * ("KSB" in (form or "")) > 1
+    return votes + 2 * ("KSB" in (kind or "")) > 1
 
 
 def _item(label: _Label, renumbered: dict[str, str]) -> str:
     """The Form 10-K Item that a label stands for. Its title can correct a mistyped number."""
+    titles, order = ANNUAL.titles, ANNUAL.order
     item = renumbered.get(label.number + label.letter, label.number + label.letter)
-    if item not in TITLE or (label.is_bracketed and not TITLE[item].match(label.title)):
+    if item not in titles or (label.is_bracketed and not titles[item].match(label.title)):
         item = renumbered.get(label.number, label.number)
-    if item not in TITLE or label.others or TITLE[item].match(label.title):
+    if item not in titles or label.others or titles[item].match(label.title):
         return item
-    near = (other for other in _MISTYPED if abs(_ORDER[other] - _ORDER[item]) <= 2)
-    return next((other for other in near if TITLE[other].match(label.title)), item)
+    near = (other for other in _MISTYPED if abs(order[other] - order[item]) <= 2)
+    return next((other for other in near if titles[other].match(label.title)), item)
 
 
 def _is_in_sentence(lines: list[str], label: _Label) -> bool:
@@ -177,13 +194,13 @@ def _is_in_sentence(lines: list[str], label: _Label) -> bool:
     return is_cut or label.is_quoted or bool(_GOES_ON.match(label.title))
 
 
-def find_bare_titles(lines: list[str], start: int = 0, stop: int | None = None) -> list[Heading]:
+def find_bare_titles(lines: list[str], form: Form, start: int = 0, stop: int | None = None) -> list[Heading]:
     """The headings that give an Item's title without the word "Item"."""
     titles = []
     for index, line in enumerate(lines[start:stop], start):
         title = line.lstrip("0123456789. ").rstrip(".:")
         if is_title(title) and prose_follows(lines, index):
-            for item, pattern in TITLE.items():
+            for item, pattern in form.titles.items():
                 if (words := pattern.match(title)) and (
                     len(words[0]) > 15 or len(title) < len(words[0]) + 10
                 ):
@@ -192,18 +209,20 @@ def find_bare_titles(lines: list[str], start: int = 0, stop: int | None = None) 
     return titles
 
 
-def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = False) -> list[Heading]:
+def choose_headings(
+    lines: list[str], labels: list[Heading], form: Form, in_order: bool = False
+) -> list[Heading]:
     """The labels that open their Items: outside any index, and the weightiest run in the form's order."""
     ends = [label.line for label in labels[1:]] + [len(lines)]
     sizes = {
         label: sum(map(len, lines[label.body : end])) + max(len(lines[label.line]) - 2 * _TITLE_LENGTH, 0)
         for label, end in zip(labels, ends, strict=False)
     }
-    listed = _index_entries(sizes)
+    listed = _index_entries(sizes, form)
     candidates = [label for label in labels if label.weight and label not in listed]
     best: dict[int, tuple[int, list[Heading]]] = {-1: (0, [])}  # the last Item's place -> the best run to it
     for label in candidates:
-        place = _ORDER[label.items[0]]
+        place = form.order[label.items[0]]
         score, run = max((entry for last, entry in best.items() if last < place), key=lambda entry: entry[0])
         score += label.weight + (sizes[label] > _BODY)
         if score > best.get(place, (0,))[0]:
@@ -215,24 +234,26 @@ def choose_headings(lines: list[str], labels: list[Heading], in_order: bool = Fa
     return sorted(chosen.values(), key=lambda label: label.line)
 
 
-def add_unlabelled(lines: list[str], headings: list[Heading], labels: list[Heading]) -> list[Heading]:
-    """Add the headings of Item 1, and of others that the index lists, that are only a title."""
+def add_unlabelled(
+    lines: list[str], headings: list[Heading], labels: list[Heading], form: Form
+) -> list[Heading]:
+    """Add the headings of a 10-K's Item 1, and of others that the index lists, that are only a title."""
     listed = {"1"} | {label.items[0] for label in labels if label.items[0] in ("1A", "7", "7A")}
     for item in sorted(listed.difference(*(heading.items for heading in headings))):
-        at = sum(_ORDER[heading.items[0]] < _ORDER[item] for heading in headings)
-        if at < len(headings) and _ORDER[headings[at].items[0]] - _ORDER[item] <= _ORDER["3"]:
-            titles = find_bare_titles(lines, headings[at - 1].body if at else 0, headings[at].line)
+        at = sum(form.order[heading.items[0]] < form.order[item] for heading in headings)
+        if at < len(headings) and form.order[headings[at].items[0]] - form.order[item] <= form.order["3"]:
+            titles = find_bare_titles(lines, form, headings[at - 1].body if at else 0, headings[at].line)
             own = sorted((title for title in titles if item in title.items), key=lambda title: -title.weight)
             headings = [*headings[:at], *own[:1], *headings[at:]]
     return headings
 
 
-def _index_entries(sizes: dict[Heading, int]) -> set[Heading]:
+def _index_entries(sizes: dict[Heading, int], form: Form) -> set[Heading]:
     """The labels of any index: a rising run of them, close together, with page numbers or with no text."""
     runs: list[list[Heading]] = []
     for label in sizes:
         last = runs[-1][-1] if runs else None
-        if last and sizes[last] < _INDEX_GAP and _ORDER[last.items[0]] <= _ORDER[label.items[0]]:
+        if last and sizes[last] < form.index_gap and form.order[last.items[0]] <= form.order[label.items[0]]:
             runs[-1].append(label)
         else:
             runs.append([label])
@@ -241,7 +262,9 @@ def _index_entries(sizes: dict[Heading, int]) -> set[Heading]:
         is_paged = sum(label.paged for label in run) > max(len(run) / 3, 1)
         items = {label.items[0] for label in run}
         empty = items - {label.items[0] for label in run if sizes[label]}
-        is_bare = len(empty) > max(len(items) / 2, 1) and not empty.isdisjoint(("1", "7"))
+        is_bare = len(empty) > max(len(items) / 2, 1) and not empty.isdisjoint(
+            (next(iter(form.order)), form.discussion)
+        )
         if is_paged or is_bare:
             listed.update(run)
     return listed

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise, takewhile
 
+from corecast.filings.forms import ANNUAL, Form
 from corecast.filings.lines import PAGE_NUMBER, has_amount, is_prose, is_row, prose_follows, prose_length
 
 
@@ -77,6 +78,9 @@ _PAGED = re.compile(
 _EXCERPT = re.compile(
     r"condensed|parent|\bdata\b|information|selected|analysis|review|summary|highlights|management", re.I
 )
+_INTERIM = re.compile(
+    r"\(?\b(?:condensed|unaudited|interim)\b[),]? |^selected (?=notes)|^item 2\W+(?=management)", re.I
+)
 _FAR_WORDS = re.compile(r"(?: {4}| \| )[^\d|]*$")
 _PARENT_ONLY = re.compile(r"parent (?:company|only)|condensed financial", re.I)
 _VERB = re.compile(r" (?:is|are|was|were|should|includes?|contains?|appears?) (?!.*\))")
@@ -105,17 +109,27 @@ class Statements:
     kinds: set[Kind]
 
 
-def find_landmarks(lines: list[str], ends: list[int]) -> list[Landmark]:
+def find_landmarks(lines: list[str], ends: list[int], form: Form = ANNUAL) -> list[Landmark]:
     """The headings of the report's parts, in order.
 
     `ends` are the lines known to start something else: Item headings and new documents.
     """
+    if form.is_interim:
+        lines = [_as_annual(line) for line in lines]
     kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
     real = {index: kind for index, kind in kinds.items() if _opens_its_part(lines, index, kinds)}
     listed = {i for at, kind in real.items() if kind is Kind.DISCUSSION for i in _topic_list(lines, at)}
     real = _resolve_note_headings({index: kind for index, kind in real.items() if index not in listed})
     real |= dict.fromkeys([*ends, len(lines)], Kind.END)
     return [Landmark(*mark) for mark in sorted(real.items())]
+
+
+def _as_annual(line: str) -> str:
+    """A 10-Q's heading as a 10-K would word it. There, "condensed" marks an excerpt of the statements."""
+    plain = _INTERIM.sub("", line) if len(line) < _LONGEST else line
+    if not plain.strip():
+        return line
+    return plain[0].upper() + plain[1:] if line[:1].isupper() else plain
 
 
 def _resolve_note_headings(kinds: dict[int, Kind]) -> dict[int, Kind]:

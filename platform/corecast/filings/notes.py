@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from corecast.filings.forms import Form
 from corecast.filings.landmarks import Kind, find_landmarks
 from corecast.filings.lines import has_amount, is_prose, is_title, prose_follows
 
@@ -17,10 +18,10 @@ _AFTER_NOTES = re.compile(r"schedule [IV]+\b|reports? of .{0,40}independent|inde
 _LONGEST_TITLE = 160
 
 
-def find_notes(statements: str) -> list[tuple[str, str]]:
+def find_notes(statements: str, form: Form) -> list[tuple[str, str]]:
     """Each note's title and text. Notes without numbers are cut at their headings."""
     lines = statements.split("\n")
-    start = next((mark.line for mark in find_landmarks(lines, []) if mark.kind is Kind.NOTES), None)
+    start = next((mark.line for mark in find_landmarks(lines, [], form) if mark.kind is Kind.NOTES), None)
     titles = _numbered(lines, start or 0)
     if len(titles) < 3 and start is not None:
         titles = titles if titles and min(titles) - start < 5 else _unnumbered(lines, start + 1)

@@ -24,7 +24,7 @@ def text_pages(source: str) -> list[list[str]]:
 def seems_cut_short(lines: list[str]) -> bool:
     """Whether a plain-text filing looks truncated.
 
-    It has no end mark, but every 10-K is signed, and none stops in the middle of a paragraph.
+    It has no end mark, but every report is signed, and none stops in the middle of a paragraph.
     """
     if not _SIGNED.search(" ".join(lines)):
         return True

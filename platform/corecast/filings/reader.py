@@ -7,14 +7,16 @@ from pathlib import Path
 
 import polars as pl
 
+from corecast.base.errors import CorecastError
 from corecast.filings.arelle_model import arelle_facts, arelle_model, lacks_taxonomy
 from corecast.filings.facts import FactTable
+from corecast.filings.forms import ANNUAL, FORMS, Form, form_of
 from corecast.filings.html_text import html_pages
 from corecast.filings.identity import Identity, find_identity
 from corecast.filings.inline import read_inline
 from corecast.filings.instance import read_instance
+from corecast.filings.item_names import item_key, main_keys
 from corecast.filings.notes import find_notes
-from corecast.filings.outline import MAIN_ITEMS
 from corecast.filings.pages import Text, join_pages
 from corecast.filings.plain_text import seems_cut_short, text_pages
 from corecast.filings.sections import Contents, find_sections
@@ -25,7 +27,7 @@ _COVER_SOURCE = 300_000  # characters of markup that hold any cover page
 
 @dataclass(frozen=True, eq=False)
 class Filing:
-    """A parsed 10-K. Its text and sections are read when they are first asked for."""
+    """A parsed 10-K or 10-Q. Its text and sections are read when they are first asked for."""
 
     identity: Identity
     facts: pl.DataFrame
@@ -38,13 +40,38 @@ class Filing:
 
     @property
     def sections(self) -> dict[str, str]:
-        """Item ("1", "1A", "7", ...) -> text."""
+        """Item -> text. A 10-K's keys are "1", "1A", "7", ...; a 10-Q's are "I-1", "I-2", "II-1A", ..."""
         return self.contents().sections
+
+    @property
+    def discussion(self) -> str | None:
+        """MD&A, on either form. None if it is `missing`."""
+        return self.sections.get(self._form.discussion)
+
+    @property
+    def statements(self) -> str | None:
+        """The financial statements with their notes, on either form. None if they are `missing`."""
+        return self.sections.get(self._form.statements)
+
+    def item(self, name: str) -> str:
+        """The text of an Item, named as a person would: "7", "ii-1a", "Part I, Item 2", "MD&A".
+
+        Raises `CorecastError`, with the reason, if the Item is absent or the name fits two.
+        """
+        form = self._form
+        key = item_key(name, form, [*self.sections, *self.missing])
+        if key in self.sections:
+            return self.sections[key]
+        found = f"Found: {', '.join(self.sections) or 'no Items'}."
+        if key not in form.order and form.numbers_repeat:
+            raise CorecastError(f"A {form.name} has no Item {key}. {main_keys(form)} {found}")
+        reason = self.missing.get(key, "the filing has no such heading").rstrip(".")
+        raise CorecastError(f"Item {key} is missing: {reason}. {found}")
 
     @cached_property
     def notes(self) -> list[tuple[str, str]]:
         """The title and text of each note to the statements."""
-        return find_notes(self.sections.get("8", ""))
+        return find_notes(self.statements or "", self._form)
 
     @property
     def missing(self) -> dict[str, str]:
@@ -55,16 +82,22 @@ class Filing:
     def problems(self) -> list[str]:
         return self.contents().problems
 
+    @property
+    def _form(self) -> Form:
+        return form_of(self.identity.form)
 
-def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
-    """Read a 10-K's main document, full submission or XBRL instance, gzipped or not.
+
+def read_filing(path: str | Path, taxonomy: Path | None = None, *, annual_only: bool = False) -> Filing:
+    """Read a 10-K's or 10-Q's main document, full submission or XBRL instance, gzipped or not.
 
     Arelle reads an instance that `taxonomy` covers: a folder or zip laid out like Arelle's web cache.
+    `annual_only` refuses a 10-Q, like any other form.
     """
-    with opened(path) as submission:
+    forms = _forms(annual_only)
+    with opened(path, forms) as submission:
         table = _through_arelle(Path(path), submission, taxonomy) or _fact_table(submission)
         facts, texts = table.frame(), _Texts(submission)
-        identity = find_identity(Path(path), submission, facts, lambda: texts[submission.main].lines)
+        identity = find_identity(Path(path), submission, facts, lambda: texts[submission.main].lines, forms)
     return Filing(
         identity, facts, partial(texts.contents, identity.form, list(dict.fromkeys(table.problems)))
     )
@@ -74,21 +107,28 @@ def read_facts(path: str | Path) -> pl.DataFrame:
     """`read_filing(path).facts`, which is as quick unless the document has none."""
     with opened(path) as submission:
         facts = _fact_table(submission).frame()
-        _identity(path, submission, facts)  # refuses other forms
+        _identity(path, submission, facts, FORMS)  # refuses other forms
     return facts
 
 
-def identify(path: str | Path) -> Identity:
+def identify(path: str | Path, *, annual_only: bool = False) -> Identity:
     """`read_filing(path).identity`, from the opening of the main document."""
-    with opened(path) as submission:
+    forms = _forms(annual_only)
+    with opened(path, forms) as submission:
         main = _opening(submission.main)
         instances = [exhibit for exhibit in submission.exhibits if exhibit.format == "instance"]
         facts = _fact_table(replace(submission, main=main, exhibits=instances)).frame()
-        return _identity(path, submission, facts)
+        return _identity(path, submission, facts, forms)
 
 
-def _identity(path: str | Path, submission: Submission, facts: pl.DataFrame) -> Identity:
-    return find_identity(Path(path), submission, facts, lambda: _text(_opening(submission.main)).lines)
+def _forms(annual_only: bool) -> tuple[Form, ...]:
+    return (ANNUAL,) if annual_only else FORMS
+
+
+def _identity(
+    path: str | Path, submission: Submission, facts: pl.DataFrame, forms: tuple[Form, ...]
+) -> Identity:
+    return find_identity(Path(path), submission, facts, lambda: _text(_opening(submission.main)).lines, forms)
 
 
 def _opening(document: Document) -> Document:
@@ -145,7 +185,7 @@ class _Texts(dict[Document, Text]):
                 problems.append(
                     "The text seems cut short: it is unsigned, or stops in mid-sentence. Download it again."
                 )
-            only_facts = dict.fromkeys(MAIN_ITEMS, "an XBRL instance holds facts only")
+            only_facts = dict.fromkeys(form_of(form).main_items, "an XBRL instance holds facts only")
             missing = only_facts if main.format == "instance" else found.missing
             self._contents = replace(found, missing=missing, problems=problems)
         return self._contents

@@ -30,7 +30,7 @@ def read_documents(batch: Sequence[ListedDocument], audit: bool, taxonomy: Path 
         key = document[:3]
         subject: dict[str, int | str] = dict(zip(ListedDocument._fields, key, strict=False))
         try:
-            filing = read_filing(document.path, taxonomy)
+            filing = read_filing(document.path, taxonomy, annual_only=True)
             findings = arelle_audit.audit(document.path, taxonomy) if audit else []
         except CorecastError as error:
             problems.append(problem(Code.UNREADABLE_DOCUMENT, str(error), **subject))

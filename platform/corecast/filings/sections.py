@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from corecast.filings.forms import form_of
 from corecast.filings.landmarks import (
     STATEMENTS,
     Kind,
@@ -14,7 +15,7 @@ from corecast.filings.landmarks import (
     find_statements,
 )
 from corecast.filings.lines import has_amount, prose_length
-from corecast.filings.outline import MAIN_ITEMS, outline
+from corecast.filings.outline import outline
 from corecast.filings.pages import Text
 
 _FAR = (
@@ -35,6 +36,7 @@ _READ_BESIDE = re.compile(r"\bread\b[^.]{0,200}?(?:in conjunction|together|along
 _CITES_STATEMENTS = re.compile(
     r"\b(?:statements|notes?)\b[^.]{0,80}?\bpages? F-\d|reference is made to (?:the )?notes?\b", re.I
 )
+_CITES_ANNUAL = re.compile(r"(?:^|(?<=\.))[^.]*(?:annual report|10-K)[^.]*", re.I)
 _STATEMENT = re.compile(
     r"(?:consolidated )?(?:balance sheet|statements? of|(?:income|financial) statement)", re.I
 )
@@ -55,13 +57,21 @@ class Contents:
     problems: list[str]
 
 
-def find_sections(main: Text, exhibits: list[tuple[str, Text]], form: str | None) -> Contents:
-    draft = _Draft(main, exhibits, form)
+def find_sections(main: Text, exhibits: list[tuple[str, Text]], kind: str | None) -> Contents:
+    """Cut a report by the outline of its form. `kind` is EDGAR's type for it."""
+    draft = _Draft(main, exhibits, kind)
+    form = draft.form
     draft.place_statements()
-    draft.place("7", Kind.DISCUSSION)
-    draft.place("1A", Kind.RISKS)
-    draft.place("1", None)
-    absent = {item: "no heading for it was found" for item in MAIN_ITEMS if item not in draft.items}
+    for item, heading in (
+        (form.discussion, Kind.DISCUSSION),
+        (form.risks, Kind.RISKS),
+        (form.business, None),
+    ):
+        if item:
+            draft.place(item, heading)
+    if form.is_interim:
+        draft.tidy()
+    absent = {item: "no heading for it was found" for item in form.main_items if item not in draft.items}
     sections = {item: draft.text(lines) for item, lines in draft.items.items()}
     return Contents("\n".join(draft.lines), sections, absent | draft.missing, draft.problems)
 
@@ -69,24 +79,28 @@ def find_sections(main: Text, exhibits: list[tuple[str, Text]], form: str | None
 class _Draft:
     """The lines of the main document and its exhibits, and which of them each Item has so far."""
 
-    def __init__(self, main: Text, exhibits: list[tuple[str, Text]], form: str | None) -> None:
+    def __init__(self, main: Text, exhibits: list[tuple[str, Text]], kind: str | None) -> None:
+        self.form = form = form_of(kind)
         self.lines = list(main.lines)
-        self.items, self.headings = outline(main, form)
+        self.items, self.headings = outline(main, form, kind)
         self.missing: dict[str, str] = {}
         self.problems: list[str] = []
         self.exhibits: list[int] = []  # the line that names each one
 
-        # Exhibit 13 is the annual report to shareholders. An Exhibit 99 counts only if Item 7 or 8 cites it.
-        cites_99 = re.search(r"exhibit\s+99", self._opening("7")[:_BRIEF] + self._opening("8")[:_BRIEF], re.I)
-        for kind, text in exhibits:
-            if text.lines and (cites_99 or not kind.startswith("EX-99")):
+        # Exhibit 13 is the report to shareholders. Others count only if MD&A or the statements cite them.
+        openings = self._opening(form.discussion)[:_BRIEF] + self._opening(form.statements)[:_BRIEF]
+        uncited = tuple(
+            f"EX-{n}" for n in form.cited_exhibits if not re.search(rf"exhibit\s+{n}", openings, re.I)
+        )
+        for name, text in exhibits:
+            if text.lines and not name.startswith(uncited):
                 self.exhibits.append(len(self.lines))
-                self.lines += [f"[{kind}]", *text.lines]
+                self.lines += [f"[{name}]", *text.lines]
 
-        heading = min(self.items.get("7", []), default=len(main.lines))
-        self.marks = [  # a label above Item 7's heading was passed over, as a row of an index
+        heading = min(self.items.get(form.discussion, []), default=len(main.lines))
+        self.marks = [  # a label above MD&A's heading was passed over, as a row of an index
             mark
-            for mark in find_landmarks(self.lines, self.headings + self.exhibits)
+            for mark in find_landmarks(self.lines, self.headings + self.exhibits, form)
             if not (mark.kind is Kind.DISCUSSION and mark.line < heading and self._is_label(mark.line))
         ]
         self.runs = find_statements(self.lines, self.marks)
@@ -96,40 +110,55 @@ class _Draft:
             self.items[item] = lines[: bisect_right(lines, stop - 1)]
 
     def place_statements(self) -> None:
-        """Give Item 8 the fullest run of statements, unless it has them already."""
+        """Give the statements' Item the fullest run of statements, unless it has them already."""
+        item = self.form.statements
         noted = [run for run in self.runs if Kind.NOTES in run.kinds and self._has_figures(run.lines)]
         best = max(noted or self.runs, key=lambda run: len(run.lines), default=None)
         if best is None:
-            if _POINTS.search(self._opening("8")[:_BRIEF]) and not self._has_balance_sheet(self.items["8"]):
+            if _POINTS.search(self._opening(item)[:_BRIEF]) and not self._has_balance_sheet(self.items[item]):
                 exhibits = self._exhibit_lines()
                 first = next(
                     (line for line in exhibits if _STATEMENT.match(self.lines[line])), len(self.lines)
                 )
-                self._use_exhibit_or_drop("8", [line for line in exhibits if line >= first])
-        elif not any(
-            3 * len(run.lines) > len(best.lines) and self._in_item_8(run) for run in noted or [best]
-        ):
-            earlier = {line for item in ("1", "1A", "6", "7") for line in self.items.get(item, ())}
-            self._move(
-                "8", [run.lines for run in self.runs if run is best or self._belongs(run, best, earlier)]
-            )
+                self._use_exhibit_or_drop(item, [line for line in exhibits if line >= first])
+            return
+        is_placed = any(
+            3 * len(run.lines) > len(best.lines) and self._is_placed(run) for run in noted or [best]
+        )
+        if self.form.is_interim:  # its label may stand between the statements and their notes
+            is_placed = self._has_balance_sheet(self.items.get(item, [])) and (is_placed or not noted)
+        moved = [run for run in noted if self._is_another_registrants(run, best) and not self._is_placed(run)]
+        if not is_placed:
+            prose = (self.form.business, self.form.risks, "6", self.form.discussion)
+            earlier = {line for other in prose if other for line in self.items.get(other, ())}
+            moved = [run for run in self.runs if run is best or self._belongs(run, best, earlier)]
+        if moved:
+            self._move(item, [run.lines for run in moved])
 
     def place(self, item: str, kind: Kind | None) -> None:
-        """Look under a heading of its own for an Item that says little, or an Item 7 with no label."""
+        """Look under a heading of its own for an Item that says little, or an MD&A with no label."""
         own = self.items.get(item, [])
-        if not (self._is_short(item) if own else item == "7"):
+        is_discussion = item == self.form.discussion
+        if not (self._is_short(item) if own else is_discussion):
             return
-        statements = {line for run in self.runs if self._in_item_8(run) for line in run.lines}
+        statements = {line for run in self.runs if self._is_placed(run) for line in run.lines}
         mentions = range(min(self.headings or own), own[-1] + 1) if own else ()  # titles in earlier Items
         parts = find_parts(self.lines, self.marks, kind, statements.union(mentions)) if kind else []
         parts = [part for part in parts if prose_length(self.lines[part.start : part.stop]) > _PART_PROSE]
-        if parts and (item == "7" or self._is_pointer(item)):
+        if parts and (is_discussion or self._is_pointer(item)):
             self._move(item, parts)
         elif own and self._is_pointer(item):
             rest = [line for line in self._exhibit_lines() if line not in statements]
             self._use_exhibit_or_drop(
-                item, rest if item == "7" and any(self.lines[i].endswith(".") for i in rest) else []
+                item, rest if is_discussion and any(self.lines[i].endswith(".") for i in rest) else []
             )
+
+    def tidy(self) -> None:
+        """Put the Items in the form's order, each without the last lines that lead to the next heading."""
+        self.items = {item: list(self.items[item]) for item in self.form.order if self.items.get(item)}
+        for lines in self.items.values():
+            while len(lines) > 1 and self.form.divider.fullmatch(self.lines[lines[-1]]):
+                lines.pop()
 
     def text(self, lines: list[int]) -> str:
         """An Item's text, which names the exhibit where it passes into one."""
@@ -150,7 +179,7 @@ class _Draft:
         length = sum(len(self.lines[line]) for line in self.items[item])
         return (
             length < _LONGEST_POINTER and self._amount_count(item) < _MANY_AMOUNTS
-            if item == "7"
+            if item == self.form.discussion
             else length < _BRIEF
         )
 
@@ -160,12 +189,17 @@ class _Draft:
         Length alone is no test. Advice to read the Item beside the statements is no pointer either.
         """
         text = _READ_BESIDE.sub("", self._opening(item))
+        if self.form.is_interim:  # it cites the annual report for background, never for its own text
+            text = _CITES_ANNUAL.sub(lambda found: " " * len(found[0]), text)
         if len(text) > _BRIEF:
             text = _CITES_STATEMENTS.sub(lambda found: " " * len(found[0]), text)
         if _POINTS_FAR.search(text):
             return self._amount_count(item) < _MANY_AMOUNTS / 2
         return (
-            item == "7" and len(text) < _BRIEF and not self._amount_count(item) and bool(_POINTS.search(text))
+            item == self.form.discussion
+            and len(text) < _BRIEF
+            and not self._amount_count(item)
+            and bool(_POINTS.search(text))
         )
 
     def _has_figures(self, lines: Iterable[int]) -> bool:
@@ -176,11 +210,18 @@ class _Draft:
             line for line in lines if re.search("total (?:assets|liab)", self.lines[line], re.I)
         )
 
-    def _in_item_8(self, run: Statements) -> bool:
-        return 2 * len(set(self.items.get("8", ())).intersection(run.lines)) > len(run.lines)
+    def _is_placed(self, run: Statements) -> bool:
+        return 2 * len(set(self.items.get(self.form.statements, ())).intersection(run.lines)) > len(run.lines)
+
+    def _is_another_registrants(self, run: Statements, best: Statements) -> bool:
+        """Whether a run is a full set of statements in a 10-Q, which has them only for its registrants."""
+        is_alongside = self._document(run.lines.start) == self._document(best.lines.start)
+        return self.form.is_interim and is_alongside and run.kinds >= STATEMENTS
 
     def _belongs(self, run: Statements, best: Statements, earlier: set[int]) -> bool:
         """Whether a run goes with the best one: another registrant's statements, or its own set apart."""
+        if self._is_another_registrants(run, best):
+            return True
         if Kind.NOTES in run.kinds:
             is_alongside = self._document(run.lines.start) == self._document(best.lines.start)
             return is_alongside and run.lines.start not in earlier and self._has_figures(run.lines)
@@ -192,7 +233,7 @@ class _Draft:
     def _move(self, item: str, parts: list[range]) -> None:
         moved = {line for part in parts for line in part}
         for other, lines in self.items.items():
-            if self.headings and other != item and (other, item) != ("7", "1A"):
+            if self.headings and other != item and (other, item) != (self.form.discussion, self.form.risks):
                 self.items[other] = [line for line in lines if line not in moved]
         self.items[item] = list(dict.fromkeys(self.items.get(item, []) + sorted(moved)))
 

@@ -1,4 +1,4 @@
-"""From a file to the documents in it that make up the annual report."""
+"""From a file to the documents in it that make up the report."""
 
 import gzip
 import re
@@ -14,12 +14,12 @@ import ftfy.bad_codecs  # noqa: F401  (registers the Windows-1252 codec that bro
 from bs4.dammit import UnicodeDammit
 
 from corecast.base.errors import CorecastError
+from corecast.filings.forms import FORMS, Form, form_of
 
 MAX_BYTES = 500_000_000  # unpacked
 _OPENING = 5_000  # characters that tell what kind of file or document this is
 
 _TRUNCATED = "it is cut short. Download it again."
-NEXT_STEP = "Give a 10-K's HTML or text document, its full submission (.txt) or its XBRL instance."
 
 _ERROR_PAGE = re.compile(
     r"<title>\s*(?:SEC\.gov\s*\||[45]\d\d\b|Access Denied|EDGAR Search|Inline XBRL Viewer)|<Error>\s*<Code>",
@@ -28,11 +28,14 @@ _ERROR_PAGE = re.compile(
 _HTML = re.compile(r"<(?:html|body|div|p|font|span|br|tr|td|ul|h[1-6]|!doctype html)[\s/>]", re.I)
 _INSTANCE = re.compile(r"<(?:[\w-]+:)?xbrl\s")
 _SGML = re.compile(r"<((?:SEC|IMS)-DOCUMENT)>|<(?:SEC|IMS)-HEADER>|<SUBMISSION>|<DOCUMENT>")
-_KEPT_TYPES = ("10-K", "EX-13", "EX-99", "EX-101")
 _SCHEMAS = {f"EX-101.{kind}" for kind in ("SCH", "CAL", "DEF", "LAB", "PRE", "REF")}
 _BINARY = ("<PDF>", "begin 644")
 _DOCUMENT = re.compile(r"<DOCUMENT>\s*<TYPE>[ \t]*([^\s<]*)")
 _WRAPPED = re.compile(r"\s*<(?:XBRL|XML)>\s*")
+
+
+class WrongKind(CorecastError):
+    """A file that is not a report on a form that was asked for. `opened` adds what to give instead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +59,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Submission:
-    """The parts of an EDGAR submission that make up the annual report."""
+    """The parts of an EDGAR submission that make up the report."""
 
     header: str  # the SGML header; empty for a lone document
     main: Document
@@ -70,10 +73,16 @@ class Submission:
 
 
 @contextmanager
-def opened(path: str | Path) -> Iterator[Submission]:
+def opened(path: str | Path, forms: tuple[Form, ...] = FORMS) -> Iterator[Submission]:
     """Open a lone document or a full submission. An error raised while it is open gets the file's name."""
     try:
         yield _load(Path(path))
+    except WrongKind as error:
+        wanted = " or ".join(f"{form.name}'s" for form in forms)
+        raise CorecastError(
+            f"Cannot read {path}: {error} "
+            f"Give a {wanted} HTML or text document, its full submission (.txt) or its XBRL instance."
+        ) from None
     except CorecastError as error:
         raise CorecastError(f"Cannot read {path}: {error}") from None
 
@@ -92,7 +101,7 @@ def _load(path: Path) -> Submission:
         raise CorecastError(_TRUNCATED)
     main, *others = documents
     if main.source.startswith(_BINARY):
-        raise CorecastError(f"its main document is a PDF or another binary file. {NEXT_STEP}")
+        raise WrongKind("its main document is a PDF or another binary file.")
     others = [other for other in others if not other.source.startswith(_BINARY)]
     schemas = {other.name: other.source for other in others if other.type in _SCHEMAS and other.name}
     exhibits = [other for other in others if other.type not in _SCHEMAS]
@@ -115,9 +124,9 @@ def _read_bytes(path: Path) -> bytes:
         raise CorecastError(f"{str(error.strerror).lower()}. Check the path.") from None
     _refuse_size(len(data))
     if data.startswith(b"%PDF"):
-        raise CorecastError(f"it is a PDF. {NEXT_STEP}")
+        raise WrongKind("it is a PDF.")
     if b"\0" in data[:_OPENING]:
-        raise CorecastError(f"it is a binary file. {NEXT_STEP}")
+        raise WrongKind("it is a binary file.")
     if not data or data.isspace():
         raise CorecastError("it is empty. Download it again.")
     return data
@@ -137,13 +146,17 @@ def _closes(source: str, tag: str) -> bool:
 def _documents(source: str) -> Iterator[Document]:
     """The main document, and the others that are of use."""
     end = 0
+    kept: tuple[str, ...] = ()
     while opening := _DOCUMENT.search(source, end):
         is_main, kind = end == 0, opening[1].upper()
+        if is_main:
+            form = form_of(kind)
+            kept = (form.name, *(f"EX-{number}" for number in ("13", "101", *form.cited_exhibits)))
         end = source.find("</DOCUMENT>", opening.end())
         if end < 0:
             raise CorecastError(_TRUNCATED)
         start = source.find("<TEXT>", opening.end(), end)
-        if start > 0 and (is_main or kind.startswith(_KEPT_TYPES)):
+        if start > 0 and (is_main or kind.startswith(kept)):
             body = source[start + len("<TEXT>") : end].rstrip().removesuffix("</TEXT>").strip("\r\n")
             if wrapper := _WRAPPED.match(body):
                 body = body[wrapper.end() : body.rfind("</")]

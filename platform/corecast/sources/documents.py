@@ -163,7 +163,7 @@ def _from_edgar(
 
 def _lacks_items(path: Path) -> bool:
     try:
-        return not {"7", "8"} <= set(filings.read_filing(path).sections)
+        return not {"7", "8"} <= set(filings.read_filing(path, annual_only=True).sections)
     except CorecastError:
         return True
 
@@ -226,7 +226,7 @@ def _in_folder(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row
 
 def _identify(path: Path) -> Row:
     try:
-        return asdict(filings.identify(path))
+        return asdict(filings.identify(path, annual_only=True))
     except CorecastError as error:
         return {"problem": (Code.UNREADABLE_DOCUMENT, str(error))}
 

@@ -248,5 +248,5 @@ def _decode(path: Path, shape: type[Shape]) -> Shape:
 
 
 def _check_filing(path: Path) -> None:
-    if not filings.identify(path).form:
+    if not filings.identify(path, annual_only=True).form:
         raise CorecastError("it does not say that it is a 10-K.")

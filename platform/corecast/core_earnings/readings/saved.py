@@ -76,4 +76,4 @@ def load(path: Path) -> Reading:
 
 @lru_cache(maxsize=16)
 def _read(path: Path, stamp: object) -> Filing:
-    return read_filing(path)
+    return read_filing(path, annual_only=True)
