@@ -89,7 +89,9 @@ def assert_right(filing, items=WORDS):
     everything = [word for words in WORDS.values() for word in words]
     for item in items:
         assert [word for word in everything if word in filing.sections[item]] == WORDS[item], item
-        assert not re.search("(?i)signatures|part i", filing.sections[item].partition("\n")[2]), item
+        assert not re.search(r"(?i)signatures|part i|item \d.*$", filing.sections[item].partition("\n")[2]), (
+            item
+        )
     assert (filing.statements, filing.discussion) == (filing.sections["I-1"], filing.sections["I-2"])
     assert [title for title, _ in filing.notes] == ["1. Basis of Presentation", "2. Contingencies", "3. Debt"]
     assert not filing.missing and not filing.problems
@@ -118,6 +120,9 @@ LAYOUTS = {
     "wrong numbers": report({"I-2": f"Item 7. {MDA}", "II-6": "Item 5. Exhibits"}),
     "no Item 1": report({"I-1": None}, front=CONTENTS),
     "no Item 1 and no Parts": report({"I-1": None}, parts={}),
+    "no Item 1, and a list of the notes": report(
+        {"I-1": None}, {"I-1": [*tables(), NOTES[0], table(*[("Note", 7)] * 9), "Our Business", *NOTES[1:]]}
+    ),
     "Item 1 above the notes": report({"I-1": None}, {"I-1": [*tables(), LABELS["I-1"], *NOTES]}),
     "a bare title for MD&A": report({"I-2": MDA}, front=CONTENTS),
     "labels only in Part II": report({item: TITLES[item] for item in list(TITLES)[:4]}),
@@ -133,6 +138,7 @@ LAYOUTS = {
         {"I-2": [prose("Margins"), "Item 8. Financial Statements of our Form 10-K has more.", prose("Sand")]},
     ),
     "running headers": report(bodies={"I-2": [prose("Margins"), "Part I", "Item 3, 4"]}),
+    "a heading in the running header": report(bodies={"I-1": [*BODIES["I-1"], LABELS["I-2"].upper()]}),
 }
 
 
@@ -141,6 +147,12 @@ def test_each_layout_gives_the_same_items(make, layout):
     filing = make.read(make.html(*LAYOUTS[layout]))
     assert list(filing.sections) == list(TITLES)
     assert_right(filing)
+
+
+def test_a_part_with_its_own_contents_keeps_its_short_items(make):
+    listed = [LABELS[item] for item in list(TITLES)[4:]]
+    bodies = {"I-4": [prose("Checks"), "Part II", *listed], "II-1": ["Suits."], "II-1A": ["Floods."]}
+    assert_right(make.read(make.html(*report(bodies=bodies))))
 
 
 def own_pages(heading):

@@ -1,6 +1,7 @@
 import csv
 import zipfile
 
+import polars as pl
 import pytest
 
 from corecast.base.errors import CorecastError
@@ -9,6 +10,7 @@ from shared_data import DATA, needs_real_data
 
 pytestmark = needs_real_data
 FILINGS = DATA / "filings"
+RECENT = DATA / "recent_filings"
 TAXONOMY = DATA / "taxonomy" / "web-cache.zip"
 
 
@@ -40,6 +42,32 @@ def test_every_filing_is_found_read_and_identified(manifest):
             assert any(f" {figure}" in filing.sections["8"].replace("$", "") for figure in printed), row[
                 "file"
             ]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("320193-2026-06-27", "the usual"),
+        ("1065280-2025-06-30", "no Item 1"),
+        ("40545-2023-06-30", "MD&A first, with an index"),
+        ("1126956-2023-12-31", "three registrants"),
+        ("1141391-2023-06-30", "contents for each Part"),
+    ],
+)
+def test_a_10q_gives_its_statements_and_discussion(name, layout):
+    if not (path := RECENT / f"{name}.htm.gz").exists():
+        pytest.skip("the real 10-Qs are absent")
+    filing = read_filing(path)
+    who = identify(path)
+    assert (who, who.form, f"{who.cik}-{who.period_end}") == (filing.identity, "10-Q", name)
+    assert not filing.missing and not filing.problems and len(filing.notes) >= 10
+    totals = filing.facts.filter(pl.col("dimensions").is_null(), period_end=who.period_end)
+    for concept in ("^us-gaap:Assets$", "^us-gaap:(NetIncomeLoss|ProfitLoss)$"):
+        value = abs(totals.filter(pl.col("concept").str.contains(concept))["value"][0])
+        printed = (f"{value / 1e3:,.0f}", f"{value / 1e6:,.0f}", f"{value / 1e6:,.1f}")
+        assert any(figure in filing.statements for figure in printed), concept
+    assert "liquidity" in filing.discussion.lower() and filing.notes[0][1] not in filing.discussion
+    assert all("\n" in filing.sections[item] for item in ("I-4", "II-1", "II-6"))
 
 
 def test_the_short_cuts_agree_with_the_full_read(manifest):

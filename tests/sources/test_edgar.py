@@ -107,7 +107,8 @@ def test_no_network_is_named(new_edgar):
 
 
 @pytest.mark.parametrize(
-    "page", [b"<html><body>Please sign in to the hotel's network</body></html>", b"", b"%PDF-1.4"]
+    "page",
+    [b"<html><body>Please sign in to the hotel's network</body></html>", b"", b"%PDF-1.4", b"FORM 10-Q"],
 )
 def test_an_error_page_never_enters_the_cache(server, new_edgar, tmp_path, page):
     edgar = new_edgar()

@@ -127,7 +127,7 @@ QUARTERLY = Form(
     divider=re.compile(
         r"[\s|]*+(?:(?=\w)(?:part (?:i+|[12]))?\W*+(?:(?:other|financial) information)?"
         r"\W*+(?:unaudited|continued)?\W*+|table of contents"
-        r"|item \d[\d, a]*|item \da?\. [a-z ]{5,70}"  # the next Item's running headers
+        r"|item \d[\d, a]*|item \da?\. [a-z ,'’]{5,100}"  # the next Item's running headers
         r"|management\W*s discussion and analysis[a-z ]{0,55}"
         r"|(?:of )?financial condition and results of operations)",
         re.I,

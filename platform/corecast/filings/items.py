@@ -225,6 +225,7 @@ def choose_headings(
         place = form.order[label.items[0]]
         score, run = max((entry for last, entry in best.items() if last < place), key=lambda entry: entry[0])
         score += label.weight + (sizes[label] > _BODY)
+        score += form.is_interim and sizes[label] > 0  # a 10-Q's Item is often one short sentence
         if score > best.get(place, (0,))[0]:
             best[place] = (score, [*run, label])
     chosen = {label.items[0]: label for label in max(best.values(), key=lambda entry: entry[0])[1]}

@@ -118,6 +118,8 @@ def find_landmarks(lines: list[str], ends: list[int], form: Form = ANNUAL) -> li
         lines = [_as_annual(line) for line in lines]
     kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
     real = {index: kind for index, kind in kinds.items() if _opens_its_part(lines, index, kinds)}
+    if form.is_interim:
+        real = dict(sorted((real | _notes_after_statements(lines, kinds, real)).items()))
     listed = {i for at, kind in real.items() if kind is Kind.DISCUSSION for i in _topic_list(lines, at)}
     real = _resolve_note_headings({index: kind for index, kind in real.items() if index not in listed})
     real |= dict.fromkeys([*ends, len(lines)], Kind.END)
@@ -130,6 +132,20 @@ def _as_annual(line: str) -> str:
     if not plain.strip():
         return line
     return plain[0].upper() + plain[1:] if line[:1].isupper() else plain
+
+
+def _notes_after_statements(
+    lines: list[str], kinds: dict[int, Kind], real: dict[int, Kind]
+) -> dict[int, Kind]:
+    """The notes' headings that follow a statement. A list of the notes may delay the prose."""
+    found: dict[int, Kind] = {}
+    previous: Kind | None = None
+    for index, kind in kinds.items():
+        line = lines[index]
+        if kind is Kind.NOTES and previous in STATEMENTS and not (is_row(line) or _VERB.search(line)):
+            found[index] = previous = kind
+        previous = real.get(index, previous)
+    return found
 
 
 def _resolve_note_headings(kinds: dict[int, Kind]) -> dict[int, Kind]:
