@@ -1,4 +1,7 @@
-"""Compare our numeric facts with Arelle's and with the SEC's companyfacts: `check_facts.py [arelle|sec]`."""
+"""Compare our numeric facts with Arelle's and with the SEC's companyfacts.
+
+`check_facts.py [arelle|sec|10-Q]` makes one of the three comparisons, and by default all.
+"""
 
 import json
 import sys
@@ -7,7 +10,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corpus import DATA, FILINGS, manifest
+from corpus import DATA, FILINGS, manifest, quarterlies
 
 from corecast.filings import read_facts
 from corecast.filings.arelle_audit import disagreements
@@ -17,7 +20,7 @@ from corecast.filings.submission import opened
 TAXONOMY = DATA / "taxonomy" / "web-cache.zip"
 
 
-def against_arelle(paths: list[Path]) -> None:
+def against_arelle(paths: list[Path], group: str) -> None:
     tally: Counter[str] = Counter()
     for path in paths:
         with opened(path) as submission:
@@ -32,7 +35,7 @@ def against_arelle(paths: list[Path]) -> None:
         tally.update(filings=1, facts=theirs["unit"].count(), differences=len(differences))
         for difference in differences:
             print(path.name, difference)
-    print("Arelle:", dict(tally))
+    print(f"Arelle, {group}:", dict(tally))
 
 
 def against_companyfacts(rows: list[dict[str, str]]) -> None:
@@ -85,8 +88,12 @@ def file_sets(folder: Path) -> list[Path]:
 
 if __name__ == "__main__":
     tagged = manifest("inline", "instance", "sgml")
-    if "arelle" not in sys.argv:
+    asked = sys.argv[1:] or ["sec", "arelle", "10-Q"]
+    if "sec" in asked:
         against_companyfacts(tagged)
-    if "sec" not in sys.argv:
+    if "arelle" in asked:
         with TemporaryDirectory() as folder:
-            against_arelle([FILINGS / row["file"] for row in tagged] + file_sets(Path(folder)))
+            against_arelle([FILINGS / row["file"] for row in tagged] + file_sets(Path(folder)), "10-Ks")
+    if "10-Q" in asked:
+        for group, paths in quarterlies().items():
+            against_arelle(paths, f"10-Qs, {group}")

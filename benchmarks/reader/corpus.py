@@ -10,6 +10,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 DATA = Path(os.environ.get("CORECAST_TEST_DATA", HERE.parents[2] / "shared")) / "data"
 FILINGS = DATA / "filings"
+RECENT = DATA / "recent_filings"
 PEERS = ("doc2dict==0.7.1", "secxbrl==0.1.5", "edgartools==6.6.0", "selectolax<0.4")
 
 
@@ -18,6 +19,16 @@ def manifest(*kinds: str) -> list[dict[str, str]]:
         raise SystemExit(f"No filings in {FILINGS}. Set CORECAST_TEST_DATA to the folder that holds data/.")
     with (FILINGS / "manifest.csv").open(encoding="utf-8") as file:
         return [row for row in csv.DictReader(file) if row["kind"] in kinds]
+
+
+def quarterlies() -> dict[str, list[Path]]:
+    """The 10-Qs, in two groups: every third one of the manifest is held back from tuning."""
+    if not RECENT.is_dir():
+        raise SystemExit(f"No filings in {RECENT}. Set CORECAST_TEST_DATA to the folder that holds data/.")
+    with (RECENT / "manifest.csv").open(encoding="utf-8") as file:
+        paths = [RECENT / row["file"] for row in csv.DictReader(file) if row["form"].startswith("10-Q")]
+    held_back = paths[2::3]
+    return {"development": [path for path in paths if path not in held_back], "held back": held_back}
 
 
 class Peers:
