@@ -211,6 +211,12 @@ def test_a_column_that_is_newer_than_the_file_reads_as_null_and_is_added_with_no
     assert warehouse.query("FROM filings").select("form", "mine").unique().rows() == [(None, 7)]
 
 
+def test_a_stored_problem_takes_its_codes_present_severity(warehouse):
+    with warehouse.transaction() as connection:
+        connection.execute("INSERT INTO problems (code, severity) VALUES ('download_failed', 'info')")
+    assert warehouse.create()["problems"]["severity"].to_list() == ["error"]
+
+
 def test_a_new_column_makes_every_unit_stale(warehouse):
     wider = replace(FILINGS, columns={**FILINGS.columns, "pages": integer("How long it is")})
     reworded = replace(FILINGS, description="Other words")

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import cast
 
 import dagster as dg
 
 from corecast.home.tables import CHECKS, TABLES
 from corecast.store.checks import Check, broken_keys
 from corecast.store.codes import Severity
+from corecast.store.ledger import expire
 from corecast.store.schema import Table
 from corecast.store.warehouse import Warehouse
 from corecast_resources.metadata import problem_counts
 
 Runner = Callable[[Warehouse], dg.AssetCheckResult]
+YEARS = "their fiscal years"
 WARN, ERROR = dg.AssetCheckSeverity.WARN, dg.AssetCheckSeverity.ERROR
 
 
@@ -28,11 +31,18 @@ def checks_of(assets: dg.AssetsDefinition) -> dg.AssetChecksDefinition:
     def run_checks(
         context: dg.AssetCheckExecutionContext, warehouse: dg.ResourceParam[Warehouse]
     ) -> Iterator[dg.AssetCheckResult]:
-        for key, (_, run) in found.items():
+        for key, (spec, run) in found.items():
             if key in context.selected_asset_check_keys:
-                yield run(warehouse)._replace(asset_key=key.asset_key, check_name=key.name)
+                result = run(warehouse)
+                if spec.blocking and not result.passed:  # or the ledger would keep the faulty rows for ever
+                    expire(warehouse, [each.path[-1] for each in assets.keys], _failed_years(result))
+                yield result._replace(asset_key=key.asset_key, check_name=key.name)
 
     return run_checks
+
+
+def _failed_years(result: dg.AssetCheckResult) -> list[int]:
+    return cast(list[int], result.metadata[YEARS].value) if YEARS in result.metadata else []
 
 
 def _checks(table: Table) -> Iterator[tuple[dg.AssetCheckSpec, Runner]]:
@@ -65,7 +75,7 @@ def _no_errors(table: Table, warehouse: Warehouse) -> dg.AssetCheckResult:
 
 def _declared(check: Check, warehouse: Warehouse) -> dg.AssetCheckResult:
     verdict = check.run(warehouse)
-    years = {"their fiscal years": ", ".join(map(str, verdict.years))} if verdict.years else {}
+    years = {YEARS: verdict.years} if verdict.years else {}
     return dg.AssetCheckResult(
         passed=verdict.passed,
         severity=ERROR if check.blocking else WARN,

@@ -12,6 +12,7 @@ from corecast.forecasting import plugin
 from corecast.home.tables import TABLES
 from corecast.settings import load
 from corecast.slices import Slice
+from corecast.store.tables import LEDGER
 from corecast_app import automation
 from corecast_app.jobs import build_tables, read_filings, refresh_sources, score_auc, simulate
 from corecast_assets import (
@@ -94,6 +95,8 @@ def _check_inputs(asset: dg.AssetsDefinition, keys: Collection[dg.AssetKey]) -> 
         takes = f"The asset {asset.node_def.name} takes {key.to_user_string()}"
         if key not in keys:
             raise CorecastError(f"{takes}, which is no asset. Check the spelling, and the list ASSETS.")
+        if key.path == [LEDGER.name]:
+            raise CorecastError(f"{takes}, which follows every other asset. Read it with `corecast.open`.")
         is_readable = kind.is_nothing or kind.typing_type in (Any, pl.DataFrame, Slice)
         if key.to_user_string() in TABLES and not is_readable:
             raise CorecastError(f"{takes} as another type. Annotate it as polars' DataFrame, or as Slice.")

@@ -24,12 +24,12 @@ def launch(settings: Settings, selection: str | None = None, order: Order | None
     """Refresh the sources, and then build the tables."""
     warehouse = HomeWarehouse(settings.home).create()
 
-    def has_work() -> bool:
-        return bool(selection or order) or RunLedger(warehouse).is_stale(build_inputs(settings, warehouse))
-
-    if Sources(settings).online or has_work():
+    ledger, inputs = RunLedger(warehouse), build_inputs(settings, warehouse)
+    if selection or Sources(settings).online or ledger.is_stale(inputs, "sources"):
         _execute("refresh_sources", settings, selection)
-    if not has_work():
+        if not selection:
+            ledger.record(sources=(inputs := build_inputs(settings, warehouse)))
+    if not (selection or order or ledger.is_stale(inputs)):
         log.info("Nothing has changed since the last run.")
         return
     made = _execute("build_tables", settings, selection, order)
@@ -75,7 +75,7 @@ def _execute(
             raise CorecastError("The run was stopped. Run it again to carry on from here.") from None
         except DagsterAssetCheckFailedError as error:
             raise CorecastError(
-                f"{error} Was the table edited? Move the warehouse away to rebuild it."
+                f"{error} Was the table edited? Run again, to rebuild the rows that failed."
             ) from None
     return [event.materialization for event in result.get_asset_materialization_events()]
 

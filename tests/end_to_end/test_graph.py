@@ -153,13 +153,22 @@ def test_work_that_is_skipped_does_not_show_as_done(home):
     assert made(together, "companies") and not made(together, "return_simulations")
 
 
-def test_a_failed_check_stays_failed_in_a_run_of_another_year(home):
+def test_a_failed_check_stays_failed_until_its_own_year_is_run(home):
     with duckdb.connect(home / "corecast.duckdb") as connection:
         connection.execute("UPDATE core_earnings SET core_earnings = 0 WHERE fiscal_year = 2018")
     result = launch(home, "core_earnings", "earnings_forecasts", partition_key="2016", raise_on_error=False)
     (failed,) = (check for check in result.get_asset_check_evaluations() if not check.passed)
-    assert (failed.check_name, failed.metadata["their fiscal years"].value) == ("bridge", "2018")
+    assert (failed.check_name, failed.metadata["their fiscal years"].value) == ("bridge", [2018])
     assert not made(result, "earnings_forecasts")
+    assert launch(home, "core_earnings", partition_key="2018").success
+
+
+def test_a_build_alone_does_not_vouch_for_the_sources(home):
+    companies = load(home).companies
+    companies.write_text(companies.read_text("utf-8").replace("SIM2,", "NEW2,"), "utf-8")
+    launch(home)
+    command("run", "--home", home)
+    assert "NEW2" in corecast.open(home)["companies"]["ticker"]
 
 
 def test_new_words_and_a_new_line_refit_nothing(built, home, tmp_path):

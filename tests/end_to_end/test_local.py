@@ -160,6 +160,7 @@ def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(home, tmp_pat
     ("source", "message"),
     [
         ("ASSETS = dg.asset(name='mine')(lambda: None)", "must be a list"),
+        ("ASSETS = [dg.asset(name='mine')(lambda ledger: None)]", "follows every other asset"),
         ("ASSETS = [print]", "under `@dagster.asset`"),
         ("ASSETS = [dg.asset(name='mine')(lambda fundamentls: None)]", "fundamentls"),
         ("ASSETS = [dg.asset(name='mine', deps=['price'])(lambda: None)]", "price, which is no asset"),

@@ -316,3 +316,11 @@ def test_no_look_ahead_fails_when_the_split_leaks(rows, tmp_path, monkeypatch, d
     made = walk(warehouse, EARNINGS_FORECASTS, rows, {"hvz": LEVELS["hvz"]})
     verdict = no_look_ahead(EARNINGS_FORECASTS).run(warehouse)
     assert (verdict.failed, verdict.checked) == (made.height * bool(days), made.height)
+
+
+def test_no_look_ahead_fails_when_outcomes_are_dated_too_early(rows, tmp_path):
+    warehouse = HomeWarehouse(tmp_path).create()
+    walk(
+        warehouse, EARNINGS_FORECASTS, rows.with_columns(outcome_known_at="known_at"), {"hvz": LEVELS["hvz"]}
+    )
+    assert not no_look_ahead(EARNINGS_FORECASTS).run(warehouse).passed

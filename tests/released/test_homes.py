@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import duckdb
-import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -46,7 +45,8 @@ def assert_holds(home, stored, names):
 def test_every_table_reads_as_it_was_and_the_file_is_untouched(home):
     stored, before = as_stored(home), (home / "corecast.duckdb").read_bytes()
     assert_holds(home, stored, stored)
-    assert "grounded method" in command("show", 1, "--home", home)
+    printed = command("show", 1, "--home", home)
+    assert "grounded method" in printed and "(no interval)" in printed
     command("report", "--home", home)
     command("export", "problems", "--to", home / "problems.csv", "--home", home)
     assert (home / "corecast.duckdb").read_bytes() == before
@@ -61,4 +61,4 @@ def test_a_run_asks_for_nothing_again_and_loses_nothing(home):
     assert_holds(home, stored, KEPT)
     problems = corecast.open(home)["problems"]
     assert problems["code"].null_count() == 0
-    assert problems.filter(pl.col("cik").ne_missing(3), severity="error").is_empty()
+    assert "error" not in problems["severity"] and set(problems.filter(code="missing_file")["cik"]) == {3}

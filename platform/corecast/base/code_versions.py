@@ -12,10 +12,17 @@ from typing import NamedTuple
 
 PACKAGES = ("corecast", "corecast_assets")
 # The libraries whose version can move a figure, by the name under which each is imported
-LIBRARIES = {"sklearn": "scikit-learn", "arelle": "arelle-release"} | {
-    name: name
-    for name in ("jax", "lightgbm", "numpy", "polars", "pymc", "scipy", "selectolax", "statsmodels")
+LIBRARIES = {
+    **{name: name for name in ("jax", "lightgbm", "numpy", "optax", "polars", "pymc", "pytensor", "scipy")},
+    **{name: name for name in ("ftfy", "lxml", "msgspec", "selectolax", "statsmodels")},
+    **{
+        "arelle": "arelle-release",
+        "bs4": "beautifulsoup4",
+        "sklearn": "scikit-learn",
+        "text_to_num": "text2num",
+    },
 }
+SOURCE_SUFFIXES = (".py", ".html", ".css", ".js", ".md")
 # These modules compute no figure. Settings and tables' columns enter a fingerprint as values.
 PLUMBING = re.compile(
     r"corecast\.(store\..*|slices|.*\.(settings|tables)|base\.(code_versions|files|fingerprints|progress|workers))"
@@ -50,7 +57,8 @@ def code_version(module: str) -> str:
 @cache
 def release_version() -> str:
     """A digest of every file of the code and of all the libraries. It takes no parsing, so it is quick."""
-    files = (path for package in PACKAGES for path in sorted(_folder(package).rglob("*.py")))
+    paths = (path for package in PACKAGES for path in sorted(_folder(package).rglob("*")))
+    files = (path for path in paths if path.suffix in SOURCE_SUFFIXES)
     return digest(*(_installed(name).encode() for name in LIBRARIES), *map(Path.read_bytes, files))
 
 

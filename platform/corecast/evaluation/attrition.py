@@ -25,7 +25,7 @@ class SampleFilter(NamedTuple):
     explained_by: tuple[str, ...] = ()  # the assets whose problems give the detail
 
 
-STEPS = [
+FILTERS = [
     SampleFilter("All companies, and their years with a 10-K", pl.lit(True)),
     SampleFilter(
         "The company has no 10-K, or its file could not be read",
@@ -47,7 +47,7 @@ STEPS = [
     SampleFilter(f"Before the test years, which start in {FIRST_TEST_YEAR}", pl.col("tested")),
 ]
 REASON = pl.col("step").replace_strict(
-    {number: step.reason for number, step in enumerate(STEPS)}, return_dtype=pl.String
+    {number: step.reason for number, step in enumerate(FILTERS)}, return_dtype=pl.String
 )
 
 
@@ -85,14 +85,16 @@ def sample(
     )
     for name, reached in {"forecast": made, "scored": scored, "tested": tested}.items():
         rows = rows.join(reached.select(*ROW, pl.lit(True).alias(name)), on=ROW, how="left")
-    first_failed = pl.coalesce(pl.when(~step.stays.fill_null(False)).then(n) for n, step in enumerate(STEPS))
+    first_failed = pl.coalesce(
+        pl.when(~step.stays.fill_null(False)).then(n) for n, step in enumerate(FILTERS)
+    )
     rows = rows.select(*ROW, step=first_failed).with_columns(reason=REASON)
     return rows.join(_details(rows, problems), on=ROW, how="left", nulls_equal=True)
 
 
 def _details(rows: pl.DataFrame, problems: pl.DataFrame) -> pl.DataFrame:
     explains = pl.DataFrame(
-        [(n, asset) for n, step in enumerate(STEPS) for asset in step.explained_by],
+        [(n, asset) for n, step in enumerate(FILTERS) for asset in step.explained_by],
         {"step": pl.Int32, "asset": pl.String},
         orient="row",
     )
@@ -117,7 +119,7 @@ def attrition(rows: pl.DataFrame) -> pl.DataFrame:
         "remaining": (dated & stays).sum(),
         "companies": pl.col("cik").filter(stays).n_unique(),
     }
-    steps = pl.DataFrame({"step": range(len(STEPS))})
+    steps = pl.DataFrame({"step": range(len(FILTERS))})
     rows = rows.select(*ROW, left_at="step").join(steps, how="cross")
     overall = rows.group_by("target", "step").agg(**counts)
     yearly = rows.filter(dated).group_by("target", "fiscal_year", "step").agg(**counts)

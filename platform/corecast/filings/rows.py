@@ -33,7 +33,8 @@ def read_documents(batch: Sequence[ListedDocument], audit: bool, taxonomy: Path 
             filing = read_filing(document.path, taxonomy, annual_only=True)
             findings = arelle_audit.audit(document.path, taxonomy) if audit else []
         except CorecastError as error:
-            problems.append(problem(Code.UNREADABLE_DOCUMENT, str(error), **subject))
+            code = Code.UNREADABLE_DOCUMENT if document.path.exists() else Code.MISSING_FILE
+            problems.append(problem(code, str(error), **subject))
             failed.append(key[:2])
             continue
         sections += [(*key, *section) for section in filing.sections.items()]

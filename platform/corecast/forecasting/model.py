@@ -22,7 +22,13 @@ class EarningsModel:
 
     def on(self, rows: pl.DataFrame) -> Model:
         """The model with its view of these company-years, ready for the walk-forward."""
-        return Model(self.train, partial(self._split, self.rows(rows).select(~INPUTS, *self.reads)))
+        view = self.rows(rows).select(~INPUTS, *self.reads)
+        filed = rows.select("cik", "known_at", outcome_year="fiscal_year")
+
+        def outcome_dates(past: pl.DataFrame) -> pl.DataFrame:
+            return filed.join(past, on=["cik", "outcome_year"], how="semi").select("known_at")
+
+        return Model(self.train, partial(self._split, view), outcome_dates)
 
     def _split(self, rows: pl.DataFrame, year: int) -> Split:
         past, present = split(rows, year)

@@ -3,7 +3,6 @@
 import sys
 import zlib
 from collections.abc import Callable, Mapping
-from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.files import write_whole
 from corecast.base.fingerprints import fingerprint
-from corecast.learning.split import Split, trained_through
+from corecast.learning.split import Split
 from corecast.store.codes import Code
 from corecast.store.problems import flagged, gather, problem
 
@@ -40,7 +39,6 @@ class Forecasts(NamedTuple):
     rows: pl.DataFrame
     details: Mapping[str, Any]
     problems: pl.DataFrame
-    trained_through: date | None
 
 
 def fit_name(train: Train, past: pl.DataFrame) -> str:
@@ -57,10 +55,10 @@ def forecast(train: Train, split: Split, saved: Path | None = None) -> Forecasts
             if saved:
                 _save(fit, saved)
     except CannotTrain as error:
-        return Forecasts(pl.DataFrame(), {}, problem(error.code, str(error)), None)
+        return Forecasts(pl.DataFrame(), {}, problem(error.code, str(error)))
     rows = fit.predict(split.present)
     made = rows.filter(pl.col("omitted").ne_missing(True)) if "omitted" in rows else rows
-    return Forecasts(made, fit.details, gather(fit.problems, flagged(rows)), trained_through(split.past))
+    return Forecasts(made, fit.details, gather(fit.problems, flagged(rows)))
 
 
 def _load(path: Path) -> Fit | None:

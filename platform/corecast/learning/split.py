@@ -29,9 +29,3 @@ def split_at(
     past = past.with_columns(pl.when(is_public(day)).then(pl.col(name, day)) for name, day in dates.items())
     present = rows.filter(wanted).drop(outcomes)
     return Split(past, present.with_columns(pl.max_horizontal("known_at", pl.lit(cutoff))))
-
-
-def trained_through(past: pl.DataFrame) -> date | None:
-    """The latest day on which anything in these rows became public."""
-    latest: date | None = past.select(pl.max_horizontal(cs.ends_with("known_at").max())).item()
-    return latest

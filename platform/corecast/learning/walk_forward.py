@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
+import polars.selectors as cs
 
 from corecast.base.progress import track
 from corecast.base.workers import Workers
@@ -23,11 +25,18 @@ Explain = Callable[[Mapping[str, Any]], Mapping[Table, pl.DataFrame]]
 class Model(NamedTuple):
     train: Train
     split: Callable[[int], Split]  # takes the fiscal year
+    # When the past's outcomes really came, from other evidence than the dates by which it was split
+    outcome_dates: Callable[[pl.DataFrame], pl.DataFrame]
+
+    def trained_through(self, past: pl.DataFrame) -> date | None:
+        """The latest day on which anything in these training rows became public."""
+        dates = (*past.select(cs.ends_with("known_at")).max().row(0), *self.outcome_dates(past).max().row(0))
+        return max(filter(None, dates), default=None)
 
 
 class _Task(NamedTuple):
     table: Table
-    unit: pl.DataFrame  # one row, with its fingerprint
+    unit: pl.DataFrame  # one row, with its entry for the ledger
     train: Train
     split: Split
     saved: Path
@@ -61,7 +70,10 @@ class WalkForward:
                     inputs = self.ledger.fingerprint(_work, self.explain, fit, split.present)
                     if (stale := self.ledger.stale_unit(inputs, **unit)).height:
                         saved = self.home / "models" / table.name / str(year) / name / fit
-                        yield _Task(table, stale, model.train, split, saved)
+                        through = pl.lit(model.trained_through(split.past), pl.Date)
+                        yield _Task(
+                            table, stale.with_columns(trained_through=through), model.train, split, saved
+                        )
 
         done = self.workers.map(_work, tasks())
         by_year = groupby(done, key=lambda result: result[0]["fiscal_year"].item())
@@ -77,9 +89,7 @@ class WalkForward:
                 companions.setdefault(each, []).append(each.conform(_labelled(rows, unit)))
         return Update(
             table,
-            pl.concat(
-                unit.with_columns(trained_through=pl.lit(m.trained_through, pl.Date)) for unit, m in results
-            ),
+            pl.concat(unit for unit, _ in results),
             pl.concat(made.rows for _, made in results),
             gather(*(_labelled(made.problems, unit) for unit, made in results)),
             companions={each: pl.concat(rows) for each, rows in companions.items()},
@@ -105,7 +115,7 @@ def _work(task: _Task) -> tuple[pl.DataFrame, Forecasts]:
 
 def _labelled(rows: pl.DataFrame, unit: pl.DataFrame) -> pl.DataFrame:
     """The rows with their unit's year and name."""
-    labels = unit.drop("fingerprint")
+    labels = unit.drop("fingerprint", "trained_through")
     return (
         rows.with_columns(pl.lit(each.item(), each.dtype).alias(each.name) for each in labels)
         if rows.height

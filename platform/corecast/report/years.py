@@ -24,7 +24,7 @@ URL = r"""regexp_replace(
 # The years in which the `corecast` model was tried, and had too little to learn from
 UNTRAINED = """SELECT fiscal_year FROM problems
     WHERE asset = 'earnings_forecasts' AND model = 'corecast' AND cik IS NULL"""
-NOT_RUN = "no run has made one"
+NOT_RUN = "no run has made one, or none with this release has said why"
 SHARES = "EPS is per share as of its 10-K, before any later split."
 
 
@@ -109,9 +109,8 @@ def forecasts(year: Row) -> list[Forecast]:
 
     def level(label: str, pooled: Row, shown: Callable[[float], str], drivers: str | None) -> Forecast:
         low, high = pooled["lo80"], pooled["hi80"]
-        remark = (
-            f"no interval: {pooled['why']}" if low is None else f"80% range {shown(low)} to {shown(high)}"
-        )
+        no_interval = ": ".join(filter(None, ["no interval", pooled["why"]]))
+        remark = no_interval if low is None else f"80% range {shown(low)} to {shown(high)}"
         return Forecast(label, shown(pooled["estimate"]), remark, drivers)
 
     eps, rise = "Diluted EPS", "Chance that EPS rises"

@@ -12,6 +12,7 @@ from corecast.base.periods import training_cutoff
 from corecast.learning.fits import CannotTrain, Fit
 from corecast.learning.split import Split, split_at
 from corecast.learning.walk_forward import Model
+from corecast.market.months import month, months_later
 from corecast.returns import explain
 from corecast.returns.inputs import Design, periods
 from corecast.returns.outcomes import HORIZONS
@@ -38,12 +39,20 @@ def model(rows: pl.DataFrame, outcomes: pl.DataFrame, names: Sequence[str], grid
             training_cutoff(year), rows, OUTCOMES, pl.col("in_panel"), pl.col("fiscal_year") == year
         )
 
-    return Model(partial(_train, names, grid), split)
+    return Model(partial(_train, names, grid), split, _horizon_ends)
 
 
 def explained(details: Mapping[str, Any]) -> dict[Table, pl.DataFrame]:
     """A fit's rows of the tables of `DETAILS`."""
     return {table: pl.concat(details[table.name]) for table in DETAILS if details[table.name]}
+
+
+def _horizon_ends(past: pl.DataFrame) -> pl.DataFrame:
+    """The last day of each return that is an outcome, in a column for each horizon."""
+    return past.select(
+        pl.when(pl.col(f"outcome_{n}").is_not_null()).then(months_later(month, n - 1)).alias(str(n))
+        for n in HORIZONS
+    )
 
 
 def _train(names: Sequence[str], grid: Grid, past: pl.DataFrame) -> Fit:

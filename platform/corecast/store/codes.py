@@ -30,6 +30,7 @@ class Code(StrEnum):
     NO_10K = "no_10k", WARNING, "the company has filed no 10-K"
     NO_FACTS = "no_facts", WARNING, "the company has no companyfacts file"
     UNREADABLE_FACTS = "unreadable_facts", ERROR, "the companyfacts file cannot be read"
+    MISSING_FILE = "missing_file", WARNING, "a file is gone, so any rows that it gave are kept as they were"
     STRAY_FILE = "stray_file", WARNING, "a file among the facts names no CIK, or repeats one"
     NO_DOCUMENTS = "no_documents", WARNING, "no document of a named company is at hand"
     UNLISTED_FILE = "unlisted_file", ERROR, "the manifest names a file that is not there"

@@ -49,32 +49,33 @@ class Ledger:
 
 @dataclass(frozen=True)
 class RunLedger:
-    """The ledger's two entries for a build of every table and year.
+    """The ledger's three entries for whole runs.
 
-    `tables` holds the fingerprint of all that the last one depended on. Any other write removes it.
-    `files` holds that of the user's own files as the last one began, whether or not it finished.
+    - `sources`: the fingerprint of all the inputs, as the command line last refreshed the sources.
+    - `tables`: the same, for the last build of every table and year. Any other write removes it.
+    - `files`: that of the user's own files as the last such build began, whether or not it finished.
     """
 
     warehouse: Warehouse
 
-    def is_stale(self, inputs: str) -> bool:
-        """Whether a build could change any table."""
-        return not Ledger(self.warehouse, RUN).stale_unit(inputs, method="tables").is_empty()
+    def is_stale(self, inputs: str, part: str = "tables") -> bool:
+        """Whether this part of a run was last done with other inputs, or never."""
+        return not Ledger(self.warehouse, RUN).stale_unit(inputs, method=part).is_empty()
 
     def have_changed(self, files: str) -> bool:
         """Whether a build has begun in this home, and the last one began with other files."""
-        ledger = Ledger(self.warehouse, RUN)
-        return "files" in ledger.entries["method"] and not ledger.stale_unit(files, method="files").is_empty()
+        return "files" in Ledger(self.warehouse, RUN).entries["method"] and self.is_stale(files, "files")
+
+    def record(self, **parts: str) -> None:
+        """Replace the fingerprints of these parts."""
+        with self.warehouse.transaction() as connection:
+            connection.execute("DELETE FROM ledger WHERE asset = 'run' AND method IN ?", [list(parts)])
+            sql = "INSERT INTO ledger (asset, method, fingerprint) VALUES ('run', ?, ?)"
+            connection.executemany(sql, list(parts.items()))
 
     def begin(self, run: str, files: str) -> None:
-        """Await this run. Until it finishes, the tables are stale."""
-        with self.warehouse.transaction() as connection:
-            connection.execute("DELETE FROM ledger WHERE asset = 'run'")
-            connection.execute(
-                """INSERT INTO ledger (asset, method, fingerprint)
-                VALUES ('run', 'tables', ?), ('run', 'files', ?)""",
-                [run, files],
-            )
+        """Await this build. Until it finishes, the tables are stale."""
+        self.record(tables=run, files=files)
 
     def finish(self, run: str, inputs: str) -> None:
         """Record the build, unless another run has written to the tables meanwhile."""
@@ -82,3 +83,13 @@ class RunLedger:
             connection.execute(
                 "UPDATE ledger SET fingerprint = ? WHERE asset = 'run' AND fingerprint = ?", [inputs, run]
             )
+
+
+def expire(warehouse: Warehouse, tables: Sequence[str], years: Sequence[int] = ()) -> None:
+    """Have the next run redo these tables' units of these fiscal years, by default of all."""
+    with warehouse.transaction() as connection:
+        connection.execute(
+            """UPDATE ledger SET fingerprint = 'expired' WHERE asset = 'run' AND method = 'tables'
+            OR asset IN $1 AND (len($2::INTEGER[]) = 0 OR fiscal_year IN $2::INTEGER[])""",
+            [list(tables), list(years)],
+        )

@@ -48,7 +48,7 @@ class Table:
 
     @property
     def lead(self) -> "Table":
-        """The table under whose name this one's problems and ledger entries stand."""
+        """The table that this one is `written_with`, or else itself. Problems are listed under that name."""
         return self.written_with or self
 
     @property

@@ -11,6 +11,7 @@ import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.base.files import make_once
+from corecast.store.codes import Code
 from corecast.store.connection import connect
 from corecast.store.schema import Table
 from corecast.store.update import Update
@@ -18,6 +19,8 @@ from corecast.store.writing import apply
 
 # The SQL from format 1 to 2, from 2 to 3, and so on. A new table or column needs none.
 MIGRATIONS: list[str] = []
+SEVERITY = "CASE code " + " ".join(f"WHEN '{code}' THEN '{code.severity}'" for code in Code) + " END"
+MISGRADED = f"severity <> {SEVERITY}"
 
 
 def current_format() -> int:
@@ -60,10 +63,13 @@ class Warehouse:
         return self.query(sql, parameters)
 
     def create(self) -> Self:
-        """Make the file, and any table or column that it lacks."""
+        """Make the file and any table or column that it lacks, and give problems today's severities."""
         make_once(self.path, lambda draft: type(self)(draft.parent)._upgrade())
         with self._connect(write=False) as (connection, version):
             is_current = version == current_format() and not self._lacking(connection)
+            is_current = (
+                is_current and not connection.sql(f"FROM problems WHERE {MISGRADED} LIMIT 1").fetchall()
+            )
         if not is_current:
             self._upgrade()
         return self
@@ -105,6 +111,7 @@ class Warehouse:
                     connection.execute(
                         f'ALTER TABLE {table.name} ADD "{name}" {table.columns[name].sql_type}'
                     )
+            connection.execute(f"UPDATE problems SET severity = {SEVERITY} WHERE {MISGRADED}")
             connection.execute(f"CREATE OR REPLACE TABLE format AS SELECT {current_format()} AS version")
 
     def _stand_in(self, connection: duckdb.DuckDBPyConnection) -> None:

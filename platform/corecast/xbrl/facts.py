@@ -26,7 +26,8 @@ def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame
         try:
             facts = companyfacts.parse(cik, file.read()).filter(pl.col("filed") <= today)
         except CorecastError as error:
-            problems.append(problem(Code.UNREADABLE_FACTS, f"{error}; replace it and run again", cik=cik))
+            code = Code.UNREADABLE_FACTS if file.path.exists() else Code.MISSING_FILE
+            problems.append(problem(code, f"{error}; replace it and run again", cik=cik))
             failed.append(cik)
             continue
         if not (forms := set(facts["form"].unique())) & set(ANY_10K):

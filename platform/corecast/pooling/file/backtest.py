@@ -132,5 +132,5 @@ def _with_scales(rows: pl.DataFrame) -> pl.DataFrame:
 def _without_copies(rows: pl.DataFrame) -> pl.DataFrame:
     """Keep one of any forecasters whose forecasts have been identical from their first on."""
     history_hash = (pl.struct("question", "forecast", "se").hash() // 2**24).cum_sum().over("forecaster")
-    dated = rows.sort("asked", "question", "line").with_columns(said=history_hash)
-    return dated.unique(["question", "said"], keep="first").sort("question", "line")
+    dated = rows.sort("asked", "question", "line").with_columns(forecasts_made=history_hash)
+    return dated.unique(["question", "forecasts_made"], keep="first").sort("question", "line")
