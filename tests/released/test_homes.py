@@ -61,4 +61,9 @@ def test_a_run_asks_for_nothing_again_and_loses_nothing(home):
     assert_holds(home, stored, KEPT)
     problems = corecast.open(home)["problems"]
     assert problems["code"].null_count() == 0
-    assert "error" not in problems["severity"] and set(problems.filter(code="missing_file")["cik"]) == {3}
+    # The home dropped company 3's download before it was zipped: nothing else is lacking.
+    assert (
+        set(problems.filter(severity="error")["cik"])
+        == set(problems.filter(code="missing_file")["cik"])
+        == {3}
+    )
