@@ -2,7 +2,6 @@
 
 import re
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, partial
@@ -71,41 +70,6 @@ class Submissions(Profile, kw_only=True):
     filings: Pages
 
 
-class PublicFloat(msgspec.Struct):
-    """A company's public float in dollars, on the day `end`."""
-
-    cik: int
-    end: date
-    val: float
-
-
-class Frame(msgspec.Struct):
-    """A reply of the frames API: one concept, for every filer."""
-
-    data: list[PublicFloat]
-
-
-class TotalAssets(msgspec.Struct):
-    """Total assets in dollars, as one filing gave them."""
-
-    filed: date
-    val: float
-
-
-class _Units(msgspec.Struct):
-    units: dict[str, list[TotalAssets]] = {}
-
-
-class _Concepts(msgspec.Struct, rename="pascal"):
-    assets: _Units = msgspec.field(default_factory=_Units)
-
-
-class _AssetsOnly(msgspec.Struct):
-    """A companyfacts file, of which the decoder skips all else."""
-
-    facts: dict[str, _Concepts] = {}
-
-
 class Report(NamedTuple):
     """A 10-K or 10-Q, as EDGAR lists it."""
 
@@ -139,12 +103,12 @@ class Edgar:
 
     def __init__(self, client: Client, today: date) -> None:
         self.client, self.today = client, today
-        self.listing, self.assets = cache(self._listing), cache(self._assets)
+        self.listing = cache(self._listing)
         self._index_lock = threading.Lock()
         self._index_is_read = cache(partial(expire_listings, client))
 
     def tickers(self) -> dict[str, int]:
-        found = self._json(
+        found = self.json(
             f"{WWW}/files/company_tickers.json", "company_tickers.json", dict[str, Ticker], None
         )
         if found is None:
@@ -155,13 +119,13 @@ class Edgar:
         with self._index_lock:
             version = "as indexed" if self._index_is_read() else None
         name = listing_name(cik)
-        company = self._json(f"{DATA}/{name}", name, Submissions, version)
+        company = self.json(f"{DATA}/{name}", name, Submissions, version)
         if company is None:
             raise Unavailable(f"EDGAR knows no company with CIK {cik}.")
         pages = [company.filings.recent]
         for file in company.filings.files:
             name = f"submissions/{file.name}"
-            page = self._json(f"{DATA}/{name}", name, Page, f"{file.filing_count} {file.filing_to}")
+            page = self.json(f"{DATA}/{name}", name, Page, f"{file.filing_count} {file.filing_to}")
             if page is None:
                 raise Unavailable(f"The older filings of CIK {cik} are listed but missing ({file.name}).")
             pages.append(page)
@@ -180,12 +144,6 @@ class Edgar:
         forms = frozenset(form for page in pages for form in page.form)
         return Listing(profile, sorted(reports.values(), key=lambda r: (r.filed, r.accession)), forms)
 
-    def public_floats(self, quarter: str, settled: bool) -> list[PublicFloat]:
-        """Every filer's public float in a calendar quarter such as `CY2019Q2I`, dead filers included."""
-        url = f"{DATA}/api/xbrl/frames/dei/EntityPublicFloat/USD/{quarter}.json"
-        frame = self._json(url, f"frames/{quarter}.json", Frame, "settled" if settled else None)
-        return frame.data if frame else []
-
     def facts(self, cik: int) -> Path | None:
         """The company's facts, asked for again only while its latest report may be missing from them."""
         name = f"companyfacts/CIK{cik:010d}.json"
@@ -196,14 +154,6 @@ class Edgar:
                 return self.client.path(name)
             version += f" {min(date.today(), reports[-1].filed + FACTS_LAG)}"
         return self.client.fetch(f"{DATA}/api/xbrl/{name}", name, partial(_decode, shape=Header), version)
-
-    def _assets(self, cik: int) -> list[TotalAssets]:
-        """Each total of assets in dollars that the company has filed. A member needs this file anyway."""
-        with suppress(Unavailable):  # `fact_files` reports it
-            if path := self.facts(cik):
-                taxonomies = _decode(path, _AssetsOnly).facts.values()
-                return [each for concepts in taxonomies for each in concepts.assets.units.get("USD", [])]
-        return []
 
     def bulk(self, name: str) -> Path:
         """One of the nightly archives, such as `xbrl/companyfacts.zip`."""
@@ -235,7 +185,8 @@ class Edgar:
                 failure = error
         raise failure
 
-    def _json(self, url: str, name: str, shape: type[Shape], version: str | None) -> Shape | None:
+    def json(self, url: str, name: str, shape: type[Shape], version: str | None) -> Shape | None:
+        """The decoded reply, or None if EDGAR has no such file. See `Client.fetch`."""
         path = self.client.fetch(url, name, partial(_decode, shape=shape), version)
         return _decode(path, shape) if path else None
 

@@ -3,12 +3,14 @@
 from bisect import insort
 from collections.abc import Iterator
 from datetime import date
+from functools import cache, partial
 
 from corecast.base.errors import CorecastError
 from corecast.base.forms import ORIGINAL_10K
 from corecast.base.periods import FIRST_XBRL_YEAR, training_cutoff
 from corecast.sources.client import Unavailable
-from corecast.sources.edgar import Edgar, Listing, PublicFloat, TotalAssets
+from corecast.sources.edgar import Edgar, Listing
+from corecast.sources.floats import PublicFloat, TotalAssets, public_floats, total_assets
 from corecast.sources.index import quarter_of
 
 MAX_FLOAT = 2e13  # dollars
@@ -28,6 +30,7 @@ def choose_panel(edgar: Edgar, size: int) -> tuple[dict[int, int], dict[int, Una
         raise CorecastError(
             "EDGAR gave no public floats to choose a panel from. Check CORECAST_EDGAR_URL and --as-of."
         )
+    assets = cache(partial(total_assets, edgar))
     joined: dict[int, int] = {}
     failed: dict[int, Unavailable] = {}
     last_year = edgar.today.year - (edgar.today < training_cutoff(edgar.today.year))
@@ -41,9 +44,9 @@ def choose_panel(edgar: Edgar, size: int) -> tuple[dict[int, int], dict[int, Una
             listings = zip(ciks, edgar.client.each(edgar.listing, ciks), strict=True)
             failed |= {cik: found for cik, found in listings if isinstance(found, Unavailable)}
             batch = [f for f in batch if f.cik not in failed and _reported(f, edgar.listing(f.cik), year)]
-            edgar.client.each(edgar.assets, {f.cik for f in batch})
+            edgar.client.each(assets, {f.cik for f in batch})
             for f in batch:
-                if f.val <= _largest_plausible_float(edgar.assets(f.cik), year):
+                if f.val <= _largest_plausible_float(assets(f.cik), year):
                     members.add(f.cik)
                 else:
                     insort(ranking, PublicFloat(f.cik, f.end, f.val / 1000), key=_rank)
@@ -75,11 +78,11 @@ def _floats(edgar: Edgar) -> Iterator[PublicFloat]:
     quarters = [
         f"CY{n // 4}Q{n % 4 + 1}I" for n in range(quarter_of(edgar.today), 4 * FIRST_XBRL_YEAR - 1, -1)
     ]
-    while quarters and not edgar.public_floats(quarters[0], settled=False):
+    while quarters and not public_floats(edgar, quarters[0], settled=False):
         del quarters[0]
     recent = quarters[:OPEN_QUARTERS]
     for frame in edgar.client.each(
-        lambda quarter: edgar.public_floats(quarter, quarter not in recent), quarters
+        lambda quarter: public_floats(edgar, quarter, quarter not in recent), quarters
     ):
         if isinstance(frame, Unavailable):
             raise CorecastError(f"The panel cannot be chosen: {frame}")
