@@ -8,7 +8,9 @@ FIRST_YEAR = 1993  # EDGAR begins
 FIRST_XBRL_YEAR = 2008  # the first filings with facts came in spring 2009
 FIRST_TEST_YEAR = 2015  # features and settings were chosen on earlier years alone
 YEAR_DAYS = (350, 380)  # a full year, of 52 or 53 weeks too
-WEEK = timedelta(days=7)
+QUARTER_DAYS = 365.25 / 4
+MAX_INTERIM_DAYS = 300  # the first three quarters, of 40 weeks too
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
 
 def fiscal_year(period_end: pl.Expr) -> pl.Expr:

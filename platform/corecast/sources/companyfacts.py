@@ -8,7 +8,8 @@ import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.base.forms import is_10k, is_10q
-from corecast.base.periods import fiscal_year
+from corecast.base.keys import FILING
+from corecast.base.periods import DAY, MAX_INTERIM_DAYS, QUARTER_DAYS, YEAR_DAYS, days, fiscal_year
 
 T = TypeVar("T")
 
@@ -77,29 +78,48 @@ def parse(cik: int, body: bytes) -> pl.DataFrame:
 
 
 def in_reports(facts: pl.DataFrame) -> pl.DataFrame:
-    """The facts of 10-Ks and 10-Qs, each with the end of its filing's period and that period's fiscal year.
+    """The facts of 10-Ks and 10-Qs, each with the end of its filing's period and its fiscal year.
 
     companyfacts does not state the period, and `fy` is only the filer's label. The period ends on the
     latest day that a fair share of the filing's facts end on: comparatives end earlier, and the cover
-    page and subsequent events are few. Only the filing's own facts decide, so later filings never move it.
+    page and subsequent events are few. A 10-Q belongs to the year that its year-to-date figures begin.
+    Only the filing's own facts decide, so later filings never move it.
     """
     facts = facts.filter(is_10k | is_10q)
-    filing = ["cik", "accession"]
     is_statement = ~pl.col("concept").str.starts_with("dei:") & (pl.col("period_end") <= pl.col("filed"))
-    report_ends = (
-        facts.group_by(*filing, "period_end")
-        .agg(pl.min("filed"), count=is_statement.sum())
-        .group_by(filing)
-        .agg(
-            report_end=pl.col("period_end")
-            .filter((pl.col("count") > 0) & (4 * pl.col("count") >= pl.max("count")))
-            .max(),
-            filed=pl.min("filed"),
-        )
-        # A filing with nothing but a cover page has no period; it is stored under the day it was filed.
-        .select(*filing, "report_end", fiscal_year=fiscal_year(pl.coalesce("report_end", "filed")))
+    periods = facts.group_by(*FILING, "period_start", "period_end").agg(
+        pl.min("filed"), pl.max("form"), count=is_statement.sum()
     )
-    return facts.join(report_ends, on=filing)
+    ending = pl.sum("count").over(*FILING, "period_end")
+    is_common = (ending > 0) & (4 * ending >= ending.max().over(FILING))
+    periods = periods.with_columns(report_end=pl.when(is_common).then("period_end").max().over(FILING))
+    reports = periods.group_by(FILING).agg(pl.first("report_end"), pl.min("filed"), pl.max("form"))
+    starts = year_starts(periods.filter(pl.col("period_end") == pl.col("report_end"), is_10q), FILING)
+    year_end = pl.col("period_start").dt.offset_by("1y") - DAY
+    # A filing with nothing but a cover page has no period; it is stored under the day it was filed.
+    year = fiscal_year(pl.coalesce(year_end, "report_end", "filed"))
+    return facts.join(
+        reports.join(starts, on=FILING, how="left").select(*FILING, "report_end", fiscal_year=year), on=FILING
+    )
+
+
+def year_starts(periods: pl.DataFrame, by: list[str]) -> pl.DataFrame:
+    """The `period_start` of each report's year to date, from the `count` of facts in each of its periods.
+
+    It is the start of the longest period that is no side table. Twelve months count only in a 10-K, and
+    longer periods, such as those since inception, only if there is no other.
+    """
+    length, count = days("period_start", "period_end") + 1, pl.col("count")
+    fits = length <= pl.when(is_10q).then(MAX_INTERIM_DAYS).otherwise(YEAR_DAYS[1])
+    return (
+        periods.filter(fits | (is_10k & length.is_not_null()))
+        .with_columns(fits=fits, quarters=(length / QUARTER_DAYS).round())
+        .filter(pl.col("fits") == pl.max("fits").over(by))
+        .filter(3 * count >= count.max().over(by))
+        .sort("quarters", "count", "period_start")
+        .unique(by, keep="last")
+        .select(*by, "period_start")
+    )
 
 
 def _decode(body: bytes, shape: type[T]) -> T:
