@@ -7,7 +7,9 @@ from datetime import date
 import polars as pl
 
 from corecast.sources import companyfacts
+from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
+from corecast.xbrl.statements.table import statements
 from corecast.xbrl.tables import XBRL_FACTS
 
 
@@ -50,6 +52,10 @@ def facts_of(*filings):
 def facts_from(cik, json_body):
     facts = companyfacts.in_reports(companyfacts.parse(cik, json_body))
     return XBRL_FACTS.conform(facts.with_columns(source=pl.lit("companyfacts"), dimensions=None))
+
+
+def features_of(facts):
+    return features(fundamentals(facts)[0], statements(facts)[0].filter(span="quarter"), facts)
 
 
 def lines_of(*filings):

@@ -17,6 +17,7 @@ WRITE_PROBLEMS = (
         "fact_files",
         "filing_sections",
         "xbrl_facts",
+        "statements",
         "fundamentals",
         "core_readings",
     ),

@@ -76,8 +76,9 @@ def _no_errors(table: Table, warehouse: Warehouse) -> dg.AssetCheckResult:
 def _declared(check: Check, warehouse: Warehouse) -> dg.AssetCheckResult:
     verdict = check.run(warehouse)
     years = {YEARS: verdict.years} if verdict.years else {}
+    rate = {"pass rate": round(1 - verdict.failed / verdict.checked, 4)} if verdict.checked else {}
     return dg.AssetCheckResult(
         passed=verdict.passed,
         severity=ERROR if check.blocking else WARN,
-        metadata={"rows that fail": verdict.failed, "rows checked": verdict.checked, **years},
+        metadata={"rows that fail": verdict.failed, "rows checked": verdict.checked, **rate, **years},
     )

@@ -13,7 +13,8 @@ from corecast.store.by_company import stale_company_years, update_of
 from corecast.store.update import Update
 from corecast.xbrl import facts, features
 from corecast.xbrl import fundamentals as standard_lines
-from corecast.xbrl.tables import FUNDAMENTALS, XBRL_FACTS, XBRL_FEATURES
+from corecast.xbrl.statements.table import statements as compute_statements
+from corecast.xbrl.tables import FUNDAMENTALS, STATEMENT_CHECKS, STATEMENTS, XBRL_FACTS, XBRL_FEATURES
 from corecast_assets.declare import table_assets
 from corecast_assets.step import Step
 
@@ -48,11 +49,19 @@ def xbrl_facts(
         yield update_of(units, {XBRL_FACTS: rows.filter(~pl.col("cik").is_in(failed))}, problems, failed)
 
 
+@table_assets(STATEMENTS, STATEMENT_CHECKS, group=GROUP, history=["xbrl_facts"])
+def statements(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
+    return step.by_company(compute_statements, xbrl_facts, history=True)
+
+
 @table_assets(FUNDAMENTALS, group=GROUP)
 def fundamentals(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
     return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K))
 
 
-@table_assets(XBRL_FEATURES, group=GROUP, history=["fundamentals", "xbrl_facts"])
-def xbrl_features(step: Step, fundamentals: Slice, xbrl_facts: Slice) -> Iterable[Update]:
-    return step.by_company(features.features, fundamentals, xbrl_facts, history=True)
+@table_assets(XBRL_FEATURES, group=GROUP, history=["fundamentals", "statements", "xbrl_facts"])
+def xbrl_features(step: Step, fundamentals: Slice, statements: Slice, xbrl_facts: Slice) -> Iterable[Update]:
+    quarters = statements.where("span", ["quarter"]).select(features.QUARTER_COLUMNS)
+    return step.by_company(
+        features.features, fundamentals, quarters, xbrl_facts.where("form", ANY_10K), history=True
+    )

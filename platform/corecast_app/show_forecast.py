@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from corecast.report.wording import money
 from corecast.report.years import SHARES, forecast_caveat, forecast_title, forecasts, read_years, why_stale
 from corecast.store.warehouse import Warehouse
-from corecast.xbrl.trailing import reported_since
 
 
 def forecast_lines(warehouse: Warehouse, cik: int, fiscal_year: int) -> Iterator[str]:
@@ -25,13 +24,16 @@ def forecast_lines(warehouse: Warehouse, cik: int, fiscal_year: int) -> Iterator
         yield f"  {caveat}"
     yield f"  {SHARES}"
 
-    year = warehouse.query("FROM fundamentals WHERE cik = ? AND fiscal_year = ?", [cik, fiscal_year])
-    facts = warehouse.query(
-        "FROM xbrl_facts WHERE cik = ? AND form LIKE '10-Q%' AND fiscal_year >= ?", [cik, fiscal_year]
-    )
-    for later in reported_since(year, facts).to_dicts():
+    later = warehouse.query(
+        """SELECT span, fiscal_quarter, period_end, net_income, net_income_prior FROM statements
+        WHERE cik = ? AND fiscal_year = ? AND form LIKE '10-Q%' ORDER BY period_end, span""",
+        [cik, fiscal_year + 1],
+    ).drop_nulls("net_income")
+    if later.height:
         yield "Net income reported since, which the forecast did not see"
-        yield f"  Year to date, {3 * later['quarters']} months: {money(later['to_date'])}"
-        if later["trailing"] is not None:
-            yield f"  The same months a year before: {money(later['year_before'])}"
-            yield f"  Trailing twelve months: {money(later['trailing'])}"
+    for quarter in later.filter(span="quarter").to_dicts():
+        number, end, income, before = (quarter[name] for name in later.columns[1:])
+        comparison = "" if before is None else f" ({money(before)} a year before)"
+        yield f"  Quarter {number}, to {end}: {money(income)}{comparison}"
+    for year in later.filter(span="ttm").tail(1).to_dicts():
+        yield f"  Trailing twelve months, to {year['period_end']}: {money(year['net_income'])}"

@@ -11,9 +11,8 @@ from corecast.forecasting.inputs import features as inputs
 from corecast.forecasting.inputs import text
 from corecast.forecasting.sample import company_years
 from corecast.forecasting.tables import TEXT_FEATURES
-from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
-from invented import facts_from
+from invented import facts_from, features_of
 
 
 class Simulated:
@@ -22,7 +21,7 @@ class Simulated:
     def __init__(self, companies, facts):
         self.companies, self.facts = companies, facts
         self.fundamentals = years = fundamentals(facts)[0]
-        self.long, self.items = features(years, facts), adjustments(years, facts)
+        self.long, self.items = features_of(facts), adjustments(years, facts)
 
     def until(self, day):
         return Simulated(self.companies, self.facts.filter(pl.col("filed") <= day))

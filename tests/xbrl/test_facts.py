@@ -7,10 +7,7 @@ from corecast.filings.tables import DOCUMENT_FACTS
 from corecast.sources.archive import FactFile
 from corecast.sources.tables import DOCUMENTS
 from corecast.xbrl.facts import read_files, with_documents
-from corecast.xbrl.features import features
-from corecast.xbrl.fundamentals import fundamentals
-from corecast.xbrl.trailing import reported_since
-from invented import accession, annual, body, calendar, facts_of, filing
+from invented import accession, annual, body, calendar, facts_of, features_of, filing
 
 
 def read(tmp_path, contents, today=date(2030, 1, 1)):
@@ -89,37 +86,16 @@ def test_features_use_the_quarters_that_were_public_with_the_10k():
         }
         return filing(filed, periods, form)
 
-    def features_of(*filings):
+    def found_in(*filings):
         facts = facts_of(annual(2020, {"NetIncomeLoss": 50}, NetIncomeLoss=100), *filings)
-        found = features(fundamentals(facts)[0], facts)
+        found = features_of(facts)
         assert set(found["accession"]) == {accession("2021-02-20")}
         return dict(found.select("feature", "value").rows())
 
     late = nine_months("2021-05-01", 10, "10-Q/A")
-    found = features_of(nine_months("2020-11-01", 60, "10-Q"), late)
+    found = found_in(nine_months("2020-11-01", 60, "10-Q"), late)
     swing = 50 + 0.005 * 1000 + 0.1 * 100
     assert found["net_income_q4_run_rate"] == pytest.approx((4 * 40 - 100) / swing)
     assert found["net_income_q4_change"] == pytest.approx((40 - 5) / swing)
     assert [found[f"us-gaap:NetIncomeLoss{kind}"] for kind in ("", ".lag", ".change")] == [0.1, 0.05, 1]
-    assert "net_income_q4_run_rate" not in features_of(late)
-
-
-def test_trailing_twelve_months_come_from_later_10qs():
-    def interim(filed, end, now, before):
-        return filing(
-            filed,
-            {
-                ("2021-01-01", f"2021-{end}"): {"NetIncomeLoss": now},
-                ("2020-01-01", f"2020-{end}"): {"NetIncomeLoss": before},
-            },
-            "10-Q",
-        )
-
-    facts = facts_of(
-        annual(2020, NetIncomeLoss=100),
-        interim("2021-05-01", "03-31", 30, 20),
-        interim("2021-08-01", "06-30", 70, 45),
-    )
-    assert reported_since(fundamentals(facts)[0], facts).select("quarters", "to_date", "trailing").rows() == [
-        (2, 70, 125)
-    ]
+    assert "net_income_q4_run_rate" not in found_in(late)

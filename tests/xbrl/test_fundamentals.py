@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from corecast.base.periods import fiscal_year_of
 from corecast.forecasting.outcomes import with_outcomes
-from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
-from invented import accession, annual, calendar, facts_of, filing, lines_of
+from invented import accession, annual, calendar, facts_of, features_of, filing, lines_of
 
 EPS, SHARES = "EarningsPerShareDiluted", "WeightedAverageNumberOfDilutedSharesOutstanding"
 
@@ -140,9 +139,9 @@ def test_two_figures_outvote_a_misplaced_net_income_tag():
         "NetIncomeLossAttributableToNoncontrollingInterest": 8,
         "NetIncomeLossAvailableToCommonStockholdersBasic": 42,
     }
-    rows, problems = lines_of(annual(2020, NetIncomeLoss=-3, ProfitLoss=50, **witnesses))
+    rows, _ = lines_of(annual(2020, NetIncomeLoss=-3, ProfitLoss=50, **witnesses))
     assert rows["net_income"].item() == 42
-    assert "contradicts" in problems
+    assert rows["net_income_concept"].item() != "us-gaap:NetIncomeLoss"
 
 
 @pytest.mark.parametrize(
@@ -212,7 +211,7 @@ def test_an_amendment_never_displaces_an_original_read_from_its_document():
 
 def test_a_year_from_a_document_looks_back_but_is_never_looked_at():
     def volatility(facts):
-        found = features(fundamentals(facts)[0], facts).filter(feature="earnings_volatility")
+        found = features_of(facts).filter(feature="earnings_volatility")
         return found.sort("fiscal_year")["value"].to_list()
 
     filings = [

@@ -8,7 +8,7 @@ import polars as pl
 from corecast.forecasting.inputs.features import GROUPS
 from corecast.store.schema import Table
 from corecast.xbrl.formulas import terms
-from corecast.xbrl.lines import BALANCE_SHEET, BANKS_AND_INSURERS, CASH_FLOW, INCOME
+from corecast.xbrl.lines import BALANCE_SHEET, CASH_FLOW, INCOME
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ def statement_of(feature: str) -> str:
 
 
 _STATEMENTS = {name: group for group, names in GROUPS.items() for name in names} | {
-    term.concept: statement
+    term.name: statement
     for statement, lines in (
         ("cash flow", CASH_FLOW),
         ("balance sheet", BALANCE_SHEET),
-        ("income statement", INCOME | BANKS_AND_INSURERS),
+        ("income statement", INCOME),
     )
     for line in lines.values()
     for formula in line.formulas

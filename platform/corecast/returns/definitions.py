@@ -50,7 +50,7 @@ def _industry_mean(name: str) -> pl.Expr:
 
 _value, _assets, _sales = c("market_value"), _positive(c("total_assets")), _positive(c("revenue"))
 _income, _cash_flow = c("net_income"), c("operating_cash_flow")
-_gross = pl.coalesce("gross_profit", c("revenue") - c("cost_of_revenue"))
+_gross = c("gross_profit")
 _beta = _covariance("ret", "market") / _covariance("market", "market")
 _strengths = [
     _income > 0,

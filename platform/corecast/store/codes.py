@@ -59,6 +59,12 @@ class Code(StrEnum):
     )
     MISSING_LINE = "missing_line", WARNING, "no standard tag gives a line that forecasts need"
     REPAIRED_FIGURE = "repaired_figure", INFO, "a mis-tagged figure was corrected from the filing's others"
+    IMPOSSIBLE_FIGURE = "impossible_figure", INFO, "a figure that cannot be true is left out"
+    NO_QUARTERLY_FIGURES = "no_quarterly_figures", WARNING, "the 10-Q has no standard figures"
+    REPEATED_PERIOD = "repeated_period", INFO, "another filing already reports the quarter"
+    NO_EARLIER_REPORT = "no_earlier_report", INFO, "a quarter or trailing year needs a report that is missing"
+    RECAST = "recast", INFO, "two reports are on different bases, so no figure is derived from them"
+    NOT_COMPARABLE = "not_comparable", INFO, "a line is not tagged alike in the reports that it needs"
     LOOSE_SHARE_COUNT = "loose_share_count", INFO, "income over shares misses reported EPS by over 5%"
     NO_SHARE_COUNT = "no_share_count", WARNING, "no share count ties to reported EPS"
 

@@ -1,7 +1,8 @@
 """What must be true of the filings and the standard lines."""
 
 from corecast.store.checks import Check
-from corecast.xbrl.tables import FILINGS, FUNDAMENTALS
+from corecast.xbrl.statements.identities import BOUNDS, IDENTITIES
+from corecast.xbrl.tables import FILINGS, FUNDAMENTALS, STATEMENT_CHECKS, STATEMENTS
 
 FRESH_DAYS = 120  # a quarter, and the time allowed for its report
 
@@ -23,11 +24,20 @@ CHECKS = [
         tolerance=0.02,
     ),
     Check(
-        FUNDAMENTALS,
-        "balance_sheet",
-        "Assets are liabilities plus equity, within 5%, in 95% of rows.",
-        """SELECT fiscal_year, abs(total_liabilities + equity + coalesce(minority_interest, 0)
-        - total_assets) <= 0.05 * total_assets AS holds FROM fundamentals""",
-        tolerance=0.05,
+        STATEMENTS,
+        "coverage",
+        "98% of quarters have net income.",
+        "SELECT fiscal_year, net_income IS NOT NULL AS holds FROM statements WHERE span = 'quarter'",
+        tolerance=0.02,
+    ),
+    *(
+        Check(
+            STATEMENT_CHECKS,
+            identity.name,
+            f"{identity.description} It holds on the tagged figures of {identity.floor:.0%} of reports.",
+            f"SELECT fiscal_year, holds FROM statement_checks WHERE identity = '{identity.name}'",
+            tolerance=1 - identity.floor,
+        )
+        for identity in (*IDENTITIES, *BOUNDS)
     ),
 ]

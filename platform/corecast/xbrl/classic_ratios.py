@@ -2,24 +2,23 @@
 
 import polars as pl
 
-from corecast.xbrl.ratios import Features, Year, growth, positive, prior
+from corecast.xbrl.ratios import Features, Year, growth, interest, positive, prior
 
 STATUTORY_SHIELD = 0.7  # interest after a round figure for tax
 
 
-def _or_zero(of: Year, *names: str) -> pl.Expr:
-    """The sum of lines that a company without such an item simply leaves out. A missing one is zero."""
-    return pl.sum_horizontal(map(of, names))
+def _liquid(of: Year) -> pl.Expr:
+    """Cash, with the short-term investments that stand beside it."""
+    return pl.coalesce(of("cash") + of("short_term_investments"), of("cash"))
 
 
 def _ou_penman_ratios(of: Year) -> Features:
     sales, assets, equity = (positive(of(name)) for name in ("revenue", "total_assets", "equity"))
-    debt = _or_zero(of, "short_term_debt", "long_term_debt")
+    debt = of("total_debt")
     working_capital = of("current_assets") - of("current_liabilities")
     return {
         "current_ratio": of("current_assets") / of("current_liabilities"),
-        "quick_ratio": _or_zero(of, "cash", "short_term_investments", "receivables")
-        / of("current_liabilities"),
+        "quick_ratio": (_liquid(of) + of("receivables")) / of("current_liabilities"),
         "days_receivable": of("receivables") / sales,
         "inventory_turnover": of("cost_of_revenue") / of("inventory"),
         "inventory_to_assets": of("inventory") / assets,
@@ -60,12 +59,13 @@ def _ou_penman() -> Features:
 
 
 def _dupont_ratios(of: Year) -> Features:
-    debt = _or_zero(of, "short_term_debt", "long_term_debt")
-    net_debt = debt - _or_zero(of, "cash", "short_term_investments")
-    operating_assets = positive(of("equity") + _or_zero(of, "minority_interest") + net_debt)
-    financing_cost = STATUTORY_SHIELD * _or_zero(of, "interest_expense")
-    operating = of("net_income") + _or_zero(of, "minority_income") + financing_cost
-    other = _or_zero(of, "equity_method_income", "discontinued_income", "other_income")
+    debt = of("total_debt")
+    net_debt = debt - _liquid(of)
+    operating_assets = positive(of("total_assets") - of("total_liabilities") + net_debt)
+    financing_cost = STATUTORY_SHIELD * interest(of)
+    operating = of("net_income") + of("minority_income") + financing_cost
+    # The tagged items that do not come from sales
+    other = pl.sum_horizontal(map(of, ("equity_method_income", "discontinued_income", "other_income")))
     return {
         "sales_margin": (operating - other) / of("revenue"),
         "asset_turnover": of("revenue") / operating_assets,
@@ -74,7 +74,7 @@ def _dupont_ratios(of: Year) -> Features:
         "borrowing_cost": financing_cost / net_debt,
         "return_on_operating_assets": operating / operating_assets,
         "operating_liability_leverage": (of("total_liabilities") - debt) / operating_assets,
-        "minority_share": of("net_income") / (of("net_income") + _or_zero(of, "minority_income")),
+        "minority_share": of("net_income") / (of("net_income") + of("minority_income")),
     }
 
 

@@ -4,48 +4,70 @@ import polars as pl
 
 from corecast.base.keys import FILING
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
-from corecast.xbrl.figures import annual_figures, year_to_date_figures
-from corecast.xbrl.formulas import concepts, resolve, widen
+from corecast.xbrl.figures import annual_figures
+from corecast.xbrl.formulas import resolve
 from corecast.xbrl.history import chain
-from corecast.xbrl.panel import is_trainable
+from corecast.xbrl.panel import is_trainable, without_document_lines
 from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
 
 ROW = [*FILING, "fiscal_year", "known_at"]
 COVER = {"dei:EntityPublicFloat": "public_float", "dei:EntityCommonStockSharesOutstanding": "cover_shares"}
+QUARTER_COLUMNS = [
+    *(*ROW, "period_end", "fiscal_quarter", "form", "source", "from_document"),
+    *(name + part for name in QUARTERLY for part in ("", "_prior")),
+]
 
 
-def features(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """Long rows of `feature` and `value`. A feature that is unknown has no row."""
+def features(fundamentals: pl.DataFrame, quarters: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    """Long rows of `feature` and `value`. A feature that is unknown has no row.
+
+    `quarters` are those rows of `statements`.
+    """
+    plain = without_document_lines(quarters.filter(is_trainable))
+    found = _features(chain(without_document_lines(fundamentals.filter(is_trainable))), plain, facts)
     others = fundamentals.filter(~is_trainable)
-    found = _features(chain(fundamentals.filter(is_trainable)), facts)
     if others.is_empty():
         return found
     # The other years may look back to standard ones, though never the reverse.
     years, facts = (rows.join(others, on="cik", how="semi") for rows in (fundamentals, facts))
-    return pl.concat([found, _features(chain(years, mixed=True), facts).join(others, on=FILING, how="semi")])
+    more = _features(chain(years, mixed=True), quarters, facts)
+    return pl.concat([found, more.join(others, on=FILING, how="semi")])
 
 
-def _features(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+def _features(years: pl.DataFrame, quarters: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     figures = annual_figures(facts, years)
-    named = prepare(years, figures, facts).lazy().select(*ROW, **RATIOS, **OU_PENMAN, **DUPONT).collect()
+    for more in (_notes(figures), _by_quarter(years, quarters), _cover(years, facts)):
+        years = years.join(more, on=FILING, how="left", maintain_order="left")
+    named = years.with_columns(swing=SWING).lazy().select(*ROW, **RATIOS, **OU_PENMAN, **DUPONT).collect()
     long = pl.concat([named.unpivot(index=ROW, variable_name="feature"), _tags(years, figures)])
     return long.filter(pl.col("value").is_finite())
 
 
-def prepare(years: pl.DataFrame, figures: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """The chained years, with the quarters, notes and cover page that the ratios also read."""
-    notes = widen(resolve(figures, EXTRA_LINES, FILING), EXTRA_LINES, FILING)
-    for more in (notes, _year_to_date(years, facts), _cover(years, facts)):
-        years = years.join(more, on=FILING, how="left", maintain_order="left")
-    return years.with_columns(swing=SWING)
+def _notes(figures: pl.DataFrame) -> pl.DataFrame:
+    """The lines that only the ratios read, with their comparatives."""
+    now, prior = (
+        resolve(figures.select(*FILING, "concept", "unit", value=side).drop_nulls(), EXTRA_LINES, FILING)
+        for side in ("value", "prior")
+    )
+    found = pl.concat([now, prior.with_columns(pl.col("line") + "_prior")])
+    columns = [name + part for name in EXTRA_LINES for part in ("", "_prior")]
+    return found.pivot("line", on_columns=columns, index=FILING, values="value")
 
 
-def _year_to_date(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """`revenue_3q`, `revenue_3q_prior` and the like: the totals after each quarter."""
-    figures = year_to_date_figures(facts.filter(pl.col("concept").is_in(concepts(QUARTERLY))), years)
-    resolved = resolve(figures, QUARTERLY, [*FILING, "quarters"])
-    columns = [f"{name}_{quarters}q" for name in QUARTERLY for quarters in (1, 2, 3)]
-    return widen(resolved.with_columns(line=pl.format("{}_{}q", "line", "quarters")), columns, FILING)
+def _by_quarter(years: pl.DataFrame, quarters: pl.DataFrame) -> pl.DataFrame:
+    """`revenue_q3`, `revenue_q3_prior` and the like: each year's quarters, as known at its 10-K."""
+    own = (
+        years.select(*FILING, start="period_start", end="period_end", filed="known_at")
+        .join(quarters.drop("accession"), on="cik")
+        .filter(pl.col("period_end").is_between("start", "end"), pl.col("known_at") <= pl.col("filed"))
+        .sort("period_end")
+    )
+    return own.group_by(FILING).agg(
+        pl.col(name + part).filter(fiscal_quarter=number).last().alias(f"{name}_q{number}{part}")
+        for name in QUARTERLY
+        for number in (1, 2, 3, 4)
+        for part in ("", "_prior")
+    )
 
 
 def _cover(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:

@@ -1,74 +1,168 @@
-"""Evaluate a line's formulas on a filing's facts, and record which concepts gave the value."""
+"""Evaluate a line's formulas on tagged figures, and record which concepts gave each answer.
+
+A formula adds and subtracts concepts. A term that ends in `?` may be absent.
+"""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from corecast.xbrl.lines import Line
+Tagged = Mapping[tuple[str, str], np.ndarray]  # by concept and unit: a value for each period, or NaN
+
+
+@dataclass(frozen=True)
+class Line:
+    """A statement line, with the formulas that can give it in order of preference."""
+
+    description: str
+    formulas: tuple[str, ...]
+    unit: str = "USD"
+    partial: int = (
+        0  # So many of the last formulas may each cover only a part. Of those, the largest is best.
+    )
+    positive: bool = False  # It cannot be negative.
+    within: tuple[str, ...] = ()  # the lines of which it is a part
+
+
+def line(
+    description: str,
+    *formulas: str,
+    unit: str = "USD",
+    largest: Iterable[str] = (),
+    positive: bool = False,
+    within: str = "",
+) -> Line:
+    """A line that takes the first of the `formulas` that has an answer, or else the `largest` answer."""
+    largest = tuple(largest)
+    return Line(description, formulas + largest, unit, len(largest), positive, tuple(within.split()))
+
+
+def any_of(*parts: str) -> str:
+    """The formula that adds up whichever of these concepts are tagged. A part may hold several."""
+    return " + ".join(f"{concept}?" for part in parts for concept in part.split())
 
 
 class Term(NamedTuple):
-    """One concept of a formula, with its sign."""
+    """One term of a formula: a concept such as `us-gaap:Assets` or, in an identity, a line."""
 
-    sign: str
-    concept: str
-    optional: bool
+    sign: int
+    name: str
+    mark: str  # empty if the term is required
 
 
-def terms(formula: str) -> list[Term]:
-    found = re.findall(r"([+-])\s*(\w+)(\??)", formula if formula.startswith("-") else f"+{formula}")
-    return [Term(sign, f"us-gaap:{tag}", bool(optional)) for sign, tag, optional in found]
+@cache
+def terms(formula: str) -> tuple[Term, ...]:
+    found = re.findall(r"([+-])\s*(\w+)([?*]?)", formula if formula.startswith("-") else f"+{formula}")
+    return tuple(
+        Term(int(f"{sign}1"), name if name.islower() else f"us-gaap:{name}", mark)
+        for sign, name, mark in found
+    )
 
 
 def concepts(lines: Mapping[str, Line]) -> list[str]:
     """Every concept that these lines' formulas read."""
-    return sorted({term.concept for line in lines.values() for each in line.formulas for term in terms(each)})
+    return sorted({term.name for line in lines.values() for each in line.formulas for term in terms(each)})
+
+
+def add_up(parts: Sequence[Term], values: Sequence[np.ndarray | None]) -> tuple[np.ndarray, np.ndarray]:
+    """Each period's sum of the terms, and a bit for each term that is in it. Some `values` must be given.
+
+    The sum is NaN where a required term is absent, or all are.
+    """
+    given = [(place, parts[place], value) for place, value in enumerate(values) if value is not None]
+    if len(given) == 1:
+        ((place, term, value),) = given
+        return term.sign * value + 0.0, np.full(len(value), 1 << place)
+    table = np.array([term.sign * value for _, term, value in given])
+    optional = np.array([[bool(term.mark)] for _, term, _ in given])
+    # One amount under two concepts is one item.
+    repeats = np.array([(table[:row] == table[row]).any(axis=0) for row in range(len(table))])
+    counts = ~(optional & (np.isnan(table) | repeats))
+    present = (counts << np.array([[place] for place, _, _ in given])).sum(axis=0)
+    total = np.where(counts, table, 0).sum(axis=0)
+    # Rounding undoes binary noise in sums of cents, such as 0.1 + 0.2.
+    total = np.where(np.abs(total) < 1e6, np.round(total, 8), total)
+    return np.where(present, total, np.nan), present
+
+
+def spell(parts: Iterable[Term], present: int) -> str:
+    """The terms that are present, as a `_concept` column shows them."""
+    shown = (
+        f"{'+' if t.sign > 0 else '-'} {t.name}" for place, t in enumerate(parts) if present >> place & 1
+    )
+    return " ".join(shown).removeprefix("+ ")
+
+
+class Answers(NamedTuple):
+    """What a line's formulas give. A row is a period, with the best answer first and NaN last."""
+
+    value: np.ndarray
+    formula: np.ndarray  # its place among the line's
+    present: np.ndarray  # a bit for each of the formula's terms that is tagged
+
+    def spell(self, line: Line, pick: np.ndarray) -> np.ndarray:
+        """The concepts of the answer that each period picks."""
+        periods, count = np.arange(len(pick)), len(line.formulas)
+        codes = self.present[periods, pick] * count + self.formula[periods, pick]
+        kinds, kind = np.unique(codes, return_inverse=True)
+        spelled = [spell(terms(line.formulas[code % count]), code // count) for code in kinds.tolist()]
+        return np.array(spelled, dtype=object)[kind]
+
+
+def answers(line: Line, tagged: Tagged) -> Answers | None:
+    """Every answer to a line in each period. None if no period can have one."""
+    found = {}
+    for place, parts in enumerate(map(terms, line.formulas)):
+        values = [tagged.get((term.name, line.unit)) for term in parts]
+        absent = [term for term, value in zip(parts, values, strict=True) if value is None]
+        if len(absent) < len(parts) and all(term.mark for term in absent):
+            total, present = add_up(parts, values)
+            if (
+                line.positive
+            ):  # A sum can be tagged with the wrong sign, but a negative difference is no answer.
+                total[(total < 0) & (present & sum((t.sign < 0) << n for n, t in enumerate(parts)) > 0)] = (
+                    np.nan
+                )
+            found[place] = total, present
+    if not found:
+        return None
+    value, present = (np.stack(part, axis=1) for part in zip(*found.values(), strict=True))
+    if len(found) == 1:
+        return Answers(value, np.full(value.shape, min(found)), present)
+    size = np.abs(value) if line.positive else value
+    is_partial = np.array(list(found)) >= len(line.formulas) - line.partial
+    order = np.argsort(np.where(is_partial | np.isnan(value), -size, -np.inf), axis=1, kind="stable")
+    order = order[:, : max(1, (~np.isnan(value)).sum(axis=1).max())]
+    periods = np.arange(len(value))[:, None]
+    return Answers(value[periods, order], np.array(list(found))[order], present[periods, order])
+
+
+def by_concept(figures: pl.DataFrame, periods: int) -> Tagged:
+    """Long rows of `concept`, `unit`, `period` (a number) and `value`, as an array for each concept."""
+    groups = figures.group_by("concept", "unit").agg("period", "value")
+    table = np.full((groups.height, periods), np.nan)
+    rows = np.arange(groups.height).repeat(groups["period"].list.len().to_numpy())
+    if groups.height:
+        table[rows, groups["period"].explode().to_numpy()] = groups["value"].explode().to_numpy()
+    return dict(zip(groups.select("concept", "unit").rows(), table, strict=True))
 
 
 def resolve(figures: pl.DataFrame, lines: Mapping[str, Line], by: list[str]) -> pl.DataFrame:
-    """One row for each `by` group and line that it can answer: `line`, `value`, `prior` and `concept`.
+    """The best answer of each `by` group to each line that it can answer: `line`, `value` and `concept`.
 
-    `figures` has one row for each group, concept and unit, with `value` and its comparative, `prior`.
-    The comparative comes from the formula that gave the value, so the two always compare like with like.
+    `figures` has a `value` for each group, concept and unit. No identity has a say.
     """
-    recipe = pl.DataFrame(
-        [
-            (name, line.unit, line.largest, rank, position, sum(not t.optional for t in parts), *term)
-            for name, line in lines.items()
-            for rank, parts in enumerate(map(terms, line.formulas))
-            for position, term in enumerate(parts)
-        ],
-        schema=["line", "unit", "largest", "rank", "position", "needed", "sign", "concept", "optional"],
-        orient="row",
-    )
-    sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
-
-    def total(column: str) -> pl.Expr:
-        found = (pl.col(column).is_not_null() & ~pl.col("optional")).sum()
-        # Rounding undoes binary noise in sums of cents, such as 0.1 + 0.2.
-        return pl.when(found == pl.first("needed")).then((sign * pl.col(column)).sum().round(8)).alias(column)
-
-    return (
-        figures.drop_nulls("value")
-        .join(recipe, on=["concept", "unit"])
-        .sort("position")
-        .group_by(*by, "line", "largest", "rank")
-        .agg(
-            total("value"),
-            total("prior"),
-            pl.format("{} {}", "sign", "concept").str.join(" ").alias("concept"),
-        )
-        .drop_nulls("value")
-        .sort(-pl.col("value") * pl.col("largest"), "rank")
-        .unique([*by, "line"], keep="first")
-        .select(*by, "line", "value", "prior", pl.col("concept").str.strip_prefix("+ "))
-    )
-
-
-def widen(resolved: pl.DataFrame, lines: Collection[str], by: list[str]) -> pl.DataFrame:
-    """The result of `resolve`, with three columns a line: `revenue`, `revenue_prior`, `revenue_concept`."""
-    wide = resolved.pivot("line", on_columns=list(lines), index=by, values=["value", "prior", "concept"])
-    suffixes = {"value": "", "prior": "_prior", "concept": "_concept"}
-    return wide.rename({f"{part}_{name}": name + end for name in lines for part, end in suffixes.items()})
+    figures = figures.filter(pl.col("concept").is_in(concepts(lines)))
+    groups = figures.select(by).unique().sort(by)
+    tagged = by_concept(figures.join(groups.with_row_index("period"), on=by), groups.height)
+    found = [groups.clear().with_columns(line=pl.lit(""), value=pl.lit(0.0), concept=pl.lit(""))]
+    for name, each in lines.items():
+        if answered := answers(each, tagged):
+            spelled = pl.Series(answered.spell(each, np.zeros(groups.height, int)).tolist())
+            found.append(groups.with_columns(line=pl.lit(name), value=answered.value[:, 0], concept=spelled))
+    return pl.concat(found).drop_nans("value")

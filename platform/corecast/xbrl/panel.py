@@ -5,11 +5,11 @@ Nothing here depends on which companies are named, so naming one moves no other'
 
 import polars as pl
 
-from corecast.base.forms import is_original_10k
+from corecast.base.forms import is_amendment
 
 # A year from a document depends on who was named, and one from an amendment on a later filing.
 from_companyfacts = pl.col("source") == "companyfacts"
-is_trainable = from_companyfacts & is_original_10k
+is_trainable = from_companyfacts & ~is_amendment
 
 
 def ever_in_panel(companies: pl.DataFrame) -> pl.Expr:
@@ -37,6 +37,18 @@ def without_panel_documents(fundamentals: pl.DataFrame, companies: pl.DataFrame)
     """The dated rows, less those that come from a panel company's documents."""
     return fundamentals.filter(
         from_companyfacts | ~ever_in_panel(companies), pl.col("known_at").is_not_null()
+    )
+
+
+def without_document_lines(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `statements` or `fundamentals` as they would be had no document filled their gaps."""
+    filled = pl.col("from_document").str.split(", ")
+    names = rows.select(filled.explode().drop_nulls().unique()).to_series().sort()
+    return rows.with_columns(
+        pl.when(~filled.list.contains(name).fill_null(False)).then(column).alias(column)
+        for name in names
+        for column in (name, f"{name}_prior", f"{name}_concept")
+        if column in rows
     )
 
 

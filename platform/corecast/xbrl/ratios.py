@@ -1,37 +1,23 @@
 """The features built on a company's standard lines, grouped by where their figures come from.
 
-The expressions read the result of `features.prepare`. Changes are scaled twice: by assets, and by `swing`,
-the company's usual change in earnings, since a dollar matters more to a steady earner's direction.
+The expressions read the result of `chain`, with the quarters, notes and cover page beside it. Changes are
+scaled twice: by assets, and by `swing`, the company's usual change in earnings, since a dollar matters more
+to a steady earner's direction.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import polars as pl
 
 from corecast.base.tax_rates import NEW_RATE, OLD_RATE, RATE_CUT, TAX_ACT_SIGNED
+from corecast.xbrl.formulas import line
 from corecast.xbrl.history import lag
-from corecast.xbrl.lines import LINES, line
 
 Features = dict[str, pl.Expr]
 Year = Callable[[str], pl.Expr]  # reads a line: `pl.col` for this year, `prior` for its comparative
 
-QUARTERLY = {
-    name: LINES[name]
-    for name in (
-        "net_income",
-        "revenue",
-        "operating_income",
-        "gross_profit",
-        "income_tax",
-        "operating_cash_flow",
-    )
-}
-QUARTERLY["income_before_tax"] = line(  # Nearly every 10-Q has it, and it is free of one-off tax.
-    "Net income plus tax", "NetIncomeLoss + IncomeTaxExpenseBenefit", "ProfitLoss + IncomeTaxExpenseBenefit"
-)
+QUARTERLY = ("net_income", "revenue", "operating_income", "gross_profit", "income_tax", "operating_cash_flow")
 EXTRA_LINES = {
-    "income_before_tax": QUARTERLY["income_before_tax"],
     "amortisation": line("Amortisation of intangibles", "AmortizationOfIntangibleAssets"),
     "amortisation_due": line(
         "Next year's, as scheduled",
@@ -81,6 +67,11 @@ def positive(amount: pl.Expr) -> pl.Expr:
     return pl.when(amount > 0).then(amount)
 
 
+def interest(of: Year) -> pl.Expr:
+    """Interest expense. Where none is tagged, it is zero only for a company with no debt."""
+    return pl.coalesce(of("interest_expense"), pl.when(of("total_debt") == 0).then(0.0))
+
+
 def median(*amounts: pl.Expr) -> pl.Expr:
     return pl.concat_list(amounts).list.median()
 
@@ -112,7 +103,7 @@ def _with_changes(ratios: Callable[[Year], Features]) -> Features:
 def _margins(of: Year) -> Features:
     revenue = positive(of("revenue"))
     return {
-        "gross_margin": pl.coalesce(of("gross_profit"), revenue - of("cost_of_revenue")) / revenue,
+        "gross_margin": of("gross_profit") / revenue,
         "operating_margin": of("operating_income") / revenue,
         "net_margin": of("net_income") / revenue,
         "overhead_ratio": of("selling_and_admin") / revenue,
@@ -132,7 +123,7 @@ def _position(of: Year) -> Features:
 
 
 def _income_statement() -> Features:
-    pretax, tax = pl.coalesce("pretax_income", income + pl.col("income_tax")), pl.col("income_tax")
+    pretax, tax = pl.col("pretax_income"), pl.col("income_tax")
     operating, eps = pl.col("operating_income"), pl.col("eps_diluted")
     eps_size = (eps.abs() + prior("eps_diluted").abs()) / 2
 
@@ -140,8 +131,9 @@ def _income_statement() -> Features:
         return of("pretax_income") - of("operating_income")
 
     def other_costs(of: Year) -> pl.Expr:
-        gross = pl.coalesce(of("gross_profit"), of("revenue") - of("cost_of_revenue"))
-        return gross - of("selling_and_admin") - of("research").fill_null(0) - of("operating_income")
+        """The costs below gross profit that are not tagged as overhead or research."""
+        named = pl.coalesce(of("selling_and_admin") + of("research"), of("selling_and_admin"))
+        return of("gross_profit") - named - of("operating_income")
 
     # What the company usually pays, moved to next year's law as it stood on the day of the 10-K.
     rate = pl.when(pl.col("known_at") >= TAX_ACT_SIGNED).then(NEW_RATE).otherwise(OLD_RATE)
@@ -158,25 +150,20 @@ def _income_statement() -> Features:
         "unusual_tax": tax - usual_rate * pretax,
         "tax_above_statutory": tax - rate * pretax.clip(0),
         "unusual_non_operating": non_operating(pl.col) - past_median(non_operating),
-        "non_operating_beyond_interest": non_operating(pl.col) + pl.col("interest_expense").fill_null(0),
+        "non_operating_beyond_interest": non_operating(pl.col) + interest(pl.col),
         "unusual_other_costs": other_costs(pl.col) - past_median(other_costs),
         "income_above_usual_margin": income
         - pl.col("revenue") * past_median(lambda of: of("net_income") / of("revenue")),
         "income_above_usual": income - past_median(lambda of: of("net_income")),
-        "income_above_operations": income
-        - (operating - pl.col("interest_expense").fill_null(0)) * (1 - usual_rate),
+        "income_above_operations": income - (operating - interest(pl.col)) * (1 - usual_rate),
         "growth_carried_over": pl.col("operating_income")
-        * growth(pl.col("revenue") - pl.col("revenue_3q"), prior("revenue") - prior("revenue_3q")).clip(
-            -0.5, 0.5
-        ),
+        * growth(pl.col("revenue_q4"), prior("revenue_q4")).clip(-0.5, 0.5),
         "fewer_shares_ahead": income
         * (1 - pl.col("cover_shares") / pl.col("diluted_shares")).clip(-0.3, 0.3),
-        "interest_ahead": 0.05 * (change("long_term_debt") + change("short_term_debt").fill_null(0)),
+        "interest_ahead": 0.05 * change("total_debt"),
         "deferred_revenue_change": change("deferred_revenue"),
-        "gross_profit_change": pl.coalesce(
-            change("gross_profit"), change("revenue") - change("cost_of_revenue")
-        ),
-        "discontinued_income": pl.col("discontinued_income").fill_null(0),
+        "gross_profit_change": change("gross_profit"),
+        "discontinued_income": pl.col("discontinued_income"),
     }
     grown = ("revenue", "net_income", "operating_income", "diluted_shares", "dividends_per_share")
     return (
@@ -220,7 +207,7 @@ def _cash_flow() -> Features:
         "accruals_change": (accruals(pl.col) - accruals(prior)) / assets,
         "unusual_accruals_in_swings": (accruals(pl.col) - past_median(accruals)) / swing,
         "cash_earnings_gap_in_swings": (
-            accruals(pl.col) + pl.col("depreciation") + pl.col("stock_compensation").fill_null(0)
+            accruals(pl.col) + pl.col("depreciation") + pl.col("stock_compensation")
         )
         / swing,
         "deferred_tax_in_swings": pl.col("deferred_tax") / swing,
@@ -229,9 +216,15 @@ def _cash_flow() -> Features:
 
 
 def _by_quarter(name: str, part: str = "") -> list[pl.Expr]:
-    """A line's four quarters, from its year-to-date totals. The fourth is the year less nine months."""
-    to_date = [pl.lit(0), *(pl.col(f"{name}{span}{part}") for span in ("_1q", "_2q", "_3q", ""))]
-    return [later - sooner for sooner, later in pairwise(to_date)]
+    """A line's four quarters."""
+    return [_flow(name, f"_q{number}{part}") for number in (1, 2, 3, 4)]
+
+
+def _flow(name: str, suffix: str = "") -> pl.Expr:
+    """A line's column. Nearly every 10-Q gives `income_before_tax`, which is free of one-off tax."""
+    if name == "income_before_tax":
+        return pl.col(f"net_income{suffix}") + pl.col(f"income_tax{suffix}")
+    return pl.col(name + suffix)
 
 
 def _quarterly_revenue() -> Features:
@@ -249,7 +242,7 @@ def _quarterly_revenue() -> Features:
 
 def _quarterly_profit(name: str) -> Features:
     """A profit line's features, over `swing`: how the year ended, and how much of it one odd quarter made."""
-    now, year = _by_quarter(name), pl.col(name)
+    now, year = _by_quarter(name), _flow(name)
     changes = [a - b for a, b in zip(now, _by_quarter(name, "_prior"), strict=True)]
     typical = median(*now)
     margins = [
@@ -268,7 +261,7 @@ def _quarterly_profit(name: str) -> Features:
         "q3_change": changes[2],
         "h1_change": changes[0] + changes[1],
         "median_change": median(*changes),
-        "change_outliers": change(name) - 4 * median(*changes),
+        "change_outliers": year - _flow(name, "_prior") - 4 * median(*changes),
         "q4_margin_change": widening[3],
         "h2_margin_acceleration": widening[3] + widening[2] - widening[1] - widening[0],
         "best_quarter": pl.max_horizontal(now) - typical,
@@ -278,7 +271,7 @@ def _quarterly_profit(name: str) -> Features:
 
 
 def _quarters() -> Features:
-    profits = (_quarterly_profit(name) for name in QUARTERLY if name != "revenue")
+    profits = (_quarterly_profit(name) for name in (*QUARTERLY, "income_before_tax") if name != "revenue")
     return _quarterly_revenue() | {name: ratio for ratios in profits for name, ratio in ratios.items()}
 
 

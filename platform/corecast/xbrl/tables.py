@@ -12,11 +12,20 @@ from corecast.store.columns import (
     SOURCE,
     URL,
     day,
+    flag,
+    integer,
     number,
     text,
 )
 from corecast.store.schema import Table
 from corecast.xbrl.lines import LINES
+
+LINE_COLUMNS = (
+    {name: number(line.description) for name, line in LINES.items()}
+    | {f"{name}_prior": number(f"`{name}` a year before, as the same filing gives it") for name in LINES}
+    | {f"{name}_concept": text(f"The concepts, or else the lines, that gave `{name}`") for name in LINES}
+)
+FROM_DOCUMENT = {"from_document": text("The lines that only the document gave. They train no model")}
 
 XBRL_FACTS = Table(
     "xbrl_facts",
@@ -33,9 +42,46 @@ FILINGS = Table(
     key=("cik", "accession"),
     unit=("cik", "fiscal_year"),
 )
+STATEMENTS = Table(
+    "statements",
+    "One row a report and span: the standard lines as first reported, with the balances of its last day.",
+    FILING_COLUMNS
+    | FORM
+    | SOURCE
+    | FILER_YEAR
+    | {
+        "span": text("`quarter`, `ttm` for the trailing twelve months, or `year`"),
+        "fiscal_quarter": integer("The quarter of its fiscal year that the report ends, from 1 to 4"),
+        "period_start": day("The span's first day"),
+    }
+    | PERIOD_END
+    | KNOWN_AT
+    | {
+        "derived": text(
+            "The lines that the report does not tag for the span, and that an earlier one completes"
+        ),
+        "earlier_accession": text("That earlier report: the quarter before, or for `ttm` the last 10-K"),
+    }
+    | FROM_DOCUMENT
+    | LINE_COLUMNS,
+    key=("cik", "accession", "span"),
+    unit=("cik", "fiscal_year"),
+)
+STATEMENT_CHECKS = Table(
+    "statement_checks",
+    "One row a report and accounting identity that its tagged figures can test.",
+    FILING_COLUMNS
+    | {
+        "identity": text("Its name, such as `balance_sheet`"),
+        "holds": flag("Before any repair, to the rounding"),
+    },
+    key=("cik", "accession", "identity"),
+    unit=STATEMENTS.unit,
+    written_with=STATEMENTS,
+)
 FUNDAMENTALS = Table(
     "fundamentals",
-    "One row a company and full fiscal year: standard lines as first reported, all from one filing.",
+    "One row a company and full fiscal year: the `year` rows of `statements`.",
     FILING_COLUMNS
     | FORM
     | SOURCE
@@ -43,9 +89,8 @@ FUNDAMENTALS = Table(
     | {"period_start": day("The year's first day")}
     | PERIOD_END
     | KNOWN_AT
-    | {name: number(line.description) for name, line in LINES.items()}
-    | {f"{name}_prior": number(f"Last year's `{name}`, from the same filing and concepts") for name in LINES}
-    | {f"{name}_concept": text(f"The concepts that gave `{name}`") for name in LINES},
+    | FROM_DOCUMENT
+    | LINE_COLUMNS,
     key=("cik", "fiscal_year"),
     unit=("cik", "fiscal_year"),
 )

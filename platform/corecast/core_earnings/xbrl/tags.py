@@ -4,7 +4,8 @@ Each formula gives the amount to add back, so gains carry a minus. Filers tag on
 category's concepts, as totals and as parts, so a category takes one formula and never their sum.
 """
 
-from corecast.xbrl.lines import LINES, Line
+from corecast.xbrl.formulas import Line, line
+from corecast.xbrl.lines import LINES
 
 GOODWILL = "GoodwillImpairmentLoss"
 LONG_LIVED = (
@@ -20,12 +21,12 @@ ACT = "TaxCutsAndJobsActOf2017"
 
 def first(*formulas: str, unit: str = "USD") -> Line:
     """A line that takes the first formula with a value."""
-    return Line("", formulas, unit)
+    return line("", *formulas, unit=unit)
 
 
 def largest(*formulas: str) -> Line:
     """A line that takes the formula with the largest value."""
-    return Line("", formulas, largest=True)
+    return line("", largest=formulas)
 
 
 ITEMS = {

@@ -22,10 +22,10 @@ loss = (core < 0).cast(pl.Float64)
 dividends = _or_zero("dividends_paid_to_assets")
 working_accruals = (
     _dollars("current_assets_change")
-    - _or_zero("cash_change")
+    - _dollars("cash_change")
     - _dollars("current_liabilities_change")
-    + _or_zero("short_term_debt_change")
-    - _or_zero("depreciation_to_assets")
+    + _dollars("short_term_debt_change")
+    - _dollars("depreciation_to_assets")
 )
 total_accruals = (
     _dollars("total_assets_change") - _or_zero("cash_change") - _dollars("total_liabilities_change")

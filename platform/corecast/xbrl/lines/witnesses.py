@@ -1,0 +1,109 @@
+"""Totals and odd parts that the identities read, and that no table stores."""
+
+from corecast.xbrl.formulas import any_of, line
+
+DIRECT_COSTS = """
+    CostOfServices CostOfServicesMaintenanceCosts CostOfServicesCatering CostOfReimbursableExpense
+    DirectOperatingCosts LaborAndRelatedExpense CostOfGoodsSoldDirectLabor CostOfGoodsSoldDirectMaterials
+    FuelCosts LandingFeesAndOtherRentals AircraftMaintenanceMaterialsAndRepairs AircraftRental
+    DirectCostsOfLeasedAndRentedPropertyOrEquipment CostOfOtherPropertyOperatingExpense
+    CostOfRealEstateRevenue OwnedPropertyManagementCosts ServiceManagementCosts HomeBuildingCosts
+    DirectCostsOfHotels OtherDirectCostsOfHotels OccupancyCosts FoodAndBeverageCostOfSales CasinoExpenses
+    RefiningAndMarketingCosts ProductionCosts OilAndGasProductionExpense CostOfPurchasedOilAndGas
+    CostOfPurchasedPower CostOfNaturalGasPurchases CostOfPurchasedWater UtilitiesOperatingExpenseFuelUsed
+    UtilitiesOperatingExpensePurchasedPower UtilitiesOperatingExpenseGasAndPetroleumPurchased LicenseCosts
+    MaintenanceCosts TechnologyServicesCosts FranchiseCosts FinancialServicesCosts
+"""
+
+WITNESSES = {
+    "total_costs": line(
+        "",
+        "CostsAndExpenses",
+        "OperatingExpenses",
+        "OperatingCostsAndExpenses",
+        "BenefitsLossesAndExpenses",
+        "UtilitiesOperatingExpense",
+    ),
+    "direct_costs": line("", any_of(DIRECT_COSTS)),
+    "write_downs": line(
+        "",
+        largest=(
+            "GoodwillImpairmentLoss",
+            "AssetImpairmentCharges",
+            "GoodwillAndIntangibleAssetImpairment",
+            "ImpairmentOfRealEstate",
+            "ImpairmentOfOilAndGasProperties",
+        ),
+    ),
+    "all_discontinued": line(
+        "",
+        "IncomeLossFromDiscontinuedOperationsNetOfTax",
+        "IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity",
+    ),
+    "other_comprehensive": line(
+        "",
+        "OtherComprehensiveIncomeLossNetOfTaxPortionAttributableToParent",
+        "OtherComprehensiveIncomeLossNetOfTax",
+    ),
+    "all_debt": line(
+        "",
+        largest=(
+            "LongTermDebt",
+            "DebtLongtermAndShorttermCombinedAmount",
+            "DebtAndCapitalLeaseObligations",
+            "LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities",
+            "NotesAndLoansPayable",
+            any_of("SecuredDebt UnsecuredDebt LineOfCredit"),
+            any_of(
+                "SeniorNotes NotesPayable LoansPayable ConvertibleDebt ConvertibleNotesPayable",
+                "SubordinatedDebt OtherLongTermDebt OtherNotesPayable LineOfCredit",
+            ),
+            "DebtInstrumentCarryingAmount",
+        ),
+        positive=True,
+        within="total_liabilities",
+    ),
+    "deferred_tax_liability": line(
+        "",
+        "DeferredIncomeTaxLiabilitiesNet",
+        "DeferredTaxLiabilitiesNoncurrent",
+        "DeferredIncomeTaxesAndOtherTaxLiabilitiesNoncurrent",
+    ),
+    "later_revenue": line("", "ContractWithCustomerLiabilityNoncurrent", "DeferredRevenueNoncurrent"),
+    "later_rent": line("", "OperatingLeaseLiabilityNoncurrent", "DeferredRentCreditNoncurrent"),
+    "later_taxes": line("", "AccruedIncomeTaxesNoncurrent", "LiabilityForUncertainTaxPositionsNoncurrent"),
+    "pensions": line(
+        "",
+        "PensionAndOtherPostretirementDefinedBenefitPlansLiabilitiesNoncurrent",
+        "DefinedBenefitPensionPlanLiabilitiesNoncurrent",
+    ),
+    "taxes_due": line("", "AccruedIncomeTaxesCurrent", "TaxesPayableCurrent"),
+    "cash_change": line(
+        "",
+        "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecrease"
+        "IncludingExchangeRateEffect",
+        "CashAndCashEquivalentsPeriodIncreaseDecrease",
+        "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecrease"
+        "ExcludingExchangeRateEffect",
+        "CashAndCashEquivalentsPeriodIncreaseDecreaseExcludingExchangeRateEffect",
+        "CashPeriodIncreaseDecrease",
+    ),
+    "exchange_effect": line(
+        "",
+        "EffectOfExchangeRateOnCashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents",
+        "EffectOfExchangeRateOnCashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"
+        "IncludingDisposalGroupAndDiscontinuedOperations",
+        "EffectOfExchangeRateOnCashAndCashEquivalents",
+        "EffectOfExchangeRateOnCashAndCashEquivalentsContinuingOperations",
+        "EffectOfExchangeRateOnCash",
+    ),
+    "discontinued_cash": line(
+        "",
+        "NetCashProvidedByUsedInDiscontinuedOperations",
+        any_of(
+            "CashProvidedByUsedInOperatingActivitiesDiscontinuedOperations",
+            "CashProvidedByUsedInInvestingActivitiesDiscontinuedOperations",
+            "CashProvidedByUsedInFinancingActivitiesDiscontinuedOperations",
+        ),
+    ),
+}

@@ -1,0 +1,171 @@
+"""Each report's quarter and trailing twelve months, as tagged or as earlier reports complete them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from corecast.store.codes import Code
+from corecast.xbrl.lines import BALANCE_SHEET, LINES
+from corecast.xbrl.statements.earlier import History, Links, recast_between, split_between, tagged_alike
+from corecast.xbrl.statements.figures import NO_FORMULA, ROW, Figures
+from corecast.xbrl.statements.identities import TERMS
+from corecast.xbrl.statements.per_share import SHARES_OF, income_behind
+from corecast.xbrl.statements.reports import Pair, Period, Reports
+
+IS_BALANCE = np.array([[name in BALANCE_SHEET] for name in ROW])
+IS_FLOW = np.array([[name in LINES and TERMS[name].unit == "USD"] for name in ROW]) & ~IS_BALANCE
+IS_POSITIVE = np.array([[TERMS[name].positive or name == "revenue"] for name in ROW])
+IMPLIED_BY = {
+    "gross_profit": ("revenue", "cost_of_revenue"),
+    "cost_of_revenue": ("revenue",),
+    "free_cash_flow": ("operating_cash_flow", "capital_expenditure"),
+    "ffo": ("net_income", "depreciation"),
+}
+MAX_SHARE_CHANGE = 1.2  # A larger change may be a split, unless the comparatives rule one out.
+
+
+class Gap(NamedTuple):
+    """Why some lines of a span are null."""
+
+    code: Code
+    reason: str
+    where: np.ndarray  # by line and report
+
+
+class Span(NamedTuple):
+    figures: Pair
+    is_derived: np.ndarray  # by line and report: whether it draws on the earlier report
+    earlier: np.ndarray  # that report's number
+    gaps: list[Gap]
+
+
+class Part(NamedTuple):
+    """A period that is added to a span, or taken from it."""
+
+    sign: int
+    figures: Figures
+    days: np.ndarray
+    split: np.ndarray | float = 1  # the factor that puts its shares on the span's basis
+
+
+def quarters(reports: Reports, history: History, links: Links) -> Span:
+    """The year to date less the previous report's, unless the report's own quarter is as good."""
+    (now, prior), before = history.to_date, history.at(links.previous)
+    number = reports.rows["fiscal_quarter"].fill_null(1).to_numpy()
+    size = np.fmax(np.abs(now.value), np.abs(prior.value)) / number
+    split = split_between(history, before, "diluted_shares", near=now["diluted_shares"])
+    derived = Pair(
+        *(
+            _add([Part(1, later, history.days), Part(-1, sooner, before.days, split)])
+            for later, sooner in zip(history.to_date, before.to_date, strict=True)
+        )
+    )
+    gaps = _rule_out(derived, history, before, links.previous, size, "the quarter before")
+
+    tagged, each_quarter = reports.tagged[Period.QUARTER], reports.tagged[Period.EACH_QUARTER].now
+    # A 10-K tags some odd items of its last quarter, and even its whole year, with the concepts of totals.
+    adds_up = np.abs(each_quarter.value - now.value) <= 0.005 * np.abs(now.value)
+    adds_up |= ~IS_FLOW & adds_up[ROW["net_income"]]
+    is_alike = (tagged.now.concept == now.concept) | tagged.now.confirmed
+    is_sound = np.where(number < 4, is_alike, adds_up)
+    is_a_copy = (tagged.now.value == now.value) & (before.to_date.now.value != 0) & (number == 4) & IS_FLOW
+    is_tagged = tagged.now.known & (is_sound | ~(derived.now.known | is_a_copy))
+    return _span(history.to_date, number == 1, tagged, is_tagged, derived, links.previous, gaps)
+
+
+def trailing_years(reports: Reports, history: History, links: Links, is_year: np.ndarray) -> Span:
+    """The last year, plus the year to date, less its comparative, unless the report tags twelve months."""
+    (now, prior), last = history.to_date, history.at(links.last_year)
+    year, year_before = last.to_date
+    size = np.fmax.reduce(np.abs([year.value, year_before.value, year.value + now.value - prior.value]))
+    split = split_between(history, last, "diluted_shares", near=prior["diluted_shares"])
+    parts = [Part(1, now, history.days), Part(-1, prior, history.days), Part(1, year, last.days, split)]
+    derived = Pair(_add(parts), Figures.unknown(len(is_year)))
+    gaps = _rule_out(derived, history, last, links.last_year, size, "the year before")
+    tagged = reports.tagged[Period.TRAILING]
+    is_tagged = tagged.now.known & (tagged.now.concept == now.concept) & (tagged.now.value != now.value)
+    is_tagged &= tagged.now.value != year.value  # last year's figure, misdated
+    return _span(history.to_date, is_year, tagged, is_tagged, derived, links.last_year, gaps)
+
+
+def _add(parts: Sequence[Part]) -> Figures:
+    """The span that these periods make. Its concepts are the first's.
+
+    Dollars add up. Share counts are averaged over the days, and EPS is the income behind it over that.
+    """
+    total = replace(
+        parts[0].figures, value=np.sum([part.sign * part.figures.value for part in parts], axis=0)
+    )
+    days = sum(part.sign * part.days for part in parts)
+    for eps, shares in SHARES_OF.items():
+        share_days = sum(part.sign * part.figures[shares] * part.split * part.days for part in parts)
+        total[shares][:] = np.where(share_days > 0, np.round(share_days / days), np.nan)
+        income = sum(part.sign * income_behind(part.figures, eps) for part in parts)
+        total[eps][:] = np.round(income / total[shares], 4)
+    dividends = sum(part.sign * part.figures["dividends_per_share"] / part.split for part in parts)
+    total["dividends_per_share"][:] = np.round(dividends, 4)
+    return total
+
+
+def _rule_out(
+    derived: Pair, later: History, earlier: History, link: np.ndarray, size: np.ndarray, period: str
+) -> list[Gap]:
+    """Null the derived figures that cannot be trusted, and give the first reason for each."""
+    now, then = later.to_date.now, earlier.to_date.now
+    is_recast = IS_FLOW & recast_between(later, earlier, size)
+    is_recast |= ~IS_FLOW & is_recast[ROW["net_income"]]
+    change = np.abs(np.log(now["diluted_shares"] / then["diluted_shares"]))
+    may_have_split = np.isnan(later.split("diluted_shares")) & (change > np.log(MAX_SHARE_CHANGE))
+    is_negative = (derived.now.value < 0) & (IS_POSITIVE & (now.value >= 0) & (then.value >= 0))
+    is_negative[ROW["dividends_per_share"]] = derived.now["dividends_per_share"] < 0
+    gaps = [
+        Gap(
+            Code.NO_EARLIER_REPORT, f"no filing reports {period}", np.broadcast_to(link < 0, now.value.shape)
+        ),
+        Gap(Code.NOT_COMPARABLE, f"no figure is tagged for {period}", ~derived.now.known),
+        Gap(Code.NOT_COMPARABLE, f"other concepts gave {period}", IS_FLOW & ~tagged_alike(later, earlier)),
+        Gap(Code.RECAST, f"the statements were recast since {period}", is_recast),
+        Gap(Code.RECAST, f"the shares may have split since {period}", ~IS_FLOW & may_have_split),
+        Gap(Code.IMPOSSIBLE_FIGURE, f"with {period}, it would be negative", is_negative),
+    ]
+    is_out = np.zeros_like(now.known)
+    for place, gap in enumerate(gaps):
+        gaps[place] = gap._replace(where=gap.where & ~is_out)
+        is_out |= gap.where
+        # What is implied by a figure that is ruled out goes with it.
+        for name, inputs in IMPLIED_BY.items():
+            is_implied = now.formula[ROW[name]] == NO_FORMULA
+            follows = is_implied & is_out[[ROW[each] for each in inputs]].any(axis=0) & ~is_out[ROW[name]]
+            gaps[place].where[ROW[name]] |= follows
+            is_out[ROW[name]] |= follows
+    for figures in derived:
+        figures.value[is_out] = np.nan
+    return gaps
+
+
+def _span(
+    to_date: Pair,
+    is_whole: np.ndarray,
+    tagged: Pair,
+    is_tagged: np.ndarray,
+    derived: Pair,
+    earlier: np.ndarray,
+    gaps: list[Gap],
+) -> Span:
+    """The year to date's balances, and its flows where it `is_whole` span; else the tagged or derived."""
+    cases = [IS_BALANCE | is_whole, is_tagged]
+    figures = Pair(
+        *(
+            replace(
+                own,
+                value=np.select(cases, [own.value, as_tagged.value], as_derived.value),
+                concept=np.select(cases, [own.concept, as_tagged.concept], own.concept),
+            )
+            for own, as_tagged, as_derived in zip(to_date, tagged, derived, strict=True)
+        )
+    )
+    is_lost = to_date.now.known & ~figures.now.known
+    is_derived = figures.now.known & ~cases[0] & ~is_tagged
+    return Span(figures, is_derived, earlier, [gap._replace(where=gap.where & is_lost) for gap in gaps])
