@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from corecast.demo.edgar_files import annual_report, companyfacts
 from corecast.demo.market import simulate
 from corecast.demo.reports import reports
+from inline_documents import document
 
 RECENT = 12
 INDEX_HEADER = b"CIK|Company Name|Form Type|Date Filed|Filename\n-----\n"
@@ -58,9 +59,13 @@ def site(companies, today=date.max):
             index[f"/Archives/edgar/full-index/{day.year}/QTR{(day.month + 2) // 3}/master.idx"].append(
                 f"{company.cik}|{company.name}|{report.form}|{day}|edgar/data/{company.cik}/{report.accession}.txt\n"
             )
-        for report in (report for report in filed if report.form == "10-K"):
-            folder = f"/Archives/edgar/data/{company.cik}/{report.accession.replace('-', '')}"
-            files[f"{folder}/report.htm"] = annual_report(company, report)
+        for report in filed:
+            path = f"/Archives/edgar/data/{company.cik}/{report.accession.replace('-', '')}/report.htm"
+            if report.form == "10-Q":
+                facts = [(fact.tag, fact.start, fact.end, fact.value, None) for fact in report.now]
+                files[path] = document(company.cik, "10-Q", report.now[0].end, facts)
+                continue
+            files[path] = annual_report(company, report)
             middle = report.year.end - timedelta(days=185)
             entry = {"cik": company.cik, "end": str(middle), "val": report.year.equity}
             frames[f"CY{middle.year}Q{(middle.month + 2) // 3}I"].append(entry)

@@ -12,7 +12,7 @@ from corecast.base.errors import CorecastError
 from corecast.market import vendors
 from corecast.returns.characteristics import _read_own
 from corecast.sources.catalog import COMPANY_FIELDS
-from corecast.sources.documents import MANIFEST
+from corecast.sources.folder import MANIFEST
 from corecast.userfiles import Field, day, day_or_month, formats, number, read_table, whole_number
 
 ROWS = [{"cik": 42, "name": "Café, Inc.", "ticker": "NA", "sic": None}]

@@ -1,4 +1,4 @@
-"""The list of filings, and the text of the named companies' 10-Ks."""
+"""The list of filings, and the text of the named companies' 10-Ks and 10-Qs."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -10,6 +10,7 @@ from corecast.base.progress import track
 from corecast.filings.rows import ListedDocument, read_documents
 from corecast.filings.tables import DOCUMENT_FACTS, FILING_NOTES, FILING_SECTIONS
 from corecast.slices import Slice
+from corecast.sources.tables import predecessors_of
 from corecast.store.update import Update
 from corecast.xbrl import facts
 from corecast.xbrl.tables import FILINGS
@@ -21,9 +22,11 @@ DOCUMENTS_PER_BATCH = 8
 
 
 @table_assets(FILINGS, group=GROUP)
-def filings(step: Step, xbrl_facts: Slice, documents: Slice) -> Iterable[Update]:
+def filings(step: Step, companies: pl.DataFrame, xbrl_facts: Slice, documents: Slice) -> Iterable[Update]:
     reports = xbrl_facts.select(["DISTINCT cik", "accession", "fiscal_year", "form", "filed", "report_end"])
-    return step.by_company(facts.filings, reports, documents, batch=1000)
+    return step.by_company(
+        partial(facts.filings, predecessors=predecessors_of(companies)), reports, documents, batch=1000
+    )
 
 
 @table_assets(FILING_SECTIONS, FILING_NOTES, DOCUMENT_FACTS, group=GROUP)
@@ -37,14 +40,14 @@ def filing_sections(step: Step, documents: pl.DataFrame) -> Iterator[Update]:
     read = partial(read_documents, audit=settings.audit, taxonomy=settings.taxonomy)
     wanted = documents.drop_nulls("path").filter(pl.col("fiscal_year").is_in(step.years)).sort(unit)
     stamps = [
-        ledger.fingerprint(read, year, file_stamp(settings.home / path))
-        for year, path in wanted.select("fiscal_year", "path").rows()
+        ledger.fingerprint(read, year, filer, file_stamp(settings.home / path))
+        for year, filer, path in wanted.select("fiscal_year", "filer_cik", "path").rows()
     ]
     stale = ledger.stale(wanted.with_columns(fingerprint=pl.Series(stamps, dtype=pl.String)))
     batches = [
         [
-            ListedDocument(cik, accession, year, settings.home / path, stamp)
-            for cik, accession, year, path, stamp in part.rows()
+            ListedDocument(cik, accession, year, filer or cik, settings.home / path, stamp)
+            for cik, accession, year, filer, path, stamp in part.rows()
         ]
         for part in stale.select(ListedDocument._fields).iter_slices(DOCUMENTS_PER_BATCH)
     ]

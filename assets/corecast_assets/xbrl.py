@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from operator import call
 
 import polars as pl
 
 from corecast.base.forms import ANY_10K
 from corecast.base.progress import track
 from corecast.slices import Slice
-from corecast.sources.archive import files_by_cik
+from corecast.sources.archive import FactFile, files_by_cik
 from corecast.store.by_company import stale_company_years, update_of
 from corecast.store.update import Update
 from corecast.xbrl import facts, features
@@ -23,12 +24,21 @@ GROUP = "xbrl"
 
 @table_assets(XBRL_FACTS, group=GROUP)
 def xbrl_facts(
-    step: Step, fact_files: pl.DataFrame, documents: Slice, document_facts: Slice
+    step: Step, companies: pl.DataFrame, fact_files: pl.DataFrame, documents: Slice, document_facts: Slice
 ) -> Iterator[Update]:
     """Parse each new or changed companyfacts file, and add what only the documents have."""
     files = files_by_cik(fact_files, step.settings.home)
+    histories = facts.histories_of(files, companies)
+
+    def files_of(ciks: Iterable[int]) -> dict[int, FactFile]:
+        filers = (filer for cik in ciks for filer in (cik, *(each.cik for each in histories.get(cik, []))))
+        return {filer: files[filer] for filer in filers if filer in files}
+
     stamps = pl.DataFrame(
-        [(cik, f"{file.stamp()} {step.settings.as_of}") for cik, file in files.items()],
+        [
+            (cik, f"{[file.stamp() for file in files_of([cik]).values()]} {earlier} {step.settings.as_of}")
+            for cik, earlier in histories.items()
+        ],
         {"cik": pl.Int64, "stamp": pl.String},
         orient="row",
     ).select("cik", digest=(pl.col("stamp").hash() % 2**48).cast(pl.Int64))
@@ -38,8 +48,16 @@ def xbrl_facts(
     )
 
     ciks = [units["cik"].unique(maintain_order=True).to_list() for units in batches]
-    wanted = ({cik: files[cik] for cik in batch if cik in files} for batch in ciks)
-    parsed = step.workers.map(partial(facts.read_files, today=step.settings.today), wanted)
+    reads = (
+        partial(
+            facts.read_files,
+            files_of(batch),
+            step.settings.today,
+            {cik: histories[cik] for cik in batch if cik in histories},
+        )
+        for batch in ciks
+    )
+    parsed = step.workers.map(call, reads)
     for units, batch, (rows, problems, failed) in track(
         zip(batches, ciks, parsed, strict=True), XBRL_FACTS.name, len(batches)
     ):

@@ -62,7 +62,7 @@ class Settings(
         return {name: path for name in SOURCES if (path := getattr(self, name))}
 
     def save(self) -> None:
-        """Keep the sources, the panel and the named companies, so that the UI works on the same data."""
+        """Keep the sources, panel, named companies and predecessors, so that the UI has the same data."""
         self.home.mkdir(parents=True, exist_ok=True)
         path = self.home / FILE
         with FileLock(self.home / ".lock"):
@@ -75,6 +75,11 @@ class Settings(
                     document.pop(name, None)
             document["panel"] = self.panel
             document["named"] = sorted({*self.named, *_saved(self.home).get("named", [])})
+            links = {str(cik): earlier for cik, earlier in self.predecessors.items()}
+            if links := _saved(self.home).get("predecessors", {}) | links:
+                document.pop("predecessors", None)
+                document["predecessors"] = tomlkit.inline_table()
+                document["predecessors"].update(links)
             write_whole(path, tomlkit.dumps(document).encode())
 
 

@@ -60,11 +60,14 @@ def run(
         str | None, option("Only these assets, in Dagster's selection syntax.", "ASSETS")
     ] = None,
     as_of: Annotated[str | None, option("Ignore everything filed after this day.", "YYYY-MM-DD")] = None,
+    predecessor: Annotated[
+        list[str] | None, option("A company's earlier CIK, whose history it goes on: BLK=1364742.", "NEW=OLD")
+    ] = None,
     facts: Annotated[
         Path | None, option("A local companyfacts.zip or folder, which is then the panel.")
     ] = None,
     companies: Annotated[Path | None, option("A CSV of cik, ticker and sic.")] = None,
-    filings: Annotated[Path | None, option("A folder of 10-K documents, instead of EDGAR's.", "DIR")] = None,
+    filings: Annotated[Path | None, option("A folder of 10-Ks and 10-Qs, instead of EDGAR's.", "DIR")] = None,
     prices: Annotated[Path | None, option("Stock prices: a CSV or Parquet file, or a folder.")] = None,
     splits: Annotated[Path | None, option("A CSV of ticker, date and ratio.")] = None,
     links: Annotated[Path | None, option("A CSV of ticker or permno, cik, start and end.")] = None,
@@ -92,7 +95,7 @@ def run(
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
     order = order_from(chosen, llm, bool(names), filings, years, batch, export_requests, import_replies)
-    command.run(chosen, names or [], select, order)
+    command.run(chosen, names or [], select, order, predecessor or [])
 
 
 @app.command()

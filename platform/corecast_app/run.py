@@ -1,6 +1,7 @@
 """`corecast run`: check what was asked, save it, launch, and print the summary."""
 
 import logging
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from rich.console import Console
 
 from corecast.base.errors import CorecastError
 from corecast.base.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
+from corecast.base.workers import Workers
 from corecast.core_earnings.readings.order import Order
 from corecast.evaluation.labels import read_labels
 from corecast.filings import find_documents
@@ -16,12 +18,14 @@ from corecast.forecasting import plugin
 from corecast.forecasting.names import check_names
 from corecast.home.warehouse import HomeWarehouse
 from corecast.market.vendors import market_files
-from corecast.settings import Settings
+from corecast.settings import Settings, load
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.companies import refuse_simulated_with_real
 from corecast.sources.edgar import Listing
+from corecast.sources.folder import filers_documents
 from corecast.sources.index import listing_name
 from corecast.sources.names import resolve
+from corecast.sources.succession import advice, check_link, how_to_name, lineages
 from corecast_app.launch import launch, select_assets
 from corecast_app.summary import print_summary
 
@@ -29,14 +33,25 @@ log = logging.getLogger("corecast")
 
 
 def run(
-    settings: Settings, names: Sequence[str] = (), selection: str | None = None, order: Order | None = None
+    settings: Settings,
+    names: Sequence[str] = (),
+    selection: str | None = None,
+    order: Order | None = None,
+    predecessors: Sequence[str] = (),
 ) -> None:
     """Run what was asked. A mistake in the request stops it before anything is saved."""
     sources, warehouse, started = Sources(settings), HomeWarehouse(settings.home), time.time()
     if selection or plugin.load(settings.plugin).assets:
         _check_graph(settings, selection, order)
     _check_request(settings, sources)
-    ciks = _with_10ks(resolve(names, sources), sources)
+    settings = _with_predecessors(settings, predecessors, sources)
+    sources.settings = settings
+    named = {name: settings.current_cik(cik) for name, cik in resolve(names, sources).items()}
+    # The index is a night behind, and the user is asking now.
+    for cik in named.values() if sources.may_ask_edgar and not settings.filings else ():
+        sources.edgar.client.expire(listing_name(cik))
+    _check_predecessors(settings, sources, warehouse)
+    ciks = _with_10ks(named, sources)
     known = [*settings.named, *ciks, *(sources.archive.files if settings.facts and sources.archive else [])]
     if sources.facts_online:
         known.append(1)  # whatever EDGAR gives is real
@@ -52,7 +67,7 @@ def run(
     settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
     launch(settings, selection, order and replace(order, companies=ciks))
-    print_summary(Console(), warehouse, ciks or settings.named, started)
+    print_summary(Console(), warehouse, ciks or Sources(settings).named, started)
 
 
 def _check_graph(settings: Settings, selection: str | None, order: Order | None) -> None:
@@ -81,24 +96,61 @@ def _check_request(settings: Settings, sources: Sources) -> None:
         raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
 
 
+def _with_predecessors(settings: Settings, given: Sequence[str], sources: Sources) -> Settings:
+    """The settings with these links, each written NEW=OLD."""
+    links = dict(settings.predecessors)
+    for link in (part for each in given for part in re.split(r",(?=[^,=]*=)", each)):
+        new, _, old = (part.strip() for part in link.partition("="))
+        ciks = [list(resolve([name], sources).values()) for name in (new, old) if name.lower() != "none"]
+        if new.lower() == "none" or any(len(each) != 1 for each in ciks):
+            raise CorecastError(f"--predecessor cannot be {link!r}. Give NEW=OLD, such as BLK=1364742.")
+        if ciks[:1] == ciks[1:]:
+            raise CorecastError(f"In --predecessor {link}, both are CIK {ciks[0][0]}. Give the two CIKs.")
+        links[ciks[0][0]] = ciks[1][0] if ciks[1:] else "none"
+    checked = load(settings.home, predecessors=links) if given else settings
+    return settings.model_copy(update={"predecessors": checked.predecessors})
+
+
+def _check_predecessors(settings: Settings, sources: Sources, warehouse: HomeWarehouse) -> None:
+    """Check each link that the home does not have yet."""
+    links = {cik: earlier for cik, earlier in settings.predecessors.items() if earlier != "none"}
+    if links and warehouse.path.exists():
+        stored = dict(warehouse["companies"].select("cik", "successor").rows())
+        links = {cik: old for cik, old in links.items() if stored.get(old) != settings.current_cik(cik)}
+    rows = (
+        filers_documents(sources, settings.filings, Workers(settings.workers))
+        if links and settings.filings
+        else ()
+    )
+    in_folder = {row["cik"] for row in rows if "form" in row}
+    for cik, earlier in links.items():
+        check_link(sources, cik, earlier, in_folder)
+
+
 def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:
     """The named CIKs. Those with no 10-K are announced and go to `problems`; if that is all of them, stop."""
     if sources.settings.filings:
         return sorted(set(named.values()))
-    online = sources.may_ask_edgar
-    # The index is a night behind, and the user is asking now.
-    for cik in named.values() if online else ():
-        sources.edgar.client.expire(listing_name(cik))
-    listings = sources.listings(set(named.values()), online)
+    ciks = sorted(set(named.values()))
+    listings, earlier = sources.listings(ciks, sources.may_ask_edgar), lineages(sources, ciks)
     faults = []
     for name, cik in named.items():
         listing = listings[cik]
+        if earlier.get(cik):
+            continue
         if not isinstance(listing, Listing):
             faults.append(f"{name}: {str(listing).rstrip('.')}.")
-        elif not has_10k(listing):
-            faults.append(f"{name} {why_no_10k(listing.forms)}.")
+        elif not has_10k(listing.reports):
+            faults.append(f"{name} {why_no_10k(listing.forms)}{_where_else(sources, listing, cik, name)}.")
     if faults and len(faults) == len(named):
         raise CorecastError(" ".join(faults) + " Name a company that files 10-Ks.")
     for fault in faults:
         log.warning("%s The others go on.", fault)
-    return sorted(listings)
+    return ciks
+
+
+def _where_else(sources: Sources, listing: Listing, cik: int, name: str) -> str:
+    """Where the 10-Ks of a company with none may be, as the rest of a sentence."""
+    if known := advice(sources, cik, name):
+        return f": {known}"
+    return f". If it was reorganised under a new CIK, {how_to_name(name)}" if listing.reports else ""

@@ -14,6 +14,8 @@ from corecast.report.attention import attention
 from corecast.report.wording import REPORT, Row, TextTable, cell, millions, year_ending
 from corecast.report.years import read_years
 from corecast.settings import find_home
+from corecast.sources.succession import how_to_name
+from corecast.sources.tables import without_absorbed
 from corecast.store.warehouse import Warehouse
 from corecast_app.terminal import printable, table
 
@@ -117,7 +119,8 @@ def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
         """
         SELECT coalesce(ticker, name, 'The company'), cik, min(fiscal_year)
         FROM filings JOIN companies USING (cik)
-        WHERE cik IN ? AND form IN ? GROUP BY ALL
+        WHERE cik IN ? AND form IN ? AND cik NOT IN (SELECT successor FROM companies WHERE successor NOTNULL)
+        GROUP BY ALL
         HAVING max(fiscal_year) - min(fiscal_year) + 1 < ? AND min(fiscal_year) > 2011 ORDER BY 1
         """,
         [list(ciks), list(ORIGINAL_10K), SHORT_HISTORY],
@@ -125,10 +128,17 @@ def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
     for name, cik, first in histories.head(MAX_COMPANIES).rows():
         yield (
             f"{name} has a short history: its 10-Ks under CIK {cik} start in fiscal {first}. "
-            "Earlier years may be under a predecessor's CIK."
+            f"If it was reorganised under a new CIK, {how_to_name(cik)}."
         )
+    joined = warehouse.query(
+        """SELECT coalesce(later.ticker, later.name, 'The company'), later.cik, earlier.cik
+        FROM companies earlier JOIN companies later ON later.cik = earlier.successor
+        WHERE later.cik IN ? ORDER BY ALL""",
+        [list(ciks)],
+    )
+    for name, cik, earlier in joined.head(MAX_COMPANIES).rows():
+        yield f"The history of {name} (CIK {cik}) goes on from that of its predecessor, CIK {earlier}."
     yield from attention(warehouse, ciks)
-    companies, years = warehouse.query(
-        "SELECT (SELECT count(*) FROM companies), count(*) FROM fundamentals"
-    ).row(0)
+    companies = without_absorbed(warehouse["companies"]).height
+    years = warehouse.query("SELECT count(*) FROM fundamentals").item()
     yield f"{warehouse.path} holds {companies:,} companies and {years:,} company-years."

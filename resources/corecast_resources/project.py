@@ -15,7 +15,15 @@ from corecast_resources.liveness import sign_of_life
 from corecast_resources.partitions import PARTITION_TAG, RANGE_TAGS, cover_every_year
 
 # Dagster stores a run's config, so an address that may hold a password stays out of it.
-NOT_IN_THE_LAUNCHPAD = {"contact", "edgar_url", "named", "schedule", "scheduled_llm", "monthly_cost"}
+NOT_IN_THE_LAUNCHPAD = {
+    "contact",
+    "edgar_url",
+    "named",
+    "predecessors",
+    "schedule",
+    "scheduled_llm",
+    "monthly_cost",
+}
 
 
 def _described(name: str) -> dg.Field:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corecast.base.errors import CorecastError
-from corecast.filings import identify, read_filing
+from corecast.filings import identify
 from corecast_app.read import render
 
 
@@ -259,12 +259,6 @@ def test_what_is_missing_has_a_reason(make):
 def test_identity_from_the_cover(make, form, period):
     who = identify(make.write(make.html(f"FORM {form}", "The year ended May 1, 2022 is past.", period)))
     assert (who.form, who.period_end) == (form, date(2023, 6, 30))
-
-
-@pytest.mark.parametrize("read", [read_filing, identify])
-def test_annual_only_refuses_a_10q(make, read):
-    with pytest.raises(CorecastError, match=r"of type 10-Q, not a 10-K\. Give a 10-K's HTML"):
-        read(make.write(make.html(*COVER)), annual_only=True)
 
 
 NAMES = {

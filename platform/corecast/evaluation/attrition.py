@@ -10,6 +10,7 @@ from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation import scores
 from corecast.forecasting.sample import can_forecast
 from corecast.forecasting.targets import DIRECTIONS, LEVELS
+from corecast.sources.tables import without_absorbed
 from corecast.xbrl.panel import is_trainable
 
 MODEL = "corecast"
@@ -76,7 +77,7 @@ def sample(
     )
     unlisted = problems.filter(asset="companies")  # candidates for the panel that could not be looked up
     rows = (
-        pl.concat(each.select("cik") for each in (companies, unlisted, reported))
+        pl.concat(each.select("cik") for each in (without_absorbed(companies), unlisted, reported))
         .drop_nulls()
         .unique()
         .join(reported, on="cik", how="left")

@@ -1,7 +1,7 @@
 """Whose filing this is, from what the file and its path state. Nothing is guessed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from corecast.filings.forms import Form, form_of
+from corecast.filings.forms import FORMS, form_of
+from corecast.filings.registrants import Registrant, registrants
 from corecast.filings.submission import Submission, WrongKind
 
 _COVER = 6_000  # characters
@@ -35,18 +36,16 @@ class Identity:
     form: str | None = None
     period_end: date | None = None
     filed: date | None = None
+    co_registrants: tuple[Registrant, ...] = ()  # the others of a combined filing
 
 
 def find_identity(
-    path: Path,
-    submission: Submission,
-    facts: pl.DataFrame,
-    lines: Callable[[], list[str]],
-    forms: tuple[Form, ...],
+    path: Path, submission: Submission, facts: pl.DataFrame, lines: Callable[[], list[str]]
 ) -> Identity:
-    """The filing's identity, from the SGML header, or else the tagged facts, the cover page or the path.
+    """The filing's identity, from its SGML header, tagged facts, cover page and path.
 
-    A document that names a form outside `forms` is refused.
+    The document outranks the header on whose it is and on its period: the header lists a combined filing's
+    filers in any order, and sometimes gives the filing day as the period. Any other form is refused.
     """
 
     def header(label: str) -> str | None:
@@ -74,20 +73,31 @@ def find_identity(
 
     form = header("CONFORMED SUBMISSION TYPE") or submission.main.type or dei.get("DocumentType")
     form = _cover_form(cover()) if form in (None, "EX-101.INS") else form
-    if form and not any(form.upper() in each.types for each in forms):
-        raise WrongKind(f"it is of type {form}, not a {' or '.join(each.name for each in forms)}.")
-    cik = header("CENTRAL INDEX KEY") or dei.get("EntityCentralIndexKey") or (named and named[1])
+    if form and not any(form.upper() in each.types for each in FORMS):
+        raise WrongKind(f"it is of type {form}, not a {' or '.join(each.name for each in FORMS)}.")
+    everyone = registrants(submission.header, facts)
+    main = everyone[0] if everyone else None
+    cik = main.cik if main else header("CENTRAL INDEX KEY") or (named and named[1])
+    filed = _date(header("FILED AS OF DATE"), "%Y%m%d")
+
+    def period_ends() -> Iterator[date | None]:
+        yield _date(dei.get("DocumentPeriodEndDate"), "%Y-%m-%d")
+        yield _date(on_cover(form_of(form and form.upper()).period), "%B %d %Y")
+        yield _date(header("CONFORMED PERIOD OF REPORT"), "%Y%m%d")
+        yield _date(named and named[2], "%Y-%m-%d")
+
     return Identity(
-        cik=int(cik) if cik and re.fullmatch("[0-9]{1,10}", cik) else None,
-        name=header("COMPANY CONFORMED NAME") or dei.get("EntityRegistrantName") or on_cover(_COVER_NAME),
+        cik=int(cik) if cik and re.fullmatch("[0-9]{1,10}", str(cik)) else None,
+        name=(main and main.name)
+        or dei.get("EntityRegistrantName")
+        or header("COMPANY CONFORMED NAME")
+        or on_cover(_COVER_NAME),
         ticker=next((t.upper() for t in tickers if t and t.upper() not in ("NONE", "N/A", "NA")), None),
         accession=header("ACCESSION NUMBER") or ("-".join(accessions[-1]) if accessions else None),
         form=form and form.upper(),
-        period_end=_date(header("CONFORMED PERIOD OF REPORT"), "%Y%m%d")
-        or _date(dei.get("DocumentPeriodEndDate"), "%Y-%m-%d")
-        or _date(on_cover(form_of(form and form.upper()).period), "%B %d %Y")
-        or _date(named and named[2], "%Y-%m-%d"),
-        filed=_date(header("FILED AS OF DATE"), "%Y%m%d"),
+        period_end=next((end for end in period_ends() if end and end <= (filed or end)), None),
+        filed=filed,
+        co_registrants=tuple(everyone[1:]),
     )
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.filings.arelle_model import arelle_facts, arelle_model, lacks_taxonomy
 from corecast.filings.facts import FactTable
-from corecast.filings.forms import ANNUAL, FORMS, Form, form_of
+from corecast.filings.forms import Form, form_of
 from corecast.filings.html_text import html_pages
 from corecast.filings.identity import Identity, find_identity
 from corecast.filings.inline import read_inline
@@ -19,6 +19,7 @@ from corecast.filings.item_names import item_key, main_keys
 from corecast.filings.notes import find_notes
 from corecast.filings.pages import Text, join_pages
 from corecast.filings.plain_text import seems_cut_short, text_pages
+from corecast.filings.registrants import Registrant, own_facts, registrants
 from corecast.filings.sections import Contents, find_sections
 from corecast.filings.submission import Document, Submission, opened
 
@@ -52,6 +53,16 @@ class Filing:
     def statements(self) -> str | None:
         """The financial statements with their notes, on either form. None if they are `missing`."""
         return self.sections.get(self._form.statements)
+
+    def facts_of(self, *ciks: int) -> pl.DataFrame | None:
+        """One registrant's own `facts`, without the dimension that names it. None if only others have any.
+
+        Of several CIKs, such as a company's and its predecessor's, the first with statements here counts.
+        """
+        who = self.identity
+        tagged = {each.cik: each.member for each in registrants("", self.facts)}
+        main = [Registrant(who.cik, who.name, tagged.get(who.cik))] if who.cik else []
+        return own_facts(self.facts, [*main, *who.co_registrants], ciks)
 
     def item(self, name: str) -> str:
         """The text of an Item, named as a person would: "7", "ii-1a", "Part I, Item 2", "MD&A".
@@ -87,17 +98,15 @@ class Filing:
         return form_of(self.identity.form)
 
 
-def read_filing(path: str | Path, taxonomy: Path | None = None, *, annual_only: bool = False) -> Filing:
+def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:
     """Read a 10-K's or 10-Q's main document, full submission or XBRL instance, gzipped or not.
 
     Arelle reads an instance that `taxonomy` covers: a folder or zip laid out like Arelle's web cache.
-    `annual_only` refuses a 10-Q, like any other form.
     """
-    forms = _forms(annual_only)
-    with opened(path, forms) as submission:
+    with opened(path) as submission:
         table = _through_arelle(Path(path), submission, taxonomy) or _fact_table(submission)
         facts, texts = table.frame(), _Texts(submission)
-        identity = find_identity(Path(path), submission, facts, lambda: texts[submission.main].lines, forms)
+        identity = find_identity(Path(path), submission, facts, lambda: texts[submission.main].lines)
     return Filing(
         identity, facts, partial(texts.contents, identity.form, list(dict.fromkeys(table.problems)))
     )
@@ -107,28 +116,21 @@ def read_facts(path: str | Path) -> pl.DataFrame:
     """`read_filing(path).facts`, which is as quick unless the document has none."""
     with opened(path) as submission:
         facts = _fact_table(submission).frame()
-        _identity(path, submission, facts, FORMS)  # refuses other forms
+        _identity(path, submission, facts)  # refuses other forms
     return facts
 
 
-def identify(path: str | Path, *, annual_only: bool = False) -> Identity:
+def identify(path: str | Path) -> Identity:
     """`read_filing(path).identity`, from the opening of the main document."""
-    forms = _forms(annual_only)
-    with opened(path, forms) as submission:
+    with opened(path) as submission:
         main = _opening(submission.main)
         instances = [exhibit for exhibit in submission.exhibits if exhibit.format == "instance"]
         facts = _fact_table(replace(submission, main=main, exhibits=instances)).frame()
-        return _identity(path, submission, facts, forms)
+        return _identity(path, submission, facts)
 
 
-def _forms(annual_only: bool) -> tuple[Form, ...]:
-    return (ANNUAL,) if annual_only else FORMS
-
-
-def _identity(
-    path: str | Path, submission: Submission, facts: pl.DataFrame, forms: tuple[Form, ...]
-) -> Identity:
-    return find_identity(Path(path), submission, facts, lambda: _text(_opening(submission.main)).lines, forms)
+def _identity(path: str | Path, submission: Submission, facts: pl.DataFrame) -> Identity:
+    return find_identity(Path(path), submission, facts, lambda: _text(_opening(submission.main)).lines)
 
 
 def _opening(document: Document) -> Document:

@@ -14,11 +14,17 @@ from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
 from corecast.store.update import Update
 
+OTHERS = (
+    "the filing's figures are those of CIK {main}, and it tags no statements of this company's. "
+    "If that is its predecessor, give --predecessor {cik}={main}"
+)
+
 
 class ListedDocument(NamedTuple):
     cik: int
     accession: str
     fiscal_year: int
+    filer_cik: int
     path: Path
     fingerprint: str
 
@@ -30,7 +36,7 @@ def read_documents(batch: Sequence[ListedDocument], audit: bool, taxonomy: Path 
         key = document[:3]
         subject: dict[str, int | str] = dict(zip(ListedDocument._fields, key, strict=False))
         try:
-            filing = read_filing(document.path, taxonomy, annual_only=True)
+            filing = read_filing(document.path, taxonomy)
             findings = arelle_audit.audit(document.path, taxonomy) if audit else []
         except CorecastError as error:
             code = Code.UNREADABLE_DOCUMENT if document.path.exists() else Code.MISSING_FILE
@@ -39,7 +45,12 @@ def read_documents(batch: Sequence[ListedDocument], audit: bool, taxonomy: Path 
             continue
         sections += [(*key, *section) for section in filing.sections.items()]
         notes += [(*key, position, *note) for position, note in enumerate(filing.notes, 1)]
-        numeric = filing.facts.drop_nulls(["unit", "period_end"])
+        own = filing.facts_of(document.cik, document.filer_cik)
+        if own is None:
+            own = filing.facts.clear()
+            reason = OTHERS.format(cik=document.cik, main=filing.identity.cik)
+            problems.append(problem(Code.OTHER_REGISTRANT, reason, **subject))
+        numeric = own.drop_nulls(["unit", "period_end"])
         facts.append(
             DOCUMENT_FACTS.conform(numeric.with_columns(**{k: pl.lit(v) for k, v in subject.items()}))
         )

@@ -14,7 +14,7 @@ import ftfy.bad_codecs  # noqa: F401  (registers the Windows-1252 codec that bro
 from bs4.dammit import UnicodeDammit
 
 from corecast.base.errors import CorecastError
-from corecast.filings.forms import FORMS, Form, form_of
+from corecast.filings.forms import FORMS, form_of
 
 MAX_BYTES = 500_000_000  # unpacked
 _OPENING = 5_000  # characters that tell what kind of file or document this is
@@ -35,7 +35,7 @@ _WRAPPED = re.compile(r"\s*<(?:XBRL|XML)>\s*")
 
 
 class WrongKind(CorecastError):
-    """A file that is not a report on a form that was asked for. `opened` adds what to give instead."""
+    """A file that is not a report on a form that the reader takes. `opened` adds what to give instead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +73,12 @@ class Submission:
 
 
 @contextmanager
-def opened(path: str | Path, forms: tuple[Form, ...] = FORMS) -> Iterator[Submission]:
+def opened(path: str | Path) -> Iterator[Submission]:
     """Open a lone document or a full submission. An error raised while it is open gets the file's name."""
     try:
         yield _load(Path(path))
     except WrongKind as error:
-        wanted = " or ".join(f"{form.name}'s" for form in forms)
+        wanted = " or ".join(f"{form.name}'s" for form in FORMS)
         raise CorecastError(
             f"Cannot read {path}: {error} "
             f"Give a {wanted} HTML or text document, its full submission (.txt) or its XBRL instance."

@@ -5,9 +5,12 @@ from corecast.store.schema import Table
 
 FILING_SECTIONS = Table(
     "filing_sections",
-    "One row an Item of a named company's 10-K, as clean text.",
+    "One row an Item of a named company's 10-K or 10-Q, as clean text.",
     FILING_COLUMNS
-    | {"item": text("`1`, `1A`, `7`, `8` and so on"), "text": text("The Item's text and tables")},
+    | {
+        "item": text("`1A`, `7` and so on; for a 10-Q, `I-2`, `II-1A` and so on"),
+        "text": text("The Item's text and tables"),
+    },
     key=("cik", "accession", "item"),
     unit=("cik", "accession"),
 )
@@ -26,7 +29,7 @@ FILING_NOTES = Table(
 )
 DOCUMENT_FACTS = Table(
     "document_facts",
-    "One row a numeric fact as a document tags it.",
+    "One row a numeric fact as a document tags it. Each registrant of a combined filing has its own.",
     FILING_COLUMNS | FACT,
     key=FACT_KEY,
     unit=FILING_SECTIONS.unit,

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from corecast.base.errors import CorecastError
+from corecast.sources.tables import absorbed
 from corecast.sources.tickers import ciks_of_tickers
 from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
@@ -55,8 +56,9 @@ def read_estimates(path: Path | None, companies: pl.DataFrame) -> tuple[pl.DataF
     names = rows.select(tickers.drop_nulls().unique()).to_series().to_list()
     ciks = ciks_of_tickers(names, companies)
     is_yearly_eps = pl.col("fpi").str.contains(ANNUAL) & (pl.col("measure").str.to_uppercase() == "EPS")
+    cik = pl.coalesce("cik", tickers.replace_strict(ciks, default=None, return_dtype=pl.Int64))
     rows = rows.with_columns(
-        cik=pl.coalesce("cik", tickers.replace_strict(ciks, default=None, return_dtype=pl.Int64)),
+        cik=cik.replace(absorbed(companies)),
         eps=pl.when(is_yearly_eps.fill_null(True), pl.col("period_end").is_not_null()).then("eps"),
         price_target=pl.when((pl.col("horizon") == 12).fill_null(True)).then("price_target"),
     )

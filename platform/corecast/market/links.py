@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from corecast.sources.tables import predecessors_of
 from corecast.sources.tickers import normalise_ticker
 
 SCHEMA = {"security": pl.String, "cik": pl.Int64, "start": pl.Date, "end": pl.Date}
@@ -27,11 +28,21 @@ def security_links(quotes: pl.DataFrame, companies: pl.DataFrame, links: pl.Data
         if source is not None:
             unlinked = names.join(pl.concat(found, how="diagonal"), on="security", how="anti")
             found.append(unlinked.join(source.rename({"security": "name"}), on="name").drop("name"))
-    return pl.concat(found, how="diagonal").unique()
+    return _with_successors(pl.concat(found, how="diagonal"), companies)
+
+
+def _with_successors(links: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
+    """Give a predecessor's securities to its successor. `history` is the company's current CIK."""
+    earlier = predecessors_of(companies).drop("succeeded_on")
+    links = links.join(earlier, on="cik", how="left").with_columns(history=pl.coalesce("successor", "cik"))
+    own = links.filter(~pl.col("is_absorbed").fill_null(False))
+    return pl.concat([own, links.with_columns(cik="history")]).drop("successor", "is_absorbed").unique()
 
 
 def linked(rows: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
-    """Dated rows with each `cik` whose link covers them. `shared` marks a row that has several."""
+    """Dated rows with each `cik` whose link covers them. `shared` marks a row of several companies."""
     covered = ((day >= pl.col("start")).fill_null(True)) & (day <= pl.col("end")).fill_null(True)
     found = rows.join(links, on="security").filter(covered).drop("start", "end").unique()
-    return found.with_columns(shared=pl.col("cik").n_unique().over("security", "date") > 1)
+    return found.with_columns(shared=pl.col("history").n_unique().over("security", "date") > 1).drop(
+        "history"
+    )

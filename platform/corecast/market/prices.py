@@ -14,6 +14,7 @@ from corecast.market.links import linked, security_links
 from corecast.market.months import first_close, month, ordinal
 from corecast.market.splits import as_traded, for_returns
 from corecast.market.ticks import ends_on_tick
+from corecast.sources.tables import without_absorbed
 from corecast.sources.tickers import normalise_ticker
 from corecast.store.codes import Code
 from corecast.store.problems import flagged, gather, problem, problems_of
@@ -68,6 +69,7 @@ def monthly_prices(
     unmatched = 1 - rows["security"].n_unique() / len(securities)
     rows = _one_a_company(rows.filter(month <= today))
     rows = _with_market_values(rows, pl.concat(all_splits), without_panel_documents(fundamentals, companies))
+    companies = without_absorbed(companies)
     without = companies.join(rows, on="cik", how="anti")
     summary = (
         f"{without.height:,} of {companies.height:,} companies ({without.height / companies.height:.1%}) "

@@ -67,6 +67,7 @@ def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
         ) AS note FROM problems
         WHERE cik = coalesce(?, cik) AND (
             asset IN ('core_readings', 'fundamentals', 'fact_files')
+            OR code IN ('other_registrant', 'no_predecessor')
             OR asset = 'xbrl_facts' AND fiscal_year IS NULL AND accession IS NULL
         ) ORDER BY ALL
         """,

@@ -38,7 +38,7 @@ class Forecast(NamedTuple):
 
 
 def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.DataFrame:
-    """A row for each company and year, in order, and one of nulls for a company with no year.
+    """A row for each company and year, in order, and one of nulls for a current company with none.
 
     The next 10-K is `due` 90 days after the next year's end, plus the 15 that a filer may ask for.
     A row is `stale` if that was before the warehouse's newest filing.
@@ -90,7 +90,8 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
         ) USING (cik, fiscal_year)
         {why("why", Code.UNDATED_DOCUMENT, Code.FROM_AMENDMENT, Code.CANNOT_FORECAST)}
         {why("why_no_eps", Code.NO_PER_SHARE_FORECAST)}
-        WHERE $1::BIGINT[] IS NULL OR cik IN $1::BIGINT[] ORDER BY cik, fiscal_year
+        WHERE ($1::BIGINT[] IS NULL OR cik IN $1::BIGINT[]) AND (successor IS NULL OR fiscal_year IS NOT NULL)
+        ORDER BY cik, fiscal_year
         """,
         [None if ciks is None else list(ciks)],
     )

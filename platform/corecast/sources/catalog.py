@@ -11,7 +11,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10K, ANY_10Q
 from corecast.sources import companyfacts
 from corecast.sources.archive import Archive, open_archive
-from corecast.sources.client import Client, Unavailable
+from corecast.sources.client import Client, Unavailable, Unknown
 from corecast.sources.edgar import Edgar, Listing, Profile, Report
 from corecast.sources.settings import SourceSettings
 from corecast.userfiles import Field, read_table, whole_number
@@ -29,6 +29,11 @@ class Sources:
 
     def __init__(self, settings: SourceSettings) -> None:
         self.settings = settings
+
+    @property
+    def named(self) -> list[int]:
+        """The named companies, each by its current CIK."""
+        return sorted(set(map(self.settings.current_cik, self.settings.named)))
 
     @property
     def facts_online(self) -> bool:
@@ -83,25 +88,32 @@ class Sources:
         rows = read_table(path, COMPANY_FIELDS, "cik").to_dicts() if path else []
         return [dict.fromkeys(COMPANY_FIELDS) | row for row in rows]
 
-    def listings(self, ciks: Iterable[int], online: bool) -> dict[int, Listing | CorecastError]:
+    def listings(self, ciks: Iterable[int], online: bool) -> dict[int, Listing | Unavailable]:
         """Each company's reports: as EDGAR lists them, or else those that its local facts come from."""
         ciks = sorted(ciks)
         if online and ciks:
             return dict(zip(ciks, self.edgar.client.each(self.edgar.listing, ciks), strict=True))
         return {cik: self._local_listing(cik) for cik in ciks}
 
+    def listing(self, cik: int) -> Listing:
+        """One company's reports, from EDGAR if the run may ask it. Raises `Unavailable`."""
+        found = self.edgar.listing(cik) if self.may_ask_edgar else self._local_listing(cik)
+        if isinstance(found, Unavailable):
+            raise found
+        return found
+
     def stored(self, path: Path) -> str:
         """A path as tables keep it: relative inside the home, so that the home can move."""
         home = self.settings.home
         return path.relative_to(home).as_posix() if path.is_relative_to(home) else str(path)
 
-    def _local_listing(self, cik: int) -> Listing | CorecastError:
+    def _local_listing(self, cik: int) -> Listing | Unavailable:
         if not self.archive or cik not in self.archive.files:
-            return Unavailable(f"CIK {cik} is not among the local facts.")
+            return Unknown(f"CIK {cik} is not among the local facts.")
         try:
             facts = companyfacts.parse(cik, self.archive.files[cik].read())
         except CorecastError as error:
-            return error
+            return Unavailable(str(error))
         facts = facts.filter(pl.col("filed") <= self.settings.today)
         found = companyfacts.in_reports(facts).unique("accession").sort("filed", "accession")
         reports = [
@@ -120,5 +132,5 @@ def why_no_10k(forms: Iterable[str]) -> str:
     return "has filed no 10-K" + (" yet" if set(ANY_10Q) & set(forms) else "")
 
 
-def has_10k(listing: Listing) -> bool:
-    return any(report.form in ANY_10K for report in listing.reports)
+def has_10k(reports: Iterable[Report]) -> bool:
+    return any(report.form in ANY_10K for report in reports)

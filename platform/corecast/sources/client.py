@@ -34,6 +34,10 @@ class Unavailable(CorecastError):
     """One file could not be had. The others go on."""
 
 
+class Unknown(Unavailable):
+    """The source has no such company, and asking again would not help."""
+
+
 class _Transient(Exception):
     """A failure that a retry may cure."""
 
@@ -62,7 +66,7 @@ class Client:
         first_pause: float = 0.5,
         offline: bool = False,
     ) -> None:
-        self._offline, agent = offline, "" if offline else _agent(contact)
+        self.offline, agent = offline, "" if offline else _agent(contact)
         self._mirror, self._cache, self._first_pause = mirror, cache, first_pause
         self._pacer = Pacer(mirror or "sec.gov")
         self._halt: str | None = None  # why no thread may send another request
@@ -98,7 +102,7 @@ class Client:
         """
         path = self.path(name)
         stamp = self._stamp(name)
-        if self._offline:
+        if self.offline:
             if stamp.exists() and stamp.read_text().endswith(" absent"):
                 return None
             if path.exists():

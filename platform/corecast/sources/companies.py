@@ -16,6 +16,7 @@ from corecast.sources.catalog import Sources
 from corecast.sources.companyfacts import entity_name
 from corecast.sources.edgar import Listing, Profile
 from corecast.sources.panel import choose_panel
+from corecast.sources.succession import advice, lineages
 from corecast.sources.tables import COMPANIES, FACT_FILES
 from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
@@ -28,7 +29,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
     """Update `companies` with the panel and the named ones. One that has left both stays, with its rows."""
     settings = sources.settings
     earlier = {row["cik"]: row for row in before.to_dicts()}
-    named = {*settings.named, *documents["cik"]}
+    named = set(map(settings.current_cik, [*settings.named, *documents["cik"]]))
     failed: Mapping[int, CorecastError] = {}
     if settings.panel == "none":
         panel = {cik: row["panel_from"] for cik, row in earlier.items()}
@@ -38,7 +39,12 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         log.info("Choosing the panel from EDGAR, at about nine requests a second")
         panel, failed = choose_panel(sources.edgar, int(settings.panel))
         panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
-    ciks = sorted({*earlier, *panel, *named})
+    panel = _under_current_ciks(sources, panel)
+    from_edgar = _profiles(sources, named, panel)
+    listed = named | (set(panel) if sources.facts_online and settings.panel != "none" else set())
+    successions = _successions(sources, listed, {*earlier, *panel}, earlier)
+    successors = {each["successor"] for each in successions.values()}
+    ciks = sorted({*earlier, *panel, *named, *successions, *successors})
     refuse_simulated_with_real(ciks)
 
     from_documents = {
@@ -46,8 +52,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         for cik, name in documents.sort("fiscal_year").select("cik", "name").drop_nulls().rows()
     }
     from_list = {row["cik"]: row for row in reversed(sources.company_list)}
-    from_edgar = _profiles(sources, named, panel)
-    rows = []
+    rows = {}
     for cik in ciks:
         row: dict[str, Any] = {"name": None}
         for source in (earlier, from_documents, from_edgar, from_list):
@@ -59,13 +64,60 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
             with suppress(CorecastError):  # reading its facts reports the fault
                 row["name"] = entity_name(sources.archive.files[cik].read())
         flags = {"named": cik in named, "panel_from": panel.get(cik), "simulated": cik in SIMULATED_CIKS}
-        rows.append(row | flags | {"cik": cik})
-    found = pl.DataFrame(rows, schema=COMPANIES.schema)
+        link = successions.get(cik, {"successor": None, "succeeded_on": None})
+        rows[cik] = row | flags | link | {"cik": cik}
+    for cik, link in successions.items():  # A new CIK may have no profile yet.
+        new = rows[link["successor"]]
+        new |= {name: new.get(name) or rows[cik].get(name) for name in ("name", "ticker", "sic")}
+        if not (rows[cik]["named"] or rows[cik]["panel_from"]):
+            rows[cik]["ticker"] = None
+    found = pl.DataFrame(list(rows.values()), schema=COMPANIES.schema)
+    unjoined = (
+        problem(Code.NO_PREDECESSOR, reason, cik=cik)
+        for cik in sorted(named if sources.may_ask_edgar else ())
+        if (reason := advice(sources, cik, rows[cik].get("ticker") or cik))
+    )
     problems = (
         problem(Code.LISTING_FAILED, f"not considered for the panel: {error}", cik=cik)
         for cik, error in failed.items()
     )
-    return Update(COMPANIES, _units([*ciks, *failed]), found, gather(*problems))
+    return Update(COMPANIES, _units([*ciks, *failed]), found, gather(*problems, *unjoined))
+
+
+def _under_current_ciks(sources: Sources, panel: Mapping[int, int | None]) -> dict[int, int]:
+    """The panel, in which a company takes the place of a predecessor that the user has named."""
+    joined: dict[int, int] = {}
+    for cik, year in panel.items():
+        if year is not None:
+            current = sources.settings.current_cik(cik)
+            joined[current] = min(year, joined.get(current, year))
+    return joined
+
+
+def _successions(
+    sources: Sources, listed: set[int], others: set[int], before: Mapping[int, dict[str, Any]]
+) -> dict[int, dict[str, Any]]:
+    """Each predecessor's `successor` and `succeeded_on`. Those that cannot be looked up stay as they were.
+
+    The `listed` companies are looked up, and `others` only if they are known to have a predecessor.
+    """
+    settings = sources.settings
+    known = {*settings.predecessors, *(row["successor"] for row in before.values())}
+    ciks = listed | (set(map(settings.current_cik, others)) & known)
+    found = lineages(sources, sorted(ciks))
+    unknown = ciks - set(found)
+    kept = {
+        cik: {name: row[name] for name in ("successor", "succeeded_on")}
+        for cik, row in before.items()
+        if row["successor"] in unknown
+    }
+    # A longer lineage takes in that of each of its predecessors.
+    longest_last = sorted(found.items(), key=lambda each: len(each[1]))
+    return kept | {
+        each.cik: {"successor": cik, "succeeded_on": each.until}
+        for cik, lineage in longest_last
+        for each in lineage
+    }
 
 
 def refuse_simulated_with_real(ciks: Iterable[int]) -> None:
@@ -79,7 +131,9 @@ def refuse_simulated_with_real(ciks: Iterable[int]) -> None:
 def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
     """Locate each company's facts, downloading what may have changed."""
     in_panel = pl.col("panel_from").is_not_null() & pl.lit(sources.settings.panel != "none")
-    ciks = companies.filter(pl.col("named") | in_panel)["cik"].to_list()
+    covered = companies.filter(pl.col("named") | in_panel)["cik"]
+    predecessors = companies.filter(pl.col("successor").is_in(covered.implode()))
+    ciks = sorted({*covered, *predecessors["cik"]})
     found: dict[int, FactFile | tuple[Code, str]] = {}
     strays = []
     if archive := sources.archive:
@@ -104,11 +158,16 @@ def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
                 )
     files = [(cik, sources.stored(f.path), f.member) for cik, f in found.items() if isinstance(f, FactFile)]
     faults = {cik: fault for cik, fault in found.items() if not isinstance(fault, FactFile)}
+    problems = (
+        problem(code, reason, cik=cik)
+        for cik, (code, reason) in faults.items()
+        if not (code is Code.NO_FACTS and cik in predecessors["successor"])  # it has its predecessor's
+    )
     return Update(
         FACT_FILES,
         _units(found),
         pl.DataFrame(files, schema=FACT_FILES.schema, orient="row"),
-        gather(*strays, *(problem(*fault, cik=cik) for cik, fault in faults.items())),
+        gather(*strays, *problems),
         failed=_units(faults),
     )
 

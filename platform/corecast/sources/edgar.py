@@ -14,14 +14,16 @@ import msgspec
 from corecast import filings
 from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10K, ANY_10Q
+from corecast.filings.forms import form_of
 from corecast.sources.archive import open_zip
-from corecast.sources.client import Client, Unavailable, unpacked
+from corecast.sources.client import Client, Unavailable, Unknown, unpacked
 from corecast.sources.companyfacts import Header
 from corecast.sources.index import expire_listings, listing_name
 
 DATA, WWW = "https://data.sec.gov", "https://www.sec.gov"
 ARCHIVES = f"{WWW}/Archives/edgar"
 FACTS_LAG = timedelta(days=90)  # companyfacts can lack a new filing for weeks
+SUCCESSION_NOTICES = ("8-K12B", "8-K12G3", "8-K15D5")
 
 Shape = TypeVar("Shape")
 
@@ -96,6 +98,7 @@ class Listing:
     profile: Profile
     reports: list[Report]  # 10-Ks and 10-Qs, oldest first
     forms: frozenset[str]  # every form that the company files
+    succeeded: date | None = None  # when it first gave notice of succeeding another company
 
 
 class Edgar:
@@ -121,7 +124,7 @@ class Edgar:
         name = listing_name(cik)
         company = self.json(f"{DATA}/{name}", name, Submissions, version)
         if company is None:
-            raise Unavailable(f"EDGAR knows no company with CIK {cik}.")
+            raise Unknown(f"EDGAR knows no company with CIK {cik}.")
         pages = [company.filings.recent]
         for file in company.filings.files:
             name = f"submissions/{file.name}"
@@ -131,9 +134,7 @@ class Edgar:
             pages.append(page)
         try:
             reports = {
-                accession: Report(
-                    cik, accession, form, filed, date.fromisoformat(end) if end else None, document
-                )
+                accession: Report(cik, accession, form, filed, _period_end(end, filed), document)
                 for page in pages
                 for accession, form, filed, end, document in zip(*msgspec.structs.astuple(page), strict=True)
                 if form in ANY_10K + ANY_10Q and filed <= self.today
@@ -142,7 +143,14 @@ class Edgar:
             raise Unavailable(f"EDGAR's list of the filings of CIK {cik} is damaged ({error}).") from error
         profile = Profile(company.name, company.sic, company.tickers)
         forms = frozenset(form for page in pages for form in page.form)
-        return Listing(profile, sorted(reports.values(), key=lambda r: (r.filed, r.accession)), forms)
+        notices = (
+            filed
+            for page in pages
+            for form, filed in zip(page.form, page.filing_date, strict=True)
+            if form in SUCCESSION_NOTICES and filed <= self.today
+        )
+        in_order = sorted(reports.values(), key=lambda r: (r.filed, r.accession))
+        return Listing(profile, in_order, forms, min(notices, default=None))
 
     def facts(self, cik: int) -> Path | None:
         """The company's facts, asked for again only while its latest report may be missing from them."""
@@ -172,18 +180,24 @@ class Edgar:
             options.insert(0, report)
         failure = Unavailable(f"EDGAR lists the document but answers 404 at {report.url}.")
         for option in options:
-            suffix = (
-                "-main" + re.sub(r"[^.\w]", "", Path(option.document).suffix) if option.document else ".txt"
-            )
-            name = f"documents/{report.cik}/{report.accession}{suffix}"
+            name = _document_name(option)
             if (path := self.client.path(name)).exists():
                 return path  # a filing never changes
             try:
-                if self.client.fetch(option.url, name, _check_filing, str(date.today())):
+                if self.client.fetch(
+                    option.url, name, partial(_check_filing, report=report), str(date.today())
+                ):
                     return path
             except Unavailable as error:
                 failure = error
         raise failure
+
+    def may_have(self, report: Report) -> bool:
+        """Whether asking for the document could succeed: offline, only if it is among the downloads."""
+        options = (report, report._replace(document=None))
+        return not self.client.offline or any(
+            self.client.path(_document_name(option)).exists() for option in options
+        )
 
     def json(self, url: str, name: str, shape: type[Shape], version: str | None) -> Shape | None:
         """The decoded reply, or None if EDGAR has no such file. See `Client.fetch`."""
@@ -198,6 +212,17 @@ def _decode(path: Path, shape: type[Shape]) -> Shape:
         raise Unavailable(f"it is not the JSON that EDGAR serves ({error}).") from error
 
 
-def _check_filing(path: Path) -> None:
-    if not filings.identify(path, annual_only=True).form:
-        raise CorecastError("it does not say that it is a 10-K.")
+def _period_end(listed: str | None, filed: date) -> date | None:
+    """A report's period as EDGAR lists it. None where that is only the filing day, as it sometimes is."""
+    return end if listed and (end := date.fromisoformat(listed)) < filed else None
+
+
+def _document_name(report: Report) -> str:
+    suffix = "-main" + re.sub(r"[^.\w]", "", Path(report.document).suffix) if report.document else ".txt"
+    return f"documents/{report.cik}/{report.accession}{suffix}"
+
+
+def _check_filing(path: Path, report: Report) -> None:
+    stated, listed = filings.identify(path).form, form_of(report.form)
+    if not stated or form_of(stated) is not listed:
+        raise CorecastError(f"it does not say that it is a {listed.name}.")

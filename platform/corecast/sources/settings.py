@@ -22,11 +22,16 @@ class SourceSettings(BaseModel):
     named: list[PositiveInt] = Field(
         [], description="The CIKs whose documents are read. Each run adds its own"
     )
+    predecessors: dict[PositiveInt, PositiveInt | Literal["none"]] = Field(
+        {},
+        description="The earlier CIK of each company that moved to a new one, such as `{2012383 = 1364742}`. "
+        "`none` refuses the one that EDGAR shows",
+    )
     facts: Path | None = Field(
         None, description="A `companyfacts.zip`, or a folder of its files. It is the panel"
     )
     companies: Path | None = Field(None, description="A CSV of `cik`, with any of `name`, `ticker` and `sic`")
-    filings: Path | None = Field(None, description="A folder of 10-K documents")
+    filings: Path | None = Field(None, description="A folder of 10-Ks and 10-Qs")
     years: Annotated[tuple[int, int] | None, NoDecode] = Field(
         None, description="The fiscal years of documents and forecasts, such as `2020` or `2012-2024`"
     )
@@ -56,12 +61,35 @@ class SourceSettings(BaseModel):
             raise ValueError("give a year or a span of years, such as 2020 or 2012-2024")
         return int(span[1]), int(span[2] or span[1])
 
+    @field_validator("predecessors")
+    @classmethod
+    def _in_lines(cls, links: dict[int, Any]) -> dict[int, Any]:
+        for cik, earlier in links.items():
+            if earlier != "none" and list(links.values()).count(earlier) > 1:
+                raise ValueError(f"CIK {earlier} is the predecessor of two companies; keep one")
+            line = [cik]
+            while line[-1] in links and len(line) <= len(links):
+                line.append(links[line[-1]])
+                if line[-1] == cik:
+                    circle = " after ".join(map(str, line))
+                    raise ValueError(f"CIK {cik} would come after itself ({circle}); drop or turn one link")
+        return links
+
     @field_validator("edgar_url")
     @classmethod
     def _address(cls, value: str | None) -> str | None:
         if value and not re.match(r"https?://[^/\s]+", value):
             raise ValueError("give an address that starts with http:// or https://")
         return value and value.rstrip("/")
+
+    def covers(self, fiscal_year: int) -> bool:
+        """Whether `years` includes this one."""
+        return not self.years or self.years[0] <= fiscal_year <= self.years[1]
+
+    def current_cik(self, cik: int) -> int:
+        """The CIK that `predecessors` puts this one's history under, which may be itself."""
+        later = (self.current_cik(new) for new, old in self.predecessors.items() if old == cik)
+        return next(later, cik)
 
     @property
     def today(self) -> date:

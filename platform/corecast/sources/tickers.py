@@ -5,6 +5,7 @@ from contextlib import suppress
 import polars as pl
 
 from corecast.base.errors import CorecastError
+from corecast.sources.tables import absorbed
 from corecast.store.warehouse import Warehouse
 from corecast.userfiles import whole_number
 
@@ -34,10 +35,14 @@ def ciks_of_tickers(tickers: list[str], companies: pl.DataFrame) -> dict[str, in
 
 
 def stored_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
-    """The CIKs of a home's companies, by ticker or CIK, in any spelling that `corecast run` takes."""
+    """The CIKs of a home's companies, by ticker or CIK, in any spelling that `corecast run` takes.
+
+    A predecessor's CIK gives the company that holds its history.
+    """
     companies = warehouse["companies"]
-    found, held = ciks_of_tickers(names, companies), set(companies["cik"])
-    others = ciks_of_tickers(names, companies.reverse())
+    held = {cik: cik for cik in companies["cik"]} | absorbed(companies)
+    companies = companies.with_columns(cik=pl.coalesce("successor", "cik"))
+    found, others = ciks_of_tickers(names, companies), ciks_of_tickers(names, companies.reverse())
     for name in names:
         if found.get(name) != others.get(name):
             raise CorecastError(
@@ -49,4 +54,4 @@ def stored_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
             raise CorecastError(
                 f"{warehouse.home} has no company {name!r}. Give its CIK, or add it with `corecast run`."
             )
-    return sorted(set(found.values()))
+    return sorted({held[cik] for cik in found.values()})

@@ -41,8 +41,11 @@ class Code(StrEnum):
     )
     REPEATED_DOCUMENT = "repeated_document", INFO, "two files hold one filing"
     UNDATED_DOCUMENT = "undated_document", WARNING, "its filing date is unknown; give it in manifest.csv"
+    NO_PREDECESSOR = "no_predecessor", WARNING, "the company succeeded another, whose history is not joined"
+    SUPERSEDED_FILER = "superseded_filer", INFO, "a predecessor filed the document after it was succeeded"
 
     # Documents and facts
+    OTHER_REGISTRANT = "other_registrant", WARNING, "a combined filing's figures are another registrant's"
     MISSING_ITEM = "missing_item", INFO, "an Item was not found in the document"
     DOCUMENT_FLAW = "document_flaw", INFO, "a part of the document is malformed, and was passed over"
     AUDIT_FINDING = "audit_finding", WARNING, "Arelle reads the document differently, or finds it invalid"

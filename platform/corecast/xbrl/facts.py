@@ -1,6 +1,6 @@
 """The `xbrl_facts` and `filings` tables, from companyfacts files and the named companies' documents."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
 import polars as pl
@@ -13,28 +13,42 @@ from corecast.sources import companyfacts
 from corecast.sources.archive import FactFile
 from corecast.sources.catalog import why_no_10k
 from corecast.sources.edgar import ARCHIVES
+from corecast.sources.succession import Predecessor
+from corecast.sources.tables import is_co_registrant, predecessors_of
 from corecast.store.codes import Code
 from corecast.store.columns import FACT_KEY
 from corecast.store.problems import gather, problem, problems_of
 from corecast.xbrl.tables import FILINGS, XBRL_FACTS
 
 
-def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
-    """The facts that were public on a day, their problems, and the companies whose files are unreadable."""
+def read_files(
+    files: Mapping[int, FactFile], today: date, histories: Mapping[int, Sequence[Predecessor]] | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
+    """The facts that were public on a day, their problems, and the companies whose files are unreadable.
+
+    `histories` gives the companies to read, each with its predecessors. By default each file is one company.
+    """
     frames, problems, failed = [], [], []
-    for cik, file in files.items():
-        try:
-            facts = companyfacts.parse(cik, file.read()).filter(pl.col("filed") <= today)
-        except CorecastError as error:
-            code = Code.UNREADABLE_FACTS if file.path.exists() else Code.MISSING_FILE
-            problems.append(problem(code, f"{error}; replace it and run again", cik=cik))
-            failed.append(cik)
+    for cik, lineage in (dict.fromkeys(files, ()) if histories is None else histories).items():
+        parts = []
+        for filer in (each for each in (Predecessor(cik, None), *lineage) if each.cik in files):
+            try:
+                facts = companyfacts.parse(filer.cik, files[filer.cik].read())
+            except CorecastError as error:
+                code = Code.UNREADABLE_FACTS if files[filer.cik].path.exists() else Code.MISSING_FILE
+                whose = f"of its predecessor, CIK {filer.cik}, " * (filer.cik != cik)
+                problems.append(problem(code, f"{whose}{error}; replace it and run again", cik=cik))
+                failed.append(cik)
+                continue
+            facts = facts.filter(pl.col("filed") <= today, pl.col("filed") < (filer.until or date.max))
+            parts.append(facts.with_columns(cik=pl.lit(cik, pl.Int64)))
+        if cik in failed or not parts:
             continue
-        if not (forms := set(facts["form"].unique())) & set(ANY_10K):
+        if not (forms := {form for part in parts for form in part["form"].unique()}) & set(ANY_10K):
             problems.append(
                 problem(Code.NO_10K, f"no 10-K facts: by its XBRL, the company {why_no_10k(forms)}", cik=cik)
             )
-        frames.append(facts)
+        frames += parts
     if not frames:
         return XBRL_FACTS.conform(pl.DataFrame()), gather(*problems), failed
     facts = companyfacts.in_reports(pl.concat(frames)).with_columns(
@@ -48,6 +62,16 @@ def read_files(files: Mapping[int, FactFile], today: date) -> tuple[pl.DataFrame
         f"its period is before fiscal {FIRST_XBRL_YEAR}",
     )
     return facts.filter(~too_old), gather(*problems, conflicts, old), failed
+
+
+def histories_of(files: Collection[int], companies: pl.DataFrame) -> dict[int, list[Predecessor]]:
+    """The companies whose facts these CIKs' files hold, each with its predecessors."""
+    earlier = predecessors_of(companies).filter(pl.col("cik").is_in(list(files))).sort("cik")
+    absorbed = set(earlier.filter("is_absorbed")["cik"])
+    found: dict[int, list[Predecessor]] = {cik: [] for cik in files if cik not in absorbed}
+    for cik, successor, until, _ in earlier.rows():
+        found.setdefault(successor, []).append(Predecessor(cik, until))
+    return found
 
 
 def _one_per_key(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -65,28 +89,60 @@ def _one_per_key(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def with_documents(facts: pl.DataFrame, tagged: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """Add what only the documents have: dimensions, extensions, and filings that companyfacts lacks."""
+    """Add what only the documents have: dimensions, extensions, and filings that companyfacts lacks.
+
+    companyfacts knows only a filing's facts without dimensions. Where the document shows those to be another
+    registrant's, they are dropped.
+    """
+    facts = facts.join(documents.filter(is_co_registrant), on=FILING, how="anti", maintain_order="left")
     if tagged.is_empty():
         return facts
-    # Where both know a filing, companyfacts dates it, so that its facts all lie in one partition.
+    # Where both know a filing's period, companyfacts dates it, so naming a company moves none of its rows.
     described = ["fiscal_year", "form", "filed", "report_end", "filer_year"]
-    reports = pl.concat(
-        [facts.unique(FILING), documents.rename({"period_end": "report_end"})], how="diagonal"
+    reports = (
+        pl.concat([facts.unique(FILING), documents.rename({"period_end": "report_end"})], how="diagonal")
+        .sort(pl.col("report_end").is_null(), maintain_order=True)
+        .unique(FILING, keep="first")
+        .select(*FILING, *described)
     )
-    reports = reports.select(*FILING, *described).unique(FILING, keep="first", maintain_order=True)
     extra = (
         tagged.drop("fiscal_year")
         .join(facts, on=FACT_KEY, how="anti", nulls_equal=True)
         .join(reports, on=FILING)
         .with_columns(source=pl.lit("document"))
     )
-    return pl.concat([facts, XBRL_FACTS.conform(extra)])
+    is_undated = pl.col("report_end").is_null()
+    covers = facts.filter(is_undated).drop(described).join(reports, on=FILING)
+    return pl.concat([facts.filter(~is_undated), *map(XBRL_FACTS.conform, (covers, extra))])
 
 
-def filings(reports: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """The filings that have facts, and the named companies' 10-Ks as EDGAR lists them."""
-    folder = pl.format(f"{ARCHIVES}/data/{{}}/{{}}", "cik", pl.col("accession").str.replace_all("-", ""))
-    with_facts = reports.unique(FILING).with_columns(
-        period_end="report_end", url=pl.format("{}/{}.txt", folder, "accession")
+def filings(reports: pl.DataFrame, documents: pl.DataFrame, predecessors: pl.DataFrame) -> pl.DataFrame:
+    """The filings that have facts, and the named companies' documents.
+
+    Each is in the fiscal year of its facts, if it has any, and its address is in its own filer's folder.
+    """
+    earlier = predecessors.select(
+        cik="successor", filer="cik", until=pl.col("succeeded_on").fill_null(date.max)
     )
-    return pl.concat(map(FILINGS.conform, [with_facts.join(documents, on=FILING, how="anti"), documents]))
+    filers = (
+        reports.join(earlier, on="cik")
+        .filter(pl.col("filed") < pl.col("until"))
+        .sort("until")
+        .unique(FILING, keep="first")
+    )
+    filer, accession = pl.coalesce("filer", "cik"), pl.col("accession")
+    with_facts = (
+        reports.unique(FILING)
+        .join(filers.select(*FILING, "filer"), on=FILING, how="left")
+        .with_columns(
+            url=pl.format(
+                f"{ARCHIVES}/data/{{}}/{{}}/{{}}.txt", filer, accession.str.replace_all("-", ""), accession
+            )
+        )
+    )
+    listed = documents.join(with_facts, on=FILING, how="left", suffix="_of_facts").with_columns(
+        fiscal_year=pl.coalesce("fiscal_year_of_facts", "fiscal_year"),
+        period_end=pl.coalesce("period_end", "report_end"),
+    )
+    unlisted = with_facts.join(documents, on=FILING, how="anti").rename({"report_end": "period_end"})
+    return pl.concat(map(FILINGS.conform, [unlisted, listed]))

@@ -9,7 +9,7 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.core_earnings.readings.order import Order
 from corecast.core_earnings.readings.prompting import load_prompts, prompt
-from corecast.core_earnings.readings.saved import MASKED, Reading
+from corecast.core_earnings.readings.saved import MASKED, Reading, load_all
 from corecast.llm.allowance import monthly_allowance
 from corecast.llm.delivery import Job, Route, deliver
 from corecast.llm.messages import Conversation, NoReply
@@ -33,7 +33,12 @@ def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.D
         for method in order.methods
     ]
     if order.scheduled:  # A new model, prompt or release is no order to pay for every filing again.
-        readings = [each for each in readings if not ((old := each.saved(home)) and old.replies)]
+        done = {(old.accession, old.method) for old in load_all(home)[0] if old.replies}
+        readings = [
+            each
+            for each in readings
+            if (each.accession, each.method) not in done and not ((old := each.saved(home)) and old.replies)
+        ]
     export_to, import_from = (
         Path(each) if each else None for each in (order.export_requests, order.import_replies)
     )

@@ -9,8 +9,9 @@ from typing import Any
 import polars as pl
 
 from corecast.base.errors import CorecastError
-from corecast.base.forms import is_original_10k
+from corecast.base.forms import is_10k, is_original_10k
 from corecast.core_earnings.settings import CoreEarningsSettings
+from corecast.sources.tables import is_co_registrant
 
 METHODS = ("grounded", "sequential", "lazy")
 log = logging.getLogger("corecast")
@@ -52,7 +53,11 @@ class Order:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     def documents(self, documents: pl.DataFrame, home: Path) -> pl.DataFrame:
-        """The original 10-Ks to read, one a company and year. A missing file never lets an older one in."""
+        """The original 10-Ks to read, one a company and year. A missing file never lets an older one in.
+
+        A combined filing is read only for its main registrant, as a model would mix up the others' figures.
+        """
+        documents = documents.filter(is_10k)
         ciks = set(self.companies)
         if self.folder and not ciks:
             files = documents.select("cik", "path").drop_nulls().rows()
@@ -73,7 +78,11 @@ class Order:
                 "--llm has no original 10-K for CIK %s. Check --years, and --filings or CORECAST_CONTACT.",
                 ", ".join(map(str, lacking[:20])),
             )
-        return chosen
+        for cik, main in (
+            chosen.filter(is_co_registrant).select("cik", "main_cik").unique().sort("cik").rows()
+        ):
+            log.warning("--llm leaves out the 10-Ks that CIK %d files within those of CIK %d.", cik, main)
+        return chosen.filter(~is_co_registrant)
 
 
 def _methods(words: str | None) -> list[str]:
@@ -86,7 +95,7 @@ def scheduled_order(settings: CoreEarningsSettings) -> Order | None:
         return None
     if not settings.monthly_cost:
         raise CorecastError("scheduled_llm needs a cap. Set monthly_cost to the dollars that it may spend.")
-    return Order(methods, settings.named, scheduled=True)
+    return Order(methods, sorted(set(map(settings.current_cik, settings.named))), scheduled=True)
 
 
 def order_from(

@@ -16,12 +16,13 @@ from corecast.core_earnings.bridge import bridge
 from corecast.core_earnings.findings import Findings, Reported
 from corecast.core_earnings.grounded.replies import read_grounded
 from corecast.core_earnings.paper.replies import read_paper
-from corecast.core_earnings.readings.saved import Reading, load, saved_readings
+from corecast.core_earnings.readings.saved import Reading, load_all
 from corecast.core_earnings.tables import CORE_ADJUSTMENTS, CORE_EARNINGS, CORE_READINGS, CORE_REJECTIONS
 from corecast.core_earnings.tax import books_no_tax, minority_share, taxed
 from corecast.llm.messages import NoReply, Reply
 from corecast.llm.store import Replies
 from corecast.slices import Slice
+from corecast.sources.tables import is_co_registrant
 from corecast.store.codes import Code
 from corecast.store.ledger import Ledger
 from corecast.store.problems import gather, problem
@@ -46,17 +47,23 @@ def updates(
     home: Path, ledger: Ledger, years: range, today: date, documents: pl.DataFrame, fundamentals: Slice
 ) -> Iterator[Update]:
     """The rows of each saved reading that is new, or whose filing, XBRL figures or code have changed."""
-    readings, damaged = [], []
-    for path in saved_readings(home):
-        try:
-            readings.append(load(path))
-        except CorecastError as error:
-            damaged.append(problem(Code.LOST_READING, str(error)))
-    readings = [each for each in readings if each.fiscal_year in years and (each.filed or "") <= str(today)]
+    saved, errors = load_all(home)
+    damaged = [problem(Code.LOST_READING, str(error)) for error in errors]
+    pairs = [(each, _as_now_listed(each, documents)) for each in saved]
+    # Of two readings of one unit, one with replies wins, and then the one that was saved for it.
+    pairs.sort(key=lambda pair: (bool(pair[1].replies), _unit(pair[0]) == _unit(pair[1])))
+    current = {_unit(now): now for _, now in pairs}
+    left = pl.DataFrame(sorted({_unit(then) for then, _ in pairs} - set(current)), UNIT, orient="row")
+    if (left := left.join(ledger.entries, on=list(UNIT), how="semi")).height:
+        yield Update(CORE_READINGS, left.with_columns(fingerprint=pl.lit(None, pl.String)))
+    readings = [
+        each
+        for _, each in sorted(current.items())
+        if each.fiscal_year in years and (each.filed or "") <= str(today)
+    ]
     figures = fundamentals.where("cik", {each.cik for each in readings}).read()
     stale = []
-    for saved in readings:
-        reading = _as_now_listed(saved, documents)
+    for reading in readings:
         xbrl = figures.filter(cik=reading.cik, fiscal_year=reading.fiscal_year)
         files = [home / str(reading.path), *map(Replies(home).path, reading.replies)]
         stamp = ledger.fingerprint(_update, reading, xbrl, *map(file_stamp, files))
@@ -68,14 +75,22 @@ def updates(
         yield replace(update, problems=gather(update.problems, *damaged))
 
 
+def _unit(reading: Reading) -> tuple[Any, ...]:
+    return tuple(getattr(reading, name) for name in UNIT)
+
+
 def _as_now_listed(reading: Reading, documents: pl.DataFrame) -> Reading:
-    """The reading with its document's present path, accession and filing date, any of which may be new."""
+    """The reading with what `documents` now says of its filing.
+
+    Its path, accession and dates may have become known, and it may have moved to a successor's CIK or to
+    the main registrant's of a combined filing.
+    """
     same = (pl.col("accession") == reading.accession) | (pl.col("path") == pl.lit(reading.path))
-    listed = documents.filter(same, cik=reading.cik).select(
-        "accession", "path", pl.col("filed").cast(pl.String)
-    )
-    known = listed.row(0, named=True) if listed.height else {}
-    return replace(reading, **{name: value for name, value in known.items() if value})
+    listed = documents.filter(same, ~is_co_registrant).sort(pl.col("cik") != reading.cik)
+    if listed.is_empty():
+        return reading
+    known = listed.select(*FILING, "fiscal_year", "path", pl.col("period_end", "filed").cast(pl.String))
+    return replace(reading, **{name: value for name, value in known.row(0, named=True).items() if value})
 
 
 def _update(home: Path, stale: Sequence[tuple[Reading, pl.DataFrame, str]]) -> Update:

@@ -6,9 +6,11 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
+from corecast.base.errors import CorecastError
 from corecast.base.files import file_stamp
 from corecast.core_earnings.readings.masking import mask
 from corecast.filings import Filing, read_filing
+from corecast.filings.forms import form_of
 from corecast.llm.store import FOLDER, Damaged, read_record, write_record
 
 MASKED = "_masked"
@@ -40,7 +42,9 @@ class Reading:
         """The filing as the model sees it: masked, if the method is."""
         path = home / str(self.path)
         filing = _read(path, file_stamp(path))
-        if self.period_end:
+        if form_of(filing.identity.form).is_interim:
+            raise CorecastError(f"{path} is now a 10-Q, and a model reads only 10-Ks. Put the 10-K back.")
+        if self.period_end and not filing.identity.period_end:
             identity = replace(filing.identity, period_end=date.fromisoformat(self.period_end))
             filing = replace(filing, identity=identity)
         return mask(filing, self.name, self.ticker) if self.method.endswith(MASKED) else filing
@@ -68,6 +72,17 @@ def saved_readings(home: Path) -> list[Path]:
     return sorted((home / FOLDER / "readings").glob("*-*-*.json"))
 
 
+def load_all(home: Path) -> tuple[list[Reading], list[CorecastError]]:
+    """The home's sound readings, and what is wrong with each of the others."""
+    readings, damaged = [], []
+    for path in saved_readings(home):
+        try:
+            readings.append(load(path))
+        except CorecastError as error:
+            damaged.append(error)
+    return readings, damaged
+
+
 def load(path: Path) -> Reading:
     names = [each.name for each in fields(Reading)]
     record = read_record(path, *names)
@@ -76,4 +91,4 @@ def load(path: Path) -> Reading:
 
 @lru_cache(maxsize=16)
 def _read(path: Path, stamp: object) -> Filing:
-    return read_filing(path, annual_only=True)
+    return read_filing(path)
