@@ -24,9 +24,9 @@ DOCUMENTS_PER_BATCH = 8
 @table_assets(FILINGS, group=GROUP)
 def filings(step: Step, companies: pl.DataFrame, xbrl_facts: Slice, documents: Slice) -> Iterable[Update]:
     reports = xbrl_facts.select(["DISTINCT cik", "accession", "fiscal_year", "form", "filed", "report_end"])
-    return step.by_company(
-        partial(facts.filings, predecessors=predecessors_of(companies)), reports, documents, batch=1000
-    )
+    compute = partial(facts.filings, predecessors=predecessors_of(companies))
+    # A document can take its filing out of the year that the facts alone gave it.
+    return step.by_company(compute, reports, documents.across_years(), batch=1000)
 
 
 @table_assets(FILING_SECTIONS, FILING_NOTES, DOCUMENT_FACTS, group=GROUP)

@@ -42,7 +42,7 @@ def xbrl_facts(
         {"cik": pl.Int64, "stamp": pl.String},
         orient="row",
     ).select("cik", digest=(pl.col("stamp").hash() % 2**48).cast(pl.Int64))
-    digests = [stamps, document_facts.digests(), documents.digests()]
+    digests = [stamps, document_facts.digests(), documents.across_years().digests()]
     batches = stale_company_years(
         step.ledger(), step.years, (facts.read_files, facts.with_documents), digests
     )

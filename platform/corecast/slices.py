@@ -16,6 +16,7 @@ class Slice:
     years: range | None = None  # None is all of them
     columns: tuple[str, ...] = ()  # none is all of them
     conditions: tuple[str, ...] = ()  # SQL
+    feeds_all_years: bool = False
 
     def select(self, columns: Sequence[str]) -> "Slice":
         """Only these columns."""
@@ -33,11 +34,16 @@ class Slice:
     def read(self) -> pl.DataFrame:
         return self._warehouse.query(self.sql)
 
+    def across_years(self) -> "Slice":
+        """The same rows, of which each counts as an input of all its company's years."""
+        return replace(self, feeds_all_years=True)
+
     def digests(self) -> pl.DataFrame:
         """A number for each company and year that changes when its rows do, whatever their order."""
+        year = "NULL::INTEGER" if self.feeds_all_years else "fiscal_year"
         digest = f"(sum(hash(t)) % {2**48})::BIGINT"
         return self._warehouse.query(
-            f"SELECT cik, fiscal_year, {digest} AS digest FROM ({self.sql}) t GROUP BY ALL"
+            f"SELECT cik, {year} AS fiscal_year, {digest} AS digest FROM ({self.sql}) t GROUP BY ALL"
         )
 
     @property

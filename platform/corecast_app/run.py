@@ -81,10 +81,10 @@ def _check_graph(settings: Settings, selection: str | None, order: Order | None)
 
 
 def _check_request(settings: Settings, sources: Sources) -> None:
-    last = fiscal_year_of(settings.today)
+    last = fiscal_year_of(settings.today) + 1  # which 10-Qs can already belong to
     if settings.years and (settings.years[1] < FIRST_YEAR or settings.years[0] > last):
         raise CorecastError(f"--years must include a fiscal year from {FIRST_YEAR} to {last}.")
-    if last < FIRST_XBRL_YEAR:
+    if last <= FIRST_XBRL_YEAR:
         raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
     check_names(settings)
     # Opening each source raises whatever is wrong with it.

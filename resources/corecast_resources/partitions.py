@@ -6,8 +6,9 @@ import dagster as dg
 
 from corecast.base.periods import FIRST_YEAR
 
+# The last is the year after the open one: a 10-Q of September belongs to a year that ends next June.
 FISCAL_YEARS = dg.TimeWindowPartitionsDefinition(
-    start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=1
+    start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=2
 )
 THIS_AND_EARLIER_YEARS = dg.TimeWindowPartitionMapping(
     start_offset=-100, allow_nonexistent_upstream_partitions=True
@@ -23,7 +24,7 @@ def year_range(keys: Iterable[str]) -> range:
 
 
 def year_tags(first: int = FIRST_YEAR) -> dict[str, str]:
-    """The tags of a run from this fiscal year to the open one. By default that is every year."""
+    """The tags of a run from this fiscal year to the last. By default that is every year."""
     return dict(zip(RANGE_TAGS, (str(first), str(FISCAL_YEARS.get_last_partition_key())), strict=True))
 
 

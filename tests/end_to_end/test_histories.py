@@ -3,7 +3,7 @@
 import json
 import shutil
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -211,6 +211,25 @@ def test_no_registrant_gets_another_s_figures(tmp_path):
     assert tables["fundamentals"].select("cik", "net_income").rows() == [(1, 400), (2, 90)]
     assert "those of CIK 1" in tables["problems"].filter(cik=3, code="other_registrant")["reason"].item()
     assert len(llm.paths) == 1 and "leaves out the 10-Ks that CIK 2 files within those of CIK 1" in said
+
+
+def test_a_document_dates_a_filing_of_which_companyfacts_has_only_the_cover(tmp_path):
+    """As for Tanger, whose statements are all under a member."""
+    year = (date.today() - timedelta(days=310)).year  # of the latest 5 November
+    start, end, filed = f"{year}-07-01", f"{year}-09-30", f"{year}-11-05"
+    cover = {"end": filed, "val": 9, "accn": invented.accession(filed), "form": "10-Q", "filed": filed}
+    tags = {"dei": {"EntityCommonStockSharesOutstanding": {"units": {"shares": [cover]}}}}
+    (facts := tmp_path / "facts").mkdir()
+    (facts / "1.json").write_text(json.dumps({"facts": tags}))
+    command("run", "--facts", facts, *UP_TO_LINES, "--home", tmp_path)
+    (folder := tmp_path / "filings").mkdir()
+    own = statements(start, end, 4, "dei:LegalEntityAxis=kiln:KilnWorksIncMember")
+    (folder / "q.htm").write_bytes(document(1, "10-Q", end, own))
+    (folder / "manifest.csv").write_text(f"file,accession,filed\nq.htm,{cover['accn']},{filed}\n")
+    command("run", "--filings", folder, *UP_TO_LINES, "--home", tmp_path)
+    tables = corecast.open(tmp_path)
+    assert tables["filings"]["fiscal_year"].to_list() == [year + 1]
+    assert tables["xbrl_facts"].select("fiscal_year", "dimensions").rows() == [(year + 1, None)] * 4
 
 
 def test_a_combined_filing_with_separate_facts_is_downloaded_whole(online, tmp_path):

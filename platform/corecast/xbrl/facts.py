@@ -95,7 +95,7 @@ def with_documents(facts: pl.DataFrame, tagged: pl.DataFrame, documents: pl.Data
     registrant's, they are dropped.
     """
     facts = facts.join(documents.filter(is_co_registrant), on=FILING, how="anti", maintain_order="left")
-    if tagged.is_empty():
+    if tagged.is_empty() and documents.is_empty():
         return facts
     # Where both know a filing's period, companyfacts dates it, so naming a company moves none of its rows.
     described = ["fiscal_year", "form", "filed", "report_end", "filer_year"]
@@ -119,7 +119,7 @@ def with_documents(facts: pl.DataFrame, tagged: pl.DataFrame, documents: pl.Data
 def filings(reports: pl.DataFrame, documents: pl.DataFrame, predecessors: pl.DataFrame) -> pl.DataFrame:
     """The filings that have facts, and the named companies' documents.
 
-    Each is in the fiscal year of its facts, if it has any, and its address is in its own filer's folder.
+    Each address is in the folder of the CIK that filed it.
     """
     earlier = predecessors.select(
         cik="successor", filer="cik", until=pl.col("succeeded_on").fill_null(date.max)
@@ -141,7 +141,6 @@ def filings(reports: pl.DataFrame, documents: pl.DataFrame, predecessors: pl.Dat
         )
     )
     listed = documents.join(with_facts, on=FILING, how="left", suffix="_of_facts").with_columns(
-        fiscal_year=pl.coalesce("fiscal_year_of_facts", "fiscal_year"),
         period_end=pl.coalesce("period_end", "report_end"),
     )
     unlisted = with_facts.join(documents, on=FILING, how="anti").rename({"report_end": "period_end"})
