@@ -46,6 +46,7 @@ LINES = {
             "DepreciationNonproduction + AmortizationOfIntangibleAssets?",
         ),
         positive=True,
+        within="total_assets",
     ),
     "stock_compensation": line(
         "Share-based compensation", "ShareBasedCompensation", "AllocatedShareBasedCompensationExpense"
@@ -58,6 +59,7 @@ LINES = {
             "PaymentsForProceedsFromProductiveAssets",
         ),
         positive=True,
+        within="total_assets",
     ),
     "free_cash_flow": line("Cash from operations less capital expenditure"),
     "acquisitions": line(

@@ -37,7 +37,7 @@ LINES = {
             "RevenuesNetOfInterestExpense",
             "InterestIncomeExpenseNet + NoninterestIncome",
             *(f"{gross} - ExciseAndSalesTaxes" for gross in WITH_EXCISE),
-            f"OperatingLeaseLeaseIncome + {CONTRACTS}?",
+            "OperatingLeaseLeaseIncome",
             "OperatingLeasesIncomeStatementLeaseRevenue + TenantReimbursements? + OtherRealEstateRevenue?",
             *INDUSTRY_REVENUES.split(),
         ),

@@ -1,8 +1,12 @@
 """Totals and odd parts that the identities read, and that no table stores."""
 
 from corecast.xbrl.formulas import any_of, line
+from corecast.xbrl.lines.income import CONTRACTS
 
+# Concepts that imply a line, and are in no identity
+IMPLYING = ("CostsAndExpenses", "OtherCostAndExpenseOperating", "OperatingLeaseLeaseIncome", CONTRACTS)
 DIRECT_COSTS = """
+    ShippingHandlingAndTransportationCosts OccupancyNet OtherLaborRelatedExpenses CostOfRealEstateSales
     CostOfServices CostOfServicesMaintenanceCosts CostOfServicesCatering CostOfReimbursableExpense
     DirectOperatingCosts LaborAndRelatedExpense CostOfGoodsSoldDirectLabor CostOfGoodsSoldDirectMaterials
     FuelCosts LandingFeesAndOtherRentals AircraftMaintenanceMaterialsAndRepairs AircraftRental

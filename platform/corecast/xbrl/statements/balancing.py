@@ -16,6 +16,8 @@ from corecast.xbrl.statements.implied import imply
 
 SLIPS = (-1, 1e3, 1e-3, 1e6, 1e-6)  # the factors that undo a wrong sign or scale
 SLACK = 1.005  # A part from a note can be rounded more coarsely than its total.
+EPS_TOLERANCE = 0.02
+FROM_COMMON = next(n for n, each in enumerate(LINES["net_income"].formulas) if "Common" in each)
 NOTHING = "0, as the statement adds up without it"
 
 
@@ -36,6 +38,7 @@ class Balanced(NamedTuple):
 def balance(tagged: Tagged, periods: int, formulas: np.ndarray | None = None) -> Balanced:
     """Each period's lines. Where a line's formula in `formulas` has an answer, no other is considered."""
     choices = _Choices(tagged, periods, formulas)
+    choices.tie_income_to_eps()
     verdicts = {}
     for identity in IDENTITIES:
         found = [choices.confirm(equation_terms(equation)) for equation in identity.equations]
@@ -75,6 +78,8 @@ class _Choices:
         return self.options[name][self.periods, self._pick(name)]
 
     def _pick(self, name: str) -> np.ndarray:
+        if name not in self.options:
+            return np.zeros_like(self.periods)
         return np.isnan(self.options[name]).argmin(axis=1)
 
     def confirm(self, parts: Sequence[Term]) -> np.ndarray:
@@ -87,6 +92,24 @@ class _Choices:
         verdict[period] = 1
         self._settle(parts, period, picks[:, holds][:, first])
         return verdict
+
+    def tie_income_to_eps(self) -> None:
+        """Settle net income on the answer that comes nearest to basic EPS, if any comes near.
+
+        NetIncomeLoss has no rival here. Nor does the income of common shareholders overrule another answer,
+        as it gives EPS whatever net income is.
+        """
+        if not (found := self.answers.get("net_income")):
+            return
+        eps, shares = self.best("eps_basic")[:, None], self.best("basic_shares")[:, None]
+        incomes = found.value, found.value - self.best("preferred_dividends")[:, None]
+        misses = np.fmin(*(np.abs(income / shares - eps) for income in incomes))
+        errors = np.maximum(misses - 0.005, 0) / np.abs(eps)
+        is_barred = (found.formula[:, :1] == 0) | (found.formula == FROM_COMMON)
+        is_barred[:, 0] = False
+        errors[is_barred | np.isnan(errors)] = np.inf
+        period = np.flatnonzero(errors.min(axis=1) <= EPS_TOLERANCE)
+        self._settle(terms("net_income"), period, errors.argmin(axis=1)[None, period])
 
     def repair(self, parts: Sequence[Term], failed: np.ndarray, why: str) -> None:
         """Undo the wrong sign or scale of a figure, where that alone makes a failed equation hold."""
@@ -117,7 +140,8 @@ class _Choices:
         """Every way to pick an answer for each term in these periods, best first.
 
         Gives each way's period, and for each term its pick (-1 for none) and signed value. A way that
-        reads one concept twice is left out, as it would hold whatever the figure.
+        reads one concept twice is left out, as it would hold whatever the figure. One that takes an untagged
+        term for zero may confirm the best answers, but not overrule them.
         """
         picks, values = np.empty((0, len(period)), dtype=int), np.empty((0, len(period)))
         read = np.zeros(len(period), dtype=int)
@@ -134,8 +158,10 @@ class _Choices:
             read[is_answer] |= reads[way[is_answer], pick[is_answer]]
             picks = np.vstack([picks[:, way], np.where(is_answer, pick, -1)])
             values = np.vstack([values[:, way], value])
-        says_something = np.count_nonzero(values, axis=0) > 1
-        return period[says_something], picks[:, says_something], values[:, says_something]
+        best = np.array([self._pick(term.name)[period] for term in parts])
+        assumes = (picks[[term.mark == "?" for term in parts]] < 0).any(axis=0)
+        is_kept = (np.count_nonzero(values, axis=0) > 1) & ~(assumes & (picks > best).any(axis=0))
+        return period[is_kept], picks[:, is_kept], values[:, is_kept]
 
     def _tolerance(self, period: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.minimum(2 * self.rounding[period], 0.005 * np.abs(values).max(axis=0))

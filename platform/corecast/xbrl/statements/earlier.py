@@ -10,10 +10,13 @@ import polars as pl
 
 from corecast.base.periods import DAY, YEAR_DAYS, days
 from corecast.xbrl.figures import length
-from corecast.xbrl.statements.figures import ROW, Figures
+from corecast.xbrl.lines import income
+from corecast.xbrl.statements.figures import IS_FLOW, ROW, Figures
 from corecast.xbrl.statements.reports import LEEWAY, Pair
 
 MATERIAL = 0.02  # of a figure: a recast that moves it less than this is let pass
+_ABOVE_DISCONTINUED = list(income.LINES)[: list(income.LINES).index("discontinued_income")]
+IS_CONTINUING = np.array([[name in _ABOVE_DISCONTINUED] for name in ROW])
 
 
 class Links(NamedTuple):
@@ -103,8 +106,12 @@ def recast_between(later: History, earlier: History, size: np.ndarray) -> np.nda
     """
     new, old = later.recast, np.nan_to_num(earlier.recast) * later.days / earlier.days
     is_moved = np.minimum(np.abs(new), np.abs(new - old)) > MATERIAL * size
-    is_unlike = is_moved & (np.abs(new - old) > np.abs(new) / 2)
-    return np.asarray(np.where(old == 0, is_moved, is_moved & is_unlike[ROW["revenue"]]))
+    is_unlike = is_moved & (np.abs(new - old) > np.abs(new) / 4)
+    is_recast = np.where(old == 0, is_moved, is_moved & is_unlike[ROW["revenue"]])
+    # With no report of a year ago to show a recast, new discontinued operations do.
+    before, after = (np.nan_to_num(each.to_date.now["discontinued_income"]) for each in (earlier, later))
+    is_recast |= IS_CONTINUING & np.isnan(new) & (before == 0) & (after != 0)
+    return np.where(IS_FLOW, is_recast, is_recast[ROW["net_income"]])  # A split recasts the other lines.
 
 
 def split_between(later: History, earlier: History, shares: str, near: np.ndarray) -> np.ndarray:

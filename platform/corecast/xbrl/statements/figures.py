@@ -5,10 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from corecast.xbrl.lines import BALANCE_SHEET, LINES
 from corecast.xbrl.statements.identities import TERMS
 
 ROW = {name: row for row, name in enumerate(TERMS)}
 NO_FORMULA = -1
+IS_BALANCE = np.array([[name in BALANCE_SHEET] for name in ROW])
+IS_FLOW = np.array([[name in LINES and TERMS[name].unit == "USD"] for name in ROW]) & ~IS_BALANCE
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Figures:
 
     def at(self, periods: np.ndarray) -> Self:
         """These periods. One numbered -1 is unknown throughout."""
+        if not self.value.size:
+            return self.unknown(len(periods))
         taken = type(self)(*(getattr(self, each.name)[:, periods] for each in fields(self)))
         taken.value[:, periods < 0] = np.nan
         return taken
@@ -54,6 +59,6 @@ class Figures:
     def rescale(self, name: str, factor: np.ndarray) -> None:
         """Multiply a line by each period's factor, and show that in its concept."""
         row = ROW[name]
-        for period in np.flatnonzero(factor != 1):
+        for period in np.flatnonzero((factor != 1) & ~np.isnan(self.value[row])):
             self.value[row, period] = round(self.value[row, period] * factor[period], 8)
             self.concept[row, period] = f"({self.concept[row, period]}) * {factor[period]:.10g}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from corecast.xbrl.formulas import Line, Term, line, terms
 from corecast.xbrl.lines import LINES
-from corecast.xbrl.lines.witnesses import WITNESSES
+from corecast.xbrl.lines.witnesses import IMPLYING, WITNESSES
 
 
 class Identity(NamedTuple):
@@ -47,7 +47,7 @@ IDENTITIES = (
         (
             "operating_income = revenue - total_costs",
             "operating_income = revenue - cost_of_revenue - total_costs",
-            "operating_income = revenue - cost_of_revenue - selling_and_admin - research* "
+            "operating_income = revenue - cost_of_revenue? - selling_and_admin - research* "
             "- DepreciationAndAmortization* - DepreciationDepletionAndAmortization* "
             "- AmortizationOfIntangibleAssets* - RestructuringCharges* + OtherOperatingIncomeExpenseNet*",
             "pretax_income = revenue - total_costs + NonoperatingIncomeExpense*",
@@ -129,9 +129,8 @@ BOUNDS = (
 
 def _every_term() -> dict[str, Line]:
     equations = [equation for identity in IDENTITIES for equation in identity.equations]
-    equations.append("CostsAndExpenses = OtherCostAndExpenseOperating")  # read by `implied`
     named = {term.name for equation in equations for term in equation_terms(equation)}
-    concepts = sorted(name for name in named if ":" in name)
+    concepts = sorted(name for name in named | {f"us-gaap:{tag}" for tag in IMPLYING} if ":" in name)
     return LINES | WITNESSES | {name: line("", name.partition(":")[2]) for name in concepts}
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from corecast.xbrl.formulas import add_up, spell, terms
+from corecast.xbrl.lines.income import CONTRACTS
 from corecast.xbrl.lines.witnesses import WITNESSES
 from corecast.xbrl.statements.figures import NO_FORMULA, ROW, Figures
 from corecast.xbrl.statements.identities import TERMS
@@ -15,6 +16,8 @@ OTHER_COSTS = (
 
 def imply(figures: Figures) -> None:
     """Fill each period's gaps in place. The `_concept` of an implied line names the lines that gave it."""
+    is_only_rent = figures["revenue"] == figures["us-gaap:OperatingLeaseLeaseIncome"]
+    _imply(figures, "revenue", f"OperatingLeaseLeaseIncome + {CONTRACTS}", is_only_rent, part=1)
     _imply(figures, "revenue", "gross_profit + cost_of_revenue")
     _imply(figures, "revenue", "operating_income + CostsAndExpenses")
     _imply(figures, "cost_of_revenue", "revenue - gross_profit", part=1)

@@ -13,16 +13,19 @@ from corecast.base.forms import is_10k, is_10q, is_amendment
 from corecast.base.keys import COMPANY_YEAR, FILING
 from corecast.base.periods import DAY, QUARTER_DAYS, YEAR_DAYS, days
 from corecast.sources.companyfacts import year_starts
+from corecast.store.codes import Code
 from corecast.xbrl.figures import is_instant, is_us_gaap_total, is_year, length
 from corecast.xbrl.formulas import by_concept, concepts
 from corecast.xbrl.panel import is_trainable
 from corecast.xbrl.statements.balancing import Remark, balance
 from corecast.xbrl.statements.figures import Figures
 from corecast.xbrl.statements.identities import TERMS
-from corecast.xbrl.statements.per_share import tie_per_share
+from corecast.xbrl.statements.per_share import dollar_scale, tie_per_share
 
 CONCEPTS = concepts(TERMS)
 QUARTER_LENGTHS = (77, 119)  # of 12 to 17 weeks too
+COVER_SHARES = "dei:EntityCommonStockSharesOutstanding"
+UNSCALED = "the dollars are tagged in thousands or millions; they are rescaled to tie to the cover's shares"
 LEEWAY = 8  # days by which a period may be dated off, as a year of 53 weeks is
 FIRST = [~is_trainable, "known_at", is_amendment, "accession"]  # sorts the filings of one period
 
@@ -59,24 +62,24 @@ def read_reports(facts: pl.DataFrame) -> Reports:
     count = rows.height
     figures = _by_period(facts.filter(pl.col("concept").is_in(CONCEPTS), is_us_gaap_total), rows)
     own = figures.filter(kind=Period.TO_DATE).with_columns(period="report")
+    others = figures.filter(pl.col("kind") != Period.TO_DATE)
+    # Each of the other periods that has facts is a column. The last is spare, so that there is always one.
+    slots = others.select("kind", "report").unique().sort("kind", "report").with_row_index("period")
+    of_report = np.append(slots["report"].to_numpy().astype(int), -1)
     with np.errstate(all="ignore"):  # Unknown figures are NaN, and a zero may be divided by.
         to_date, verdicts, remarks = balance(by_concept(own, count), count)
-        remarks += tie_per_share(to_date)
-
-        # The other periods take the formulas that the year to date chose, so that like is set beside like.
-        others = figures.filter(pl.col("kind") != Period.TO_DATE)
-        slots, period = np.unique(
-            others["kind"].to_numpy() * count + others["report"].to_numpy(), return_inverse=True
-        )
-        formulas = to_date.formula[:, slots % max(count, 1)]
-        found = balance(
-            by_concept(others.with_columns(period=period), len(slots) + 1),
-            len(slots) + 1,
-            np.pad(formulas, ((0, 0), (0, 1))),
-        ).figures
-        tie_per_share(found)
+        # They take the formulas that the year to date chose, so that like is set beside like.
+        tagged_others = by_concept(others.join(slots, on=["kind", "report"]), len(of_report))
+        found = balance(tagged_others, len(of_report), to_date.at(of_report).formula).figures
+        cover = rows["cover_shares"].to_numpy()
+        scale = dollar_scale(to_date, cover)
+        for name in (name for name, line in TERMS.items() if line.unit == "USD"):
+            to_date.rescale(name, scale)
+            found.rescale(name, np.append(scale, 1)[of_report])
+        remarks += [Remark(Code.REPAIRED_FIGURE, UNSCALED, scale != 1), *tie_per_share(to_date, cover)]
+        tie_per_share(found, np.append(cover, np.nan)[of_report])
     place = np.full((len(Period) * 2, count), -1)
-    place.flat[slots] = np.arange(len(slots))
+    place[slots["kind"].to_numpy(), of_report[:-1]] = np.arange(slots.height)
     tagged = {
         kind: Pair(found.at(place[kind]) if kind else to_date, found.at(place[kind + 1])) for kind in Period
     }
@@ -127,6 +130,7 @@ def _describe(facts: pl.DataFrame) -> pl.DataFrame:
             source=pl.min("source"),
             period_end=pl.max("report_end"),
             known_at=pl.min("filed"),
+            cover_shares=pl.col("value").filter(concept=COVER_SHARES).max(),
         )
         .join(year_starts(periods, FILING), on=FILING, how="left")
         .join(quarters.select(*FILING, quarter_start="period_start"), on=FILING, how="left")

@@ -7,15 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from corecast.store.codes import Code
-from corecast.xbrl.lines import BALANCE_SHEET, LINES
 from corecast.xbrl.statements.earlier import History, Links, recast_between, split_between, tagged_alike
-from corecast.xbrl.statements.figures import NO_FORMULA, ROW, Figures
+from corecast.xbrl.statements.figures import IS_BALANCE, IS_FLOW, NO_FORMULA, ROW, Figures
 from corecast.xbrl.statements.identities import TERMS
 from corecast.xbrl.statements.per_share import SHARES_OF, income_behind
 from corecast.xbrl.statements.reports import Pair, Period, Reports
 
-IS_BALANCE = np.array([[name in BALANCE_SHEET] for name in ROW])
-IS_FLOW = np.array([[name in LINES and TERMS[name].unit == "USD"] for name in ROW]) & ~IS_BALANCE
+IS_COUNT = np.array([[name in SHARES_OF.values()] for name in ROW])
 IS_POSITIVE = np.array([[TERMS[name].positive or name == "revenue"] for name in ROW])
 IMPLIED_BY = {
     "gross_profit": ("revenue", "cost_of_revenue"),
@@ -23,6 +21,9 @@ IMPLIED_BY = {
     "free_cash_flow": ("operating_cash_flow", "capital_expenditure"),
     "ffo": ("net_income", "depreciation"),
 }
+MAX_DILUTION_CHANGE = 0.05
+NEAR = 0.25  # A fourth quarter that is tagged this near the difference is no mere part of it.
+NEW_BUSINESS = 0.05  # A recast of revenue by more than this adds or removes a business.
 MAX_SHARE_CHANGE = 1.2  # A larger change may be a split, unless the comparatives rule one out.
 
 
@@ -62,16 +63,19 @@ def quarters(reports: Reports, history: History, links: Links) -> Span:
             for later, sooner in zip(history.to_date, before.to_date, strict=True)
         )
     )
-    gaps = _rule_out(derived, history, before, links.previous, size, "the quarter before")
+    is_recast = recast_between(history, before, size)
+    gaps = _rule_out(derived, history, before, links.previous, is_recast, "the quarter before")
 
     tagged, each_quarter = reports.tagged[Period.QUARTER], reports.tagged[Period.EACH_QUARTER].now
     # A 10-K tags some odd items of its last quarter, and even its whole year, with the concepts of totals.
     adds_up = np.abs(each_quarter.value - now.value) <= 0.005 * np.abs(now.value)
     adds_up |= ~IS_FLOW & adds_up[ROW["net_income"]]
     is_alike = (tagged.now.concept == now.concept) | tagged.now.confirmed
-    is_sound = np.where(number < 4, is_alike, adds_up)
+    is_near = np.abs(tagged.now.value - derived.now.value) <= NEAR * np.abs(derived.now.value)
+    is_sound = np.where(number < 4, is_alike, adds_up | is_alike & is_near)
     is_a_copy = (tagged.now.value == now.value) & (before.to_date.now.value != 0) & (number == 4) & IS_FLOW
-    is_tagged = tagged.now.known & (is_sound | ~(derived.now.known | is_a_copy))
+    is_a_slip = IS_COUNT & (np.abs(np.log10(tagged.now.value / now.value)) > 2)
+    is_tagged = tagged.now.known & (is_sound | ~(derived.now.known | is_a_copy)) & ~is_a_slip
     return _span(history.to_date, number == 1, tagged, is_tagged, derived, links.previous, gaps)
 
 
@@ -81,9 +85,15 @@ def trailing_years(reports: Reports, history: History, links: Links, is_year: np
     year, year_before = last.to_date
     size = np.fmax.reduce(np.abs([year.value, year_before.value, year.value + now.value - prior.value]))
     split = split_between(history, last, "diluted_shares", near=prior["diluted_shares"])
-    parts = [Part(1, now, history.days), Part(-1, prior, history.days), Part(1, year, last.days, split)]
+    is_recast = recast_between(history, last, size)
+    # Under a mere change of accounting, the four quarters as they were filed still make a year.
+    is_same_business = ~(np.abs(history.recast[ROW["revenue"]]) > NEW_BUSINESS * np.abs(prior["revenue"]))
+    as_filed = IS_FLOW & (is_recast & is_same_business | ~prior.known)
+    as_filed &= history.year_ago.known & ~recast_between(last, history.at(links.year_ago), size)
+    before = replace(prior, value=np.where(as_filed, history.year_ago.value, prior.value))
+    parts = [Part(1, now, history.days), Part(-1, before, history.days), Part(1, year, last.days, split)]
     derived = Pair(_add(parts), Figures.unknown(len(is_year)))
-    gaps = _rule_out(derived, history, last, links.last_year, size, "the year before")
+    gaps = _rule_out(derived, history, last, links.last_year, is_recast & ~as_filed, "the year before")
     tagged = reports.tagged[Period.TRAILING]
     is_tagged = tagged.now.known & (tagged.now.concept == now.concept) & (tagged.now.value != now.value)
     is_tagged &= tagged.now.value != year.value  # last year's figure, misdated
@@ -95,31 +105,34 @@ def _add(parts: Sequence[Part]) -> Figures:
 
     Dollars add up. Share counts are averaged over the days, and EPS is the income behind it over that.
     """
-    total = replace(
-        parts[0].figures, value=np.sum([part.sign * part.figures.value for part in parts], axis=0)
-    )
+    value = np.sum([part.sign * part.figures.value for part in parts], axis=0)
+    total = replace(parts[0].figures, value=value, concept=parts[0].figures.concept.copy())
     days = sum(part.sign * part.days for part in parts)
     for eps, shares in SHARES_OF.items():
         share_days = sum(part.sign * part.figures[shares] * part.split * part.days for part in parts)
         total[shares][:] = np.where(share_days > 0, np.round(share_days / days), np.nan)
         income = sum(part.sign * income_behind(part.figures, eps) for part in parts)
         total[eps][:] = np.round(income / total[shares], 4)
+    # Dilution counts only where it lowers EPS, so it comes and goes. Such counts cannot be set together.
+    dilution = np.log([part.figures["diluted_shares"] / part.figures["basic_shares"] for part in parts])
+    is_fickle = np.ptp(dilution, axis=0) > MAX_DILUTION_CHANGE
+    for diluted, basic in (("eps_diluted", "eps_basic"), ("diluted_shares", "basic_shares")):
+        total.put(diluted, is_fickle, total[basic], basic)
     dividends = sum(part.sign * part.figures["dividends_per_share"] / part.split for part in parts)
     total["dividends_per_share"][:] = np.round(dividends, 4)
     return total
 
 
 def _rule_out(
-    derived: Pair, later: History, earlier: History, link: np.ndarray, size: np.ndarray, period: str
+    derived: Pair, later: History, earlier: History, link: np.ndarray, is_recast: np.ndarray, period: str
 ) -> list[Gap]:
     """Null the derived figures that cannot be trusted, and give the first reason for each."""
     now, then = later.to_date.now, earlier.to_date.now
-    is_recast = IS_FLOW & recast_between(later, earlier, size)
-    is_recast |= ~IS_FLOW & is_recast[ROW["net_income"]]
     change = np.abs(np.log(now["diluted_shares"] / then["diluted_shares"]))
     may_have_split = np.isnan(later.split("diluted_shares")) & (change > np.log(MAX_SHARE_CHANGE))
     is_negative = (derived.now.value < 0) & (IS_POSITIVE & (now.value >= 0) & (then.value >= 0))
     is_negative[ROW["dividends_per_share"]] = derived.now["dividends_per_share"] < 0
+    count = derived.now["diluted_shares"] / now["diluted_shares"]
     gaps = [
         Gap(
             Code.NO_EARLIER_REPORT, f"no filing reports {period}", np.broadcast_to(link < 0, now.value.shape)
@@ -129,6 +142,11 @@ def _rule_out(
         Gap(Code.RECAST, f"the statements were recast since {period}", is_recast),
         Gap(Code.RECAST, f"the shares may have split since {period}", ~IS_FLOW & may_have_split),
         Gap(Code.IMPOSSIBLE_FIGURE, f"with {period}, it would be negative", is_negative),
+        Gap(
+            Code.IMPOSSIBLE_FIGURE,
+            f"with {period}, the share count cannot be right",
+            ~IS_FLOW & (count < 0.4),
+        ),
     ]
     is_out = np.zeros_like(now.known)
     for place, gap in enumerate(gaps):
@@ -161,7 +179,7 @@ def _span(
             replace(
                 own,
                 value=np.select(cases, [own.value, as_tagged.value], as_derived.value),
-                concept=np.select(cases, [own.concept, as_tagged.concept], own.concept),
+                concept=np.select(cases, [own.concept, as_tagged.concept], as_derived.concept),
             )
             for own, as_tagged, as_derived in zip(to_date, tagged, derived, strict=True)
         )

@@ -18,7 +18,7 @@ from corecast.xbrl.statements.reports import FIRST, Period, Reports, first_of_ea
 from corecast.xbrl.statements.spans import Span, quarters, trailing_years
 
 KEY = ["cik", "period_end", "span"]
-NAMES = np.array(list(LINES), dtype=object)
+NAMES = pl.Series(list(LINES))
 SPAN_NAMES = {"quarter": "quarter", "ttm": "trailing twelve months"}
 
 
@@ -84,7 +84,12 @@ def _statements(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.Dat
 
 def _names(lines: np.ndarray) -> pl.Series:
     """For each column of flags, the lines that are flagged, as a list in words. Null if none is."""
-    return pl.Series([", ".join(NAMES[flags]) or None for flags in lines[: len(NAMES)].T], dtype=pl.String)
+    line, column = np.nonzero(lines[: len(NAMES)])
+    flagged = pl.DataFrame({"column": column, "name": NAMES.gather(line)})
+    joined = flagged.group_by("column").agg(pl.col("name").str.join(", "))
+    return pl.repeat(None, lines.shape[1], dtype=pl.String, eager=True).scatter(
+        joined["column"], joined["name"]
+    )
 
 
 def _gaps(span: Span, name: str, firsts: pl.DataFrame) -> list[pl.DataFrame]:
