@@ -213,6 +213,21 @@ def test_no_registrant_gets_another_s_figures(tmp_path):
     assert len(llm.paths) == 1 and "leaves out the 10-Ks that CIK 2 files within those of CIK 1" in said
 
 
+def test_statements_that_companyfacts_omits_for_their_member_come_from_the_document(tmp_path):
+    year, filed = invented.calendar(2022), "2023-02-20"
+    (facts := tmp_path / "facts").mkdir()
+    (facts / "1.json").write_bytes(invented.body(invented.filing(filed, {year: {"LeaseCost": 7}}), cik=1))
+    own = statements(*year, 400, "dei:LegalEntityAxis=kiln:KilnWorksIncMember")
+    body = document(1, "10-K", year[1], [*own, ("LeaseCost", *year, 7, None)])
+    (folder := tmp_path / "filings").mkdir()
+    (folder / "k.txt").write_bytes(
+        submission(body, invented.accession(filed), filed, year[1], [(1, "KILN WORKS INC")])
+    )
+    command("run", "--facts", facts, "--filings", folder, *UP_TO_LINES, "--home", tmp_path)
+    found = corecast.open(tmp_path)["fundamentals"].select("net_income", "total_assets", "source")
+    assert found.rows() == [(400, 8000, "document")]
+
+
 def test_a_document_dates_a_filing_of_which_companyfacts_has_only_the_cover(tmp_path):
     """As for Tanger, whose statements are all under a member."""
     year = (date.today() - timedelta(days=310)).year  # of the latest 5 November
