@@ -20,7 +20,7 @@ from corecast.returns.tables import EVAL_RETURN_IMPORTANCE, EVAL_RETURNS
 from corecast.slices import Slice
 from corecast.store.codes import Code
 from corecast.store.update import Update
-from corecast.xbrl.panel import ever_in_panel, has_joined
+from corecast.xbrl.panel import has_joined, of_panel, without_document_lines
 from corecast_assets.declare import table_assets
 from corecast_assets.market import NO_PRICES
 from corecast_assets.step import Step
@@ -91,7 +91,8 @@ def eval_direction(
 def eval_levels(
     step: Step, companies: pl.DataFrame, fundamentals: Slice, earnings_forecasts: pl.DataFrame
 ) -> Iterable[Update]:
-    by_year, overall = scores.levels(read_company_years(fundamentals, companies), earnings_forecasts)
+    forecasts = without_document_lines(earnings_forecasts)
+    by_year, overall = scores.levels(read_company_years(fundamentals, companies), forecasts)
     return [Update.whole({tables.EVAL_LEVELS: by_year, tables.EVAL_LEVELS_OVERALL: overall})]
 
 
@@ -106,10 +107,10 @@ def eval_portfolios(
 ) -> Iterable[Update]:
     if prices.is_empty():
         return step.empty(*NO_PRICES)
-    panel = read_company_years(fundamentals, companies).filter("in_panel")
+    panel = read_company_years(fundamentals, companies).filter("in_panel", scores.has_eps)
     found, monthly = hedge_portfolios(
         direction_predictions.read().join(panel, on=COMPANY_YEAR, how="semi"),
-        prices.filter(ever_in_panel(companies)),
+        of_panel(prices, companies),
         market_series,
         step.settings.trading_cost,
     )
@@ -137,7 +138,7 @@ def eval_returns(
         return step.empty(*NO_PRICES)
     if (predictions := return_predictions.filter(has_joined(companies))).is_empty():
         return step.empty(Code.NOTHING_TO_SCORE, "empty, as the panel has no return forecasts yet")
-    prices, cost = prices.filter(ever_in_panel(companies)), step.settings.trading_cost
+    prices, cost = of_panel(prices, companies), step.settings.trading_cost
     known = outcomes(prices, market_series)
     return [
         Update.whole(
@@ -173,14 +174,17 @@ def eval_pooling(
     return_predictions: Slice,
 ) -> Iterable[Update]:
     years, today = read_company_years(fundamentals, companies), step.settings.today
-    realised = returns.realised(prices.filter(ever_in_panel(companies)))
-    by_year, overall = pooling.scores(pooling.scored(years, pooled_forecasts, realised))
+    realised = returns.realised(of_panel(prices, companies))
+    by_year, overall = pooling.scores(
+        pooling.scored(years, without_document_lines(pooled_forecasts), realised)
+    )
 
     expected = returns.expected(return_predictions.where("horizon", [returns.HORIZON]).read(), market_series)
     analysts, _ = read_estimates(step.settings.analysts, companies)
     targets, unpriced = estimates.targets(analysts.filter(pl.col("date") <= today), prices)
     reports = years.filter("in_panel").join(
-        fundamentals.select([*COMPANY_YEAR, "goodwill"]).read(), on=COMPANY_YEAR
+        without_document_lines(fundamentals.select([*COMPANY_YEAR, "goodwill", "from_document"]).read()),
+        on=COMPANY_YEAR,
     )
     played, left_out = man_machine.contest(targets, expected, realised, reports, today)
     found = {
@@ -207,7 +211,7 @@ def eval_attrition(
         filings.select([*COMPANY_YEAR, "form"]).read(),
         read_company_years(fundamentals, companies),
         direction_predictions.where("model", [attrition.MODEL]).read(),
-        earnings_forecasts.where("model", [attrition.MODEL]).read(),
+        without_document_lines(earnings_forecasts.where("model", [attrition.MODEL]).read()),
         problems,
     )
     return [Update.whole({tables.EVAL_ATTRITION: attrition.attrition(rows), tables.EVAL_SAMPLE: rows})]

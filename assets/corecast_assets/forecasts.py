@@ -5,13 +5,12 @@ from collections.abc import Iterable
 import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
-from corecast.forecasting import outcomes, plugin, reading
+from corecast.forecasting import filled, outcomes, plugin, reading
 from corecast.forecasting.direction import analysts
 from corecast.forecasting.direction import models as direction
 from corecast.forecasting.importance import Importance
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
-from corecast.forecasting.model import each_on
 from corecast.forecasting.sample import left_out, read_company_years
 from corecast.forecasting.tables import (
     DIRECTION_IMPORTANCE,
@@ -23,6 +22,7 @@ from corecast.forecasting.tables import (
 from corecast.market.analysts import read_estimates
 from corecast.slices import Slice
 from corecast.store.update import Update
+from corecast.xbrl.panel import without_document_lines
 from corecast_assets.declare import asked_and_earlier_years, asked_years, table_assets
 from corecast_assets.step import Step
 
@@ -60,12 +60,18 @@ def direction_predictions(
     added, rows = plugin.load(settings.plugin), read_company_years(fundamentals, companies)
     rows = reading.with_inputs(rows, added, fundamentals, xbrl_features, core_earnings, core_adjustments)
     rows, tag_names = reading.with_tags(rows, xbrl_features)
-    rows = text.with_text(rows, text_features, core_earnings)
+    core = without_document_lines(core_earnings)
+    rows = text.with_text(rows, text_features, core)
+    again = filled.with_ratios(
+        filled.with_inputs(filled.read_years(fundamentals, companies), rows), fundamentals
+    )
     estimates, unused = read_estimates(settings.analysts, companies)
-    eps = earnings_forecasts.select([*COMPANY_YEAR, "eps"]).read()
-    rows = analysts.with_consensus(rows, estimates, core_earnings, eps, settings.today)
+    eps = earnings_forecasts.select([*COMPANY_YEAR, "eps", "from_document"]).read()
+    rows = analysts.with_consensus(rows, estimates, core, without_document_lines(eps), settings.today)
+    again = analysts.with_consensus(again, estimates, core_earnings, eps, settings.today)
     walk = step.walk_forward(Importance(DIRECTION_IMPORTANCE, tag_names).rows, unused, left_out(rows))
-    return walk.run(step.years, each_on(rows, direction.models(settings, added)))
+    models = direction.models(settings, added)
+    return walk.run(step.years, filled.each_on(DIRECTION_PREDICTIONS, rows, again, models))
 
 
 @table_assets(
@@ -81,5 +87,7 @@ def earnings_forecasts(
 ) -> Iterable[Update]:
     added, rows = plugin.load(step.settings.plugin), read_company_years(fundamentals, companies)
     rows = reading.with_inputs(rows, added, fundamentals, xbrl_features, core_earnings, core_adjustments)
+    again = filled.with_inputs(filled.read_years(fundamentals, companies), rows)
     walk = step.walk_forward(Importance(EARNINGS_IMPORTANCE).rows, left_out(rows))
-    return walk.run(step.years, each_on(rows, levels.models(step.settings, added)))
+    models = levels.models(step.settings, added)
+    return walk.run(step.years, filled.each_on(EARNINGS_FORECASTS, rows, again, models))

@@ -1,18 +1,21 @@
 """The models' and analysts' forecasts, pooled."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import polars as pl
 
-from corecast.forecasting.model import each_on
+from corecast.base.keys import COMPANY_YEAR
+from corecast.forecasting import filled
 from corecast.forecasting.reading import LONG
 from corecast.forecasting.sample import read_company_years
 from corecast.market.analysts import read_estimates
 from corecast.pooling.panel import members, methods, returns
 from corecast.pooling.tables import POOLED_FORECASTS
 from corecast.slices import Slice
+from corecast.store.problems import gather
 from corecast.store.update import Update
-from corecast.xbrl.panel import ever_in_panel
+from corecast.xbrl.panel import of_panel, without_document_lines
 from corecast_assets.declare import asked_years, table_assets
 from corecast_assets.forecasts import GROUP
 from corecast_assets.step import Step
@@ -32,15 +35,27 @@ def pooled_forecasts(
     market_series: pl.DataFrame,
     return_predictions: Slice,
 ) -> Iterable[Update]:
-    rows, problems = members.with_members(
-        read_company_years(fundamentals, companies),
-        earnings_forecasts,
-        core_earnings,
-        xbrl_features.select(LONG).where("feature", members.FEATURES).read(),
-        read_estimates(step.settings.analysts, companies)[0],
-        prices,
-        returns.expected(return_predictions.where("horizon", [returns.HORIZON]).read(), market_series),
-        returns.realised(prices.filter(ever_in_panel(companies))),
-        step.settings.today,
+    with_members = partial(
+        members.with_members,
+        features=xbrl_features.select(LONG).where("feature", members.FEATURES).read(),
+        analysts=read_estimates(step.settings.analysts, companies)[0],
+        prices=prices,
+        expected=returns.expected(
+            return_predictions.where("horizon", [returns.HORIZON]).read(), market_series
+        ),
+        returns=returns.realised(of_panel(prices, companies)),
+        today=step.settings.today,
     )
-    return step.walk_forward(None, problems).run(step.years, each_on(rows, methods.methods(step.settings)))
+    rows, problems = with_members(
+        read_company_years(fundamentals, companies),
+        without_document_lines(earnings_forecasts),
+        without_document_lines(core_earnings),
+    )
+    again, theirs = with_members(
+        filled.read_years(fundamentals, companies), earnings_forecasts, core_earnings
+    )
+    problems = gather(
+        problems.join(again, on=COMPANY_YEAR, how="anti"), theirs.join(again, on=COMPANY_YEAR, how="semi")
+    )
+    models = filled.each_on(POOLED_FORECASTS, rows, again, methods.methods(step.settings))
+    return step.walk_forward(None, problems).run(step.years, models)

@@ -11,7 +11,7 @@ from corecast.returns.tables import RETURN_PREDICTIONS, RETURN_SIMULATIONS, STOC
 from corecast.returns.task import GRIDS
 from corecast.slices import Slice
 from corecast.store.update import Update
-from corecast.xbrl.panel import ever_in_panel
+from corecast.xbrl.panel import of_panel, without_document_lines
 from corecast_assets.declare import asked_and_earlier_years, table_assets
 from corecast_assets.market import NO_PRICES
 from corecast_assets.step import Step
@@ -34,11 +34,11 @@ def stock_characteristics(
     if prices.is_empty():
         return step.empty(*NO_PRICES)
     rows = characteristics.characteristics(
-        prices,
+        without_document_lines(prices),
         companies,
-        fundamentals.select(characteristics.NEEDS).read(),
-        core_earnings.read(),
-        earnings_forecasts.where("model", ["corecast"]).read(),
+        without_document_lines(fundamentals.select(characteristics.NEEDS).read()),
+        without_document_lines(core_earnings.read()),
+        without_document_lines(earnings_forecasts.where("model", ["corecast"]).read()),
     )
     ledger = step.ledger()
     units = pl.concat(
@@ -68,7 +68,7 @@ def return_predictions(
     if settings.characteristics:
         rows = characteristics.with_own(rows, settings.characteristics, companies, settings.links)
     # Another company's newer prices would make the whole panel seem to have left the market.
-    known = outcomes(prices.filter(ever_in_panel(companies)), market_series)
+    known = outcomes(of_panel(prices, companies), market_series)
     model = yearly.model(
         with_macro(rows, market_series), known, settings.return_models, GRIDS[settings.return_grid]
     )

@@ -17,9 +17,11 @@ from corecast.market.analysts import read_estimates
 from corecast.pooling.panel import members, returns
 from corecast.pooling.panel import methods as panel
 from corecast.pooling.settings import PoolSettings
+from corecast.xbrl.panel import without_document_lines
 
 tables = corecast.open(sys.argv[1])
-companies, forecasts, pooled = tables["companies"], tables["earnings_forecasts"], tables["pooled_forecasts"]
+companies = tables["companies"]
+forecasts, pooled = map(without_document_lines, (tables["earnings_forecasts"], tables["pooled_forecasts"]))
 years = sample.company_years(tables.query(f"SELECT {', '.join(outcomes.NEEDS)} FROM fundamentals"), companies)
 prices, series = tables["prices"].clear(), tables["market_series"].clear()
 realised = returns.realised(prices)
@@ -41,7 +43,7 @@ for model in forecasts["model"].unique().sort():
     for year in range(FIRST_TEST_YEAR, years["fiscal_year"].max() + 1):
         past, present = model_alone.split(year)
         found = method.train(past).predict(present).with_columns(method=pl.lit(f"{model} alone"))
-        alone.append(found.select(pooled.columns))
+        alone.append(found.with_columns(from_document=None).select(pooled.columns))
 
 scored = pooling.scored(years, pl.concat([pooled, *alone], how="vertical_relaxed"), realised)
 common = scored.drop_nulls("crps").filter(pl.col("method") != panel.UPDATED)

@@ -26,6 +26,7 @@ def panel():
         pl.col("fiscal_year").cast(pl.Int32),
         source=pl.lit("companyfacts"),
         form=pl.lit("10-K"),
+        known_at=pl.col("period_end").dt.offset_by("2mo"),
         total_assets=4.0,
         diluted_shares=1.0,
         operating_income=pl.when(pl.col("cik") > 0).then(pl.col("core") + 1),
@@ -36,7 +37,9 @@ def results_of(panel, core=None, readings=None, fundamentals=None):
     companies = pl.DataFrame({"cik": range(40), "sic": [6020] + [3559] * 39, "panel_from": 2010})
     xbrl = as_method(panel if fundamentals is None else fundamentals, "xbrl")
     return evaluate(
-        (panel if fundamentals is None else fundamentals).drop("core"),
+        (panel if fundamentals is None else fundamentals)
+        .drop("core")
+        .with_columns(from_document=pl.lit(None, pl.String)),
         companies,
         xbrl if core is None else pl.concat([xbrl, core]),
         CORE_READINGS.conform(pl.DataFrame()) if readings is None else readings,
@@ -65,6 +68,12 @@ def test_regressions_agree_with_statsmodels(panel):
     mean = clustered("core ~ 1", rows)
     assert clustered_mean(rows["core"], rows["cik"]) == pytest.approx((*mean.params, *mean.bse))
     assert regress([1, 2, 3], [0.1, 0.1, 0.1], [1, 2, 3]) is None and regress([], [], []) is None
+
+
+def test_a_year_from_a_document_is_no_outcome_of_the_panel(panel):
+    is_new = (pl.col("cik") == 2) & (pl.col("fiscal_year") == 2019)
+    named = panel.with_columns(source=pl.when(is_new).then(pl.lit("document")).otherwise("source"))
+    assert results_of(named).equals(results_of(panel.filter(~is_new)))
 
 
 def test_the_papers_tests_agree_with_a_direct_calculation(panel):

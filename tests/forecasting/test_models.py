@@ -11,12 +11,11 @@ from corecast.base.errors import CorecastError
 from corecast.base.keys import COMPANY_YEAR
 from corecast.base.workers import Workers
 from corecast.core_earnings.bridge import bridge
-from corecast.forecasting import plugin
+from corecast.forecasting import filled, plugin
 from corecast.forecasting.direction import analysts, detailed_tags
 from corecast.forecasting.direction import models as direction
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
-from corecast.forecasting.model import each_on
 from corecast.forecasting.sample import OUTCOMES, split
 from corecast.forecasting.settings import ForecastSettings
 from corecast.forecasting.tables import DIRECTION_PREDICTIONS, EARNINGS_FORECASTS
@@ -47,7 +46,7 @@ def forecast(model, rows, year=2021):
 def walk(warehouse, table, rows, models, years=(2021,)):
     """The table after a walk-forward."""
     for update in WalkForward(Ledger(warehouse, table), Workers(1), warehouse.home).run(
-        years, each_on(rows, models)
+        years, filled.each_on(table, rows, rows.clear(), models)
     ):
         warehouse.write(update)
     return warehouse[table.name]

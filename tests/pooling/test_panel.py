@@ -79,6 +79,7 @@ def pooled(method="corecast", year=2018, **inputs):
     model = panel.methods(PoolSettings())[method].on(gathered(**inputs)[0])
     past, present = model.split(year)
     found = model.train(past).predict(present).with_columns(method=pl.lit(method), accession=None)
+    found = found.with_columns(from_document=None)
     return POOLED_FORECASTS.conform(found).sort("cik", "target")
 
 

@@ -1,6 +1,6 @@
 """Non-recurring items, and earnings without them."""
 
-from corecast.store.columns import FILING_COLUMNS, KNOWN_AT, PERIOD_END, integer, number, text
+from corecast.store.columns import FILING_COLUMNS, FROM_DOCUMENT, KNOWN_AT, PERIOD_END, integer, number, text
 from corecast.store.schema import Table
 
 _UNIT = ("cik", "fiscal_year", "method")
@@ -42,7 +42,8 @@ CORE_EARNINGS = Table(
         "net_income": number("As reported"),
         "core_earnings": number("Net income plus the adjustments after tax"),
         "core_eps": number("Reported diluted EPS plus the adjustments after tax, per share"),
-    },
+    }
+    | FROM_DOCUMENT,
     key=_UNIT,
     unit=_UNIT,
 )

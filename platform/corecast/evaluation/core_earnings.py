@@ -11,12 +11,14 @@ from corecast.base.periods import YEAR_DAYS, days
 from corecast.core_earnings.readings.saved import MASKED
 from corecast.evaluation.tables import EVAL_CORE_EARNINGS
 from corecast.learning.regression import clustered_mean, regress
-from corecast.xbrl.panel import in_panel
+from corecast.xbrl.panel import in_panel, without_document_lines, without_panel_documents
 
 NEEDS = [
     *COMPANY_YEAR,
     "source",
+    "from_document",
     "form",
+    "known_at",
     "period_end",
     "net_income",
     "operating_income",
@@ -45,10 +47,11 @@ def evaluate(
     """The rows of `eval_core_earnings`. `readings` gives the share counts of filings that have no XBRL."""
     methods = sorted({*core["method"]} - {XBRL})
     years = _company_years(fundamentals, companies, core, readings, [XBRL, *methods])
+    plain = without_document_lines(without_panel_documents(fundamentals, companies))
+    panel = _company_years(plain, companies, core, readings.clear(), [XBRL]).filter("in_panel")
     rows: list[tuple[object, ...]] = []
     for measures in _samples(methods):
-        sample = years.drop_nulls([INCOME, *measures])
-        sample = sample if set(measures) & set(methods) else sample.filter("in_panel")
+        sample = (years if set(measures) & set(methods) else panel).drop_nulls([INCOME, *measures])
         for sector, belongs in SECTORS.items():
             for scale, size in SCALES.items():
                 scaled = _scaled(sample.filter(belongs), [INCOME, *measures], size)

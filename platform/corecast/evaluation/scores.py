@@ -18,6 +18,8 @@ DIVISIONS = {  # each ends before this SIC code
 SPAN = {"first_year": pl.min("fiscal_year"), "last_year": pl.max("fiscal_year"), "n": pl.len()}
 
 outcome = pl.col("outcome")
+# A year with no EPS is not scored on EPS. If the company is named, its document changes those forecasts.
+has_eps = pl.col("eps_diluted").is_not_null()
 _third = 3 * (pl.col("total_assets").rank("min") - 1) // pl.len()
 size_third = _third.over("fiscal_year").replace_strict(dict(enumerate(SIZES)), return_dtype=pl.String)
 
@@ -50,7 +52,7 @@ def with_outcomes(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
         panel.select(
             *COMPANY_YEAR,
             target=pl.lit(target),
-            outcome=pl.col(f"next_{target}").cast(pl.Float64),
+            outcome=pl.when(has_eps | (target == "net_income")).then(f"next_{target}").cast(pl.Float64),
             scale=SCALES.get(target, pl.lit(1.0)),
             size=size_third,
             industry=pl.coalesce(

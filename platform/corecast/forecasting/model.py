@@ -1,6 +1,6 @@
 """What an earnings model is: how it trains, and what it sees of the company-years."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,7 +33,3 @@ class EarningsModel:
     def _split(self, rows: pl.DataFrame, year: int) -> Split:
         past, present = split(rows, year)
         return Split(past if self.latest is None else past.tail(self.latest), present)
-
-
-def each_on(rows: pl.DataFrame, models: Mapping[str, EarningsModel]) -> dict[str, Model]:
-    return {name: model.on(rows) for name, model in models.items()}

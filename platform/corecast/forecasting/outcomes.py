@@ -11,6 +11,7 @@ NEEDS = [  # the columns of `fundamentals` that this package reads
         "fiscal_year",
         "form",
         "source",
+        "from_document",
         "period_start",
         "period_end",
         "known_at",

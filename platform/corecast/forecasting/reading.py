@@ -8,6 +8,7 @@ from corecast.base.keys import COMPANY_YEAR
 from corecast.forecasting.inputs import features as built_in
 from corecast.forecasting.plugin import Plugin
 from corecast.slices import Slice
+from corecast.xbrl.panel import without_document_lines
 
 LONG = [*COMPANY_YEAR, "feature", "value"]
 IS_TAG = "contains(feature, ':')"
@@ -20,8 +21,10 @@ def with_inputs(
     """`company_years` with the inputs that the models of direction and of levels share."""
     ratios = _widen(features, f"NOT {IS_TAG}", years, built_in.ratios)
     amounts = items.select([*COMPANY_YEAR, "method", "category", "amount", "tax_effect"]).read()
-    rows = built_in.with_inputs(years, ratios, core, amounts)
-    return rows.join(added.feature_values(fundamentals.read()), on=COMPANY_YEAR) if added.features else rows
+    rows = built_in.with_inputs(years, ratios, without_document_lines(core), amounts)
+    if not added.features:
+        return rows
+    return rows.join(added.feature_values(without_document_lines(fundamentals.read())), on=COMPANY_YEAR)
 
 
 def with_tags(rows: pl.DataFrame, features: Slice) -> tuple[pl.DataFrame, dict[str, str]]:

@@ -13,7 +13,7 @@ from corecast.learning.split import Split, split_at
 from corecast.slices import Slice
 from corecast.store.codes import Code
 from corecast.store.problems import problems_of
-from corecast.xbrl.panel import gets_forecasts, in_panel
+from corecast.xbrl.panel import gets_forecasts, in_panel, without_document_lines
 
 OUTCOMES = cs.starts_with("next_", "outcome_")
 
@@ -23,16 +23,19 @@ can_forecast = pl.all_horizontal(
 
 
 def company_years(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
-    """Each company-year with its outcomes, and whether it is `in_panel` and `wanted` as a forecast."""
+    """Each company-year with its outcomes, and whether it is `in_panel` and `wanted` as a forecast.
+
+    It has no line that a document filled: `filled` forecasts with those.
+    """
     return (
-        with_outcomes(fundamentals)
+        with_outcomes(without_document_lines(fundamentals))
         .join(companies.select("cik", "sic"), on="cik")
         .with_columns(
             in_panel=in_panel(companies),
             wanted=gets_forecasts(companies) & is_original_10k,
             target_period_end=_a_year_after(pl.col("period_end")),
         )
-        .drop("spell", "series")
+        .drop("spell", "series", "from_document")
     )
 
 

@@ -4,6 +4,7 @@ from corecast.store.columns import (
     FILING_COLUMNS,
     FISCAL_YEAR,
     FORECAST,
+    FROM_DOCUMENT,
     KNOWN_AT,
     MODEL,
     TARGET,
@@ -34,7 +35,8 @@ DIRECTION_PREDICTIONS = Table(
     | {"target": text("`eps_up`, or `eps_up_vs_drift`: by more than its mean change of the last four years")}
     | MODEL
     | {"probability": number("From 0 to 1")}
-    | DRIVERS,
+    | DRIVERS
+    | FROM_DOCUMENT,
     key=("cik", "fiscal_year", "target", "model"),
     unit=("fiscal_year", "model"),
 )
@@ -51,7 +53,8 @@ EARNINGS_FORECASTS = Table(
         for target in ("net_income", "eps")
         for percent in (10, 25, 75, 90)
     }
-    | DRIVERS,
+    | DRIVERS
+    | FROM_DOCUMENT,
     key=("cik", "fiscal_year", "model"),
     unit=("fiscal_year", "model"),
 )

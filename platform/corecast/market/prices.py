@@ -18,9 +18,15 @@ from corecast.sources.tables import without_absorbed
 from corecast.sources.tickers import normalise_ticker
 from corecast.store.codes import Code
 from corecast.store.problems import flagged, gather, problem, problems_of
-from corecast.xbrl.panel import without_panel_documents
+from corecast.xbrl.panel import (
+    from_companyfacts,
+    with_document_lines,
+    without_document_lines,
+    without_panel_documents,
+)
 
-NEEDS = ["cik", "fiscal_year", "source", "known_at", "diluted_shares", "total_assets"]  # of `fundamentals`
+# The columns of `fundamentals`
+NEEDS = ["cik", "fiscal_year", "source", "from_document", "known_at", "diluted_shares", "total_assets"]
 STALE = "550d"  # a 10-K older than this describes the company no longer
 NO_VALUES = "market values are withheld: they need reported shares, and a close as traded or --splits"
 VALUE_TO_ASSETS = (0.002, 500)  # outside this, the price and the share count are of different classes
@@ -68,7 +74,7 @@ def monthly_prices(
     rows = pl.concat(months, how="diagonal").join(companies.select("cik", "ticker"), on="cik")
     unmatched = 1 - rows["security"].n_unique() / len(securities)
     rows = _one_a_company(rows.filter(month <= today))
-    rows = _with_market_values(rows, pl.concat(all_splits), without_panel_documents(fundamentals, companies))
+    rows = _valued(rows, pl.concat(all_splits), fundamentals, companies)
     companies = without_absorbed(companies)
     without = companies.join(rows, on="cik", how="anti")
     summary = (
@@ -129,6 +135,23 @@ def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
     # A security that changes hands brings its last owner's price into the new owner's first return.
     inherits = (month == month.min().over("cik", "security")) & (month > month.min().over("security"))
     return ranked.with_columns(ret=pl.when(~inherits).then("ret")).unique(STOCK_MONTH, keep="first")
+
+
+def _valued(
+    rows: pl.DataFrame, splits: pl.DataFrame, fundamentals: pl.DataFrame, companies: pl.DataFrame
+) -> pl.DataFrame:
+    """Add the market values of unnamed companies, and then those that only documents give."""
+    reports = without_document_lines(without_panel_documents(fundamentals, companies))
+    read = fundamentals.filter(~from_companyfacts | pl.col("from_document").is_not_null())
+    full = _with_market_values(
+        rows.join(read, on="cik", how="semi"), splits, fundamentals.drop_nulls("known_at")
+    )
+    found = with_document_lines(
+        _with_market_values(rows, splits, reports), full, STOCK_MONTH, ["market_value"]
+    )
+    return found.update(full.select(*STOCK_MONTH, "reason"), on=STOCK_MONTH).with_columns(
+        reason=pl.when(pl.col("market_value").is_null()).then("reason")
+    )
 
 
 def _with_market_values(rows: pl.DataFrame, splits: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:

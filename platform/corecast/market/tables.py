@@ -1,6 +1,6 @@
 """Prices and factors."""
 
-from corecast.store.columns import CIK, day, number, text
+from corecast.store.columns import CIK, FROM_DOCUMENT, day, number, text
 from corecast.store.schema import Table
 
 MONTH = {"month": day("The month's last day")}
@@ -18,7 +18,8 @@ PRICES = Table(
         "dollar_volume": number("The month's total"),
         "volatility": number("The standard deviation of the month's daily returns"),
         "max_return": number("The month's largest daily return"),
-    },
+    }
+    | FROM_DOCUMENT,
     key=("cik", "month"),
     unit=(),
 )

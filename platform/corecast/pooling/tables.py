@@ -1,6 +1,6 @@
 """Pooled forecasts."""
 
-from corecast.store.columns import FORECAST, number, text
+from corecast.store.columns import FORECAST, FROM_DOCUMENT, number, text
 from corecast.store.schema import Table
 
 POOLED_FORECASTS = Table(
@@ -20,7 +20,8 @@ POOLED_FORECASTS = Table(
         f"{end}{level}": number(f"The {side} end of the {level}% interval")
         for level in (80, 95, 50, 99)
         for end, side in (("lo", "lower"), ("hi", "upper"))
-    },
+    }
+    | FROM_DOCUMENT,
     key=("cik", "fiscal_year", "target", "method"),
     unit=("fiscal_year", "method"),
 )

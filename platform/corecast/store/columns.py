@@ -20,6 +20,11 @@ URL = {"url": text("Where EDGAR serves the filing")}
 KNOWN_AT = {"known_at": day("The filing date of the latest input")}
 FILER_YEAR = {"filer_year": integer("The filer's own label for its fiscal year")}
 SOURCE = {"source": text("`companyfacts`, or `document` for facts read from the filing itself")}
+FROM_DOCUMENT = {
+    "from_document": text(
+        "The columns that only a document made known, or `all`. They train, rank and score nothing"
+    )
+}
 PATH = {"path": text("The local file; relative to the home if it is a download")}
 METHOD = {"method": text("How it was made")}
 MODEL = {"model": text("`corecast` is the recommended model; the others are baselines")}

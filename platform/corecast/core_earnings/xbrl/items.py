@@ -13,6 +13,7 @@ from corecast.core_earnings.xbrl import tags, unusual
 from corecast.core_earnings.xbrl.unusual import YEARS, common_part, figure
 from corecast.xbrl.figures import annual_figures
 from corecast.xbrl.formulas import concepts, resolve
+from corecast.xbrl.panel import is_filled, without_document_lines
 
 METHOD = "xbrl"
 CONCEPTS = concepts(tags.ALL)
@@ -48,7 +49,9 @@ order = category.replace_strict({name: rank for rank, name in enumerate(CATEGORI
 
 def core_earnings(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The method's rows of `core_adjustments` and of `core_earnings`."""
-    items = adjustments(fundamentals, facts)
+    # Items train models, so a year that has a net income without its document is assessed without it.
+    plain = without_document_lines(fundamentals).drop_nulls("net_income")
+    items = adjustments(pl.concat([plain, fundamentals.filter(is_filled("net_income"))]), facts)
     return items, bridge(fundamentals, items, METHOD)
 
 
