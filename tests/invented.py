@@ -12,6 +12,11 @@ from corecast.xbrl.fundamentals import fundamentals
 from corecast.xbrl.statements.table import statements
 from corecast.xbrl.tables import XBRL_FACTS
 
+BALANCES = (
+    "^(Assets|Liabilities|Stockholders|Inventory|Deposits|MinorityInterest|LongTerm|Commercial|RealEstateInv)"
+    "|(Current|Noncurrent)$"
+)
+
 
 def calendar(year):
     return f"{year}-01-01", f"{year}-12-31"
@@ -23,7 +28,7 @@ def filing(filed, periods, form="10-K", fy=None):
     for (start, end), values in periods.items():
         for tag, value in values.items():
             unit = "USD/shares" if re.search("Per.*Share", tag) else "shares" if "NumberOf" in tag else "USD"
-            is_balance = tag.startswith(("Assets", "Liabilities", "Stockholders", "Inventory", "Deposits"))
+            is_balance = re.search(BALANCES, tag)
             row = {"end": end, "val": value, "accn": accession(filed), "fy": fy, "form": form, "filed": filed}
             rows.append((tag, unit, row if is_balance else row | {"start": start}))
     return rows

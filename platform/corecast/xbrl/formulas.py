@@ -82,7 +82,8 @@ def add_up(parts: Sequence[Term], values: Sequence[np.ndarray | None]) -> tuple[
     optional = np.array([[bool(term.mark)] for _, term, _ in given])
     # One amount under two concepts is one item.
     repeats = np.array([(table[:row] == table[row]).any(axis=0) for row in range(len(table))])
-    counts = ~(optional & (np.isnan(table) | repeats))
+    is_concept = np.array([[":" in term.name] for _, term, _ in given])
+    counts = ~(optional & np.isnan(table) | is_concept & repeats)
     present = (counts << np.array([[place] for place, _, _ in given])).sum(axis=0)
     total = np.where(counts, table, 0).sum(axis=0)
     # Rounding undoes binary noise in sums of cents, such as 0.1 + 0.2.

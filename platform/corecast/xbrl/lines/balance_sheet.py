@@ -5,15 +5,13 @@ from corecast.xbrl.formulas import any_of, line
 EQUITY_WITH_MINORITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
 PARTNERS_WITH_MINORITY = "PartnersCapitalIncludingPortionAttributableToNoncontrollingInterest"
 # Debt that falls due, and debt that was short from the start: each as a total, or by its kinds.
-CURRENT_LEASES = "CapitalLeaseObligationsCurrent FinanceLeaseLiabilityCurrent"
 MATURING = (
-    f"LongTermDebtCurrent {CURRENT_LEASES}",
     "LongTermDebtCurrent",
     "LongTermDebtAndCapitalLeaseObligationsCurrent",
-    f"""NotesPayableCurrent ConvertibleDebtCurrent ConvertibleNotesPayableCurrent SecuredDebtCurrent
+    """NotesPayableCurrent ConvertibleDebtCurrent ConvertibleNotesPayableCurrent SecuredDebtCurrent
     SeniorNotesCurrent UnsecuredDebtCurrent LoansPayableCurrent LoansPayableToBankCurrent
-    NotesAndLoansPayableCurrent NotesPayableToBankCurrent OtherLongTermDebtCurrent OtherNotesPayableCurrent
-    {CURRENT_LEASES}""",
+    NotesAndLoansPayableCurrent NotesPayableToBankCurrent OtherLongTermDebtCurrent OtherNotesPayableCurrent""",
+    "CapitalLeaseObligationsCurrent FinanceLeaseLiabilityCurrent",
 )
 BORROWED = (
     "ShortTermBorrowings",
@@ -31,15 +29,13 @@ INVENTORY_TOTALS = """
     InventoryOperativeBuilders InventoryRealEstate RetailRelatedInventoryMerchandise AirlineRelatedInventory
     EnergyRelatedInventory PublicUtilitiesInventory
 """
-INVENTORY_KINDS = """
-    InventoryFinishedGoods InventoryFinishedGoodsNetOfReserves InventoryWorkInProcess
-    InventoryWorkInProcessNetOfReserves InventoryRawMaterials InventoryRawMaterialsNetOfReserves
-    OtherInventory OtherInventoryNetOfReserves InventoryRawMaterialsAndSupplies
-    InventoryRawMaterialsAndSuppliesNetOfReserves InventoryWorkInProcessAndRawMaterials
-    InventoryWorkInProcessAndRawMaterialsNetOfReserves InventoryFinishedGoodsAndWorkInProcess
-    InventoryFinishedGoodsAndWorkInProcessNetOfReserves InventoryPartsAndComponentsNetOfReserves
-    OtherInventorySupplies Supplies MaterialsSuppliesAndOther EnergyRelatedInventoryCoal
-    EnergyRelatedInventoryOtherFossilFuel InventoryCrudeOilProductsAndMerchandise
+STAGES = """
+    InventoryFinishedGoods InventoryWorkInProcess InventoryRawMaterials InventoryRawMaterialsAndSupplies
+    InventoryWorkInProcessAndRawMaterials InventoryFinishedGoodsAndWorkInProcess OtherInventory
+"""
+STORES = """
+    InventoryPartsAndComponentsNetOfReserves OtherInventorySupplies Supplies MaterialsSuppliesAndOther
+    EnergyRelatedInventoryCoal EnergyRelatedInventoryOtherFossilFuel InventoryCrudeOilProductsAndMerchandise
     EnergyRelatedInventoryGasStoredUnderground EnergyRelatedInventoryNaturalGasInStorage
     AirlineRelatedInventoryNet
 """
@@ -71,6 +67,7 @@ LINES = {
         "AccountsReceivableNet",
         "AccountsAndNotesReceivableNet",
         "AccountsReceivableGrossCurrent - AllowanceForDoubtfulAccountsReceivableCurrent?",
+        "ReceivablesLongTermContractsOrPrograms",
         "PremiumsReceivableAtCarryingValue",
         positive=True,
         within="current_assets total_assets",
@@ -82,7 +79,8 @@ LINES = {
         "InventoryGross - InventoryLIFOReserve? - InventoryValuationReserves?",
         largest=(
             *INVENTORY_TOTALS.split(),
-            any_of(INVENTORY_KINDS),
+            any_of(STAGES, STORES),
+            any_of(*(f"{stage}NetOfReserves" for stage in STAGES.split()), STORES),
             "FIFOInventoryAmount + LIFOInventoryAmount? - InventoryLIFOReserve?",
         ),
         positive=True,
@@ -123,7 +121,7 @@ LINES = {
         within="current_liabilities total_liabilities",
     ),
     "short_term_debt": line(
-        "Debt and finance leases due within a year",
+        "Debt due within a year",
         "DebtCurrent",
         "LongTermDebtAndCapitalLeaseObligationsCurrent + ShortTermBorrowings",
         "LongTermDebtCurrent + ShortTermBorrowings",
@@ -133,11 +131,11 @@ LINES = {
     ),
     "current_liabilities": line("Current liabilities", "LiabilitiesCurrent"),
     "long_term_debt": line(
-        "Debt and finance leases due after a year; all, where the balance sheet does not say what is current",
-        f"LongTermDebtNoncurrent + {NONCURRENT_LEASES}",
-        "LongTermDebtAndCapitalLeaseObligations",
+        "Debt due after a year; all of it, where the balance sheet does not say what is current",
         "LongTermDebtNoncurrent",
-        largest=[f"{any_of(NONCURRENT_DEBTS)} + {NONCURRENT_LEASES}", "LongTermDebt - LongTermDebtCurrent"],
+        "LongTermDebtAndCapitalLeaseObligations",
+        f"LongTermDebtNoncurrent + {NONCURRENT_LEASES}",
+        largest=[any_of(NONCURRENT_DEBTS), "LongTermDebt - LongTermDebtCurrent", NONCURRENT_LEASES],
         positive=True,
         within="total_liabilities",
     ),

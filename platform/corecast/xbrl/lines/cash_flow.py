@@ -3,14 +3,17 @@
 from corecast.xbrl.formulas import any_of, line
 
 PROPERTY_BOUGHT = """
-    PaymentsToAcquirePropertyPlantAndEquipment PaymentsToAcquireOtherPropertyPlantAndEquipment
-    PaymentsToAcquireOtherProductiveAssets PaymentsToAcquireEquipmentOnLease PaymentsToAcquireRealEstate
-    PaymentsToAcquireCommercialRealEstate PaymentsToAcquireBuildings PaymentsToAcquireOilAndGasProperty
-    PaymentsToAcquireFurnitureAndFixtures PaymentsForCapitalImprovements PaymentsForConstructionInProcess
-    PaymentsForFlightEquipment PaymentsToExploreAndDevelopOilAndGasProperties
-    PaymentsToAcquireOilAndGasPropertyAndEquipment PaymentsToAcquireMachineryAndEquipment
-    PaymentsToAcquireWaterAndWasteWaterSystems PaymentsToAcquireMiningAssets PaymentsForNuclearFuel
-    PaymentsToDevelopRealEstateAssets PaymentsToAcquireAndDevelopRealEstate PaymentsToAcquireProjects
+    PaymentsForCapitalImprovements PaymentsForConstructionInProcess PaymentsForFlightEquipment
+    PaymentsForNuclearFuel PaymentsForTenantImprovements PaymentsToAcquireAndDevelopRealEstate
+    PaymentsToAcquireBuildings PaymentsToAcquireCommercialRealEstate PaymentsToAcquireEquipmentOnLease
+    PaymentsToAcquireFurnitureAndFixtures PaymentsToAcquireLand PaymentsToAcquireMachineryAndEquipment
+    PaymentsToAcquireMiningAssets PaymentsToAcquireOilAndGasProperty
+    PaymentsToAcquireOilAndGasPropertyAndEquipment PaymentsToAcquireOtherProductiveAssets
+    PaymentsToAcquireOtherPropertyPlantAndEquipment PaymentsToAcquireOtherRealEstate PaymentsToAcquireProjects
+    PaymentsToAcquirePropertyPlantAndEquipment PaymentsToAcquireRealEstate
+    PaymentsToAcquireRealEstateHeldForInvestment PaymentsToAcquireResidentialRealEstate
+    PaymentsToAcquireWaterAndWasteWaterSystems PaymentsToDevelopRealEstateAssets
+    PaymentsToExploreAndDevelopOilAndGasProperties
 """
 
 LINES = {
@@ -40,6 +43,8 @@ LINES = {
             "CostOfGoodsAndServicesSoldDepreciationAndAmortization",
             "CostDepreciationAmortizationAndDepletion",
             "CostOfServicesDepreciationAndAmortization",
+            "ResultsOfOperationsDepreciationDepletionAmortizationAndAccretion",
+            "CostOfServicesDepreciation + CostOfServicesAmortization?",
             "Depreciation + AmortizationOfIntangibleAssets?",
             "Depreciation + AdjustmentForAmortization",
             "Depreciation + FiniteLivedIntangibleAssetsAmortizationExpense",

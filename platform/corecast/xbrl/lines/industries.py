@@ -60,6 +60,7 @@ FLOWS = {
     "fuel_and_power": line(
         "Fuel, and the power and gas that a utility buys",
         largest=(
+            any_of("CostOfDomesticRegulatedElectric CostOfDomesticRegulatedGasRevenue"),
             any_of("FuelCosts CostOfPurchasedPower CostOfNaturalGasPurchases"),
             any_of(
                 "UtilitiesOperatingExpenseFuelUsed UtilitiesOperatingExpensePurchasedPower",
@@ -70,6 +71,7 @@ FLOWS = {
     "operations_and_maintenance": line(
         "A utility's operations and maintenance",
         "UtilitiesOperatingExpenseMaintenanceAndOperations",
+        "UtilitiesOperatingExpenseMaintenanceOperationsAndOtherCostsAndExpenses",
         "UtilitiesOperatingExpenseOperations + UtilitiesOperatingExpenseMaintenance",
     ),
 }

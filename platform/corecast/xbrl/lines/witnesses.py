@@ -4,19 +4,30 @@ from corecast.xbrl.formulas import any_of, line
 from corecast.xbrl.lines.income import CONTRACTS
 
 # Concepts that imply a line, and are in no identity
-IMPLYING = ("CostsAndExpenses", "OtherCostAndExpenseOperating", "OperatingLeaseLeaseIncome", CONTRACTS)
+IMPLYING = (
+    "CostsAndExpenses",
+    "OtherCostAndExpenseOperating",
+    "OperatingLeaseLeaseIncome",
+    CONTRACTS,
+    "CostOfGoodsSold",
+    "SalesRevenueGoodsNet",
+)
 DIRECT_COSTS = """
-    ShippingHandlingAndTransportationCosts OccupancyNet OtherLaborRelatedExpenses CostOfRealEstateSales
-    CostOfServices CostOfServicesMaintenanceCosts CostOfServicesCatering CostOfReimbursableExpense
-    DirectOperatingCosts LaborAndRelatedExpense CostOfGoodsSoldDirectLabor CostOfGoodsSoldDirectMaterials
-    FuelCosts LandingFeesAndOtherRentals AircraftMaintenanceMaterialsAndRepairs AircraftRental
-    DirectCostsOfLeasedAndRentedPropertyOrEquipment CostOfOtherPropertyOperatingExpense
-    CostOfRealEstateRevenue OwnedPropertyManagementCosts ServiceManagementCosts HomeBuildingCosts
-    DirectCostsOfHotels OtherDirectCostsOfHotels OccupancyCosts FoodAndBeverageCostOfSales CasinoExpenses
-    RefiningAndMarketingCosts ProductionCosts OilAndGasProductionExpense CostOfPurchasedOilAndGas
-    CostOfPurchasedPower CostOfNaturalGasPurchases CostOfPurchasedWater UtilitiesOperatingExpenseFuelUsed
-    UtilitiesOperatingExpensePurchasedPower UtilitiesOperatingExpenseGasAndPetroleumPurchased LicenseCosts
-    MaintenanceCosts TechnologyServicesCosts FranchiseCosts FinancialServicesCosts
+    AircraftMaintenanceMaterialsAndRepairs AircraftRental CasinoExpenses CostOfCoalProductsAndServices
+    CostOfDomesticRegulatedElectric CostOfDomesticRegulatedGasRevenue CostOfGoodsSoldDirectLabor
+    CostOfGoodsSoldDirectMaterials CostOfGoodsSoldElectric CostOfNaturalGasPurchases
+    CostOfOtherPropertyOperatingExpense CostOfPurchasedOilAndGas CostOfPurchasedPower CostOfPurchasedWater
+    CostOfRealEstateSales CostOfReimbursableExpense CostOfServices CostOfServicesCatering
+    CostOfServicesDirectLabor CostOfServicesEnergyServices CostOfServicesMaintenanceCosts
+    DirectCostsOfLeasedAndRentedPropertyOrEquipment DirectOperatingCosts
+    DirectOperatingMaintenanceSuppliesCosts FinancialServicesCosts FoodAndBeverageCostOfSales FranchiseCosts
+    FuelCosts HealthCareOrganizationMedicalSuppliesAndDrugsExpense HomeBuildingCosts LaborAndRelatedExpense
+    LandingFeesAndOtherRentals LicenseCosts MaintenanceCosts OccupancyCosts OccupancyNet
+    OilAndGasProductionExpense OtherCostOfServices OtherDirectCostsOfHotels OtherLaborRelatedExpenses
+    OwnedPropertyManagementCosts ProductionCosts RefiningAndMarketingCosts ServiceManagementCosts
+    ShippingHandlingAndTransportationCosts SuppliesExpense TechnologyServicesCosts TimberOperatingCosts
+    TimeShareCosts UtilitiesOperatingExpenseFuelUsed UtilitiesOperatingExpenseGasAndPetroleumPurchased
+    UtilitiesOperatingExpensePurchasedPower
 """
 
 WITNESSES = {
@@ -28,7 +39,14 @@ WITNESSES = {
         "BenefitsLossesAndExpenses",
         "UtilitiesOperatingExpense",
     ),
-    "direct_costs": line("", any_of(DIRECT_COSTS)),
+    "direct_costs": line(
+        "",
+        largest=(
+            any_of(DIRECT_COSTS),
+            "CostOfRealEstateRevenue + OwnedPropertyManagementCosts?",
+            "DirectCostsOfHotels + CostOfReimbursableExpense?",
+        ),
+    ),
     "write_downs": line(
         "",
         largest=(
@@ -67,6 +85,7 @@ WITNESSES = {
         positive=True,
         within="total_liabilities",
     ),
+    "combined_debt": line("", "DebtLongtermAndShorttermCombinedAmount", "DebtAndCapitalLeaseObligations"),
     "deferred_tax_liability": line(
         "",
         "DeferredIncomeTaxLiabilitiesNet",

@@ -20,6 +20,8 @@ def imply(figures: Figures) -> None:
     _imply(figures, "revenue", f"OperatingLeaseLeaseIncome + {CONTRACTS}", is_only_rent, part=1)
     _imply(figures, "revenue", "gross_profit + cost_of_revenue")
     _imply(figures, "revenue", "operating_income + CostsAndExpenses")
+    has_no_margin = np.isnan(np.fmax(figures["gross_profit"], figures["cost_of_revenue"]))
+    _imply(figures, "revenue", "operating_income + total_costs", has_no_margin, part=0)
     _imply(figures, "cost_of_revenue", "revenue - gross_profit", part=1)
     _imply_cost_of_revenue(figures)
     _imply(figures, "gross_profit", "revenue - cost_of_revenue")
@@ -37,6 +39,13 @@ def imply(figures: Figures) -> None:
         figures["all_debt"] < figures["total_liabilities"] - figures["current_liabilities"],
         part=0,
     )
+    _imply(
+        figures,
+        "short_term_debt",
+        "combined_debt - long_term_debt",
+        figures["current_liabilities"] > 0,
+        part=0,
+    )
     _imply(figures, "total_debt", "long_term_debt + short_term_debt?")
     _imply(figures, "free_cash_flow", "operating_cash_flow - capital_expenditure")
     _imply(
@@ -51,18 +60,30 @@ def _imply_cost_of_revenue(figures: Figures) -> None:
 
     It is the sum of the direct costs or, where those are under half of it, what the other costs leave.
     """
-    costs = figures["us-gaap:CostsAndExpenses"]
-    has_total = ~np.isnan(np.fmax(costs, figures["revenue"] - figures["operating_income"]))
+    revenue, cost, stated = (
+        figures["revenue"],
+        figures["cost_of_revenue"],
+        figures["us-gaap:CostsAndExpenses"],
+    )
+    is_bank = ~np.isnan(figures["net_interest_income"] + figures["noninterest_income"])
+    is_of_goods = (cost == figures["us-gaap:CostOfGoodsSold"]) & ~figures.confirmed[ROW["cost_of_revenue"]]
+    is_of_goods &= figures["us-gaap:SalesRevenueGoodsNet"] < 0.9 * revenue
+    is_open = np.isnan(cost) | _may_be_part(figures, "cost_of_revenue") | is_of_goods
+    is_open &= (revenue > 0) & ~is_bank
+
+    formula = "direct_costs + CostOfGoodsSold?"
+    direct = _evaluate(figures, formula)[0]
+    total = np.where(np.isnan(stated), revenue - figures["operating_income"], stated)
+    fits = np.where(np.isnan(total), (direct > 0.1 * revenue) & (direct < revenue), direct <= total)
+    _imply(figures, "cost_of_revenue", formula, is_open & fits, part=1, replaces=is_open)
+
     named = ("selling_and_admin", "operations_and_maintenance", "direct_costs")
-    can_split = ~np.isnan([figures[name] for name in named]).all(axis=0)
-    where = has_total & can_split & np.isnan(figures["noninterest_expense"]) & (figures["revenue"] > 0)
-    is_whole = ~np.isnan(figures["cost_of_revenue"]) & ~_may_be_part(figures, "cost_of_revenue")
-    _imply(figures, "cost_of_revenue", "direct_costs", where, part=1)
-    for total, has in (("CostsAndExpenses", where), ("revenue - operating_income", where & np.isnan(costs))):
-        formula = f"{total} - {OTHER_COSTS}"
+    is_open &= ~np.isnan([figures[name] for name in named]).all(axis=0)
+    for costs, has in (("CostsAndExpenses", True), ("revenue - operating_income", np.isnan(stated))):
+        formula = f"{costs} - {OTHER_COSTS}"
         # One above revenue holds some large charge that has no standard tag.
-        fits = _evaluate(figures, formula)[0] <= figures["revenue"]
-        _imply(figures, "cost_of_revenue", formula, has & fits, replaces=~is_whole)
+        fits = _evaluate(figures, formula)[0] <= revenue
+        _imply(figures, "cost_of_revenue", formula, is_open & has & fits, replaces=is_open)
 
 
 def _evaluate(figures: Figures, formula: str) -> tuple[np.ndarray, np.ndarray]:
@@ -87,7 +108,7 @@ def _imply(
     parts, old = terms(formula), figures[name]
     value, present = _evaluate(figures, formula)
     is_part = (_may_be_part(figures, name) if replaces is None else replaces) & (np.abs(old) < part * value)
-    is_possible = value >= (0 if TERMS[name].positive else -np.inf)
+    is_possible = value >= (0 if TERMS[name].positive or name == "revenue" else -np.inf)
     is_new = (np.isnan(old) | is_part) & is_possible & where
     kinds, kind = np.unique(present, return_inverse=True)
     spelled = np.array([spell(parts, bits) for bits in kinds.tolist()], dtype=object)[kind]

@@ -22,6 +22,7 @@ IMPLIED_BY = {
     "ffo": ("net_income", "depreciation"),
 }
 MAX_DILUTION_CHANGE = 0.05
+AS_FILED = ", less the same months of the year before as they were filed then"
 NEAR = 0.25  # A fourth quarter that is tagged this near the difference is no mere part of it.
 NEW_BUSINESS = 0.05  # A recast of revenue by more than this adds or removes a business.
 MAX_SHARE_CHANGE = 1.2  # A larger change may be a split, unless the comparatives rule one out.
@@ -93,6 +94,7 @@ def trailing_years(reports: Reports, history: History, links: Links, is_year: np
     before = replace(prior, value=np.where(as_filed, history.year_ago.value, prior.value))
     parts = [Part(1, now, history.days), Part(-1, before, history.days), Part(1, year, last.days, split)]
     derived = Pair(_add(parts), Figures.unknown(len(is_year)))
+    derived.now.concept[as_filed & now.known] += AS_FILED
     gaps = _rule_out(derived, history, last, links.last_year, is_recast & ~as_filed, "the year before")
     tagged = reports.tagged[Period.TRAILING]
     is_tagged = tagged.now.known & (tagged.now.concept == now.concept) & (tagged.now.value != now.value)
