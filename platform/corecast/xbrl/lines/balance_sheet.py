@@ -10,7 +10,8 @@ MATURING = (
     "LongTermDebtAndCapitalLeaseObligationsCurrent",
     """NotesPayableCurrent ConvertibleDebtCurrent ConvertibleNotesPayableCurrent SecuredDebtCurrent
     SeniorNotesCurrent UnsecuredDebtCurrent LoansPayableCurrent LoansPayableToBankCurrent
-    NotesAndLoansPayableCurrent NotesPayableToBankCurrent OtherLongTermDebtCurrent OtherNotesPayableCurrent""",
+    NotesAndLoansPayableCurrent NotesPayableToBankCurrent OtherLongTermDebtCurrent
+    OtherNotesPayableCurrent""",
     "CapitalLeaseObligationsCurrent FinanceLeaseLiabilityCurrent",
 )
 BORROWED = (
