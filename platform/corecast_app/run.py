@@ -9,6 +9,7 @@ from dataclasses import replace
 from rich.console import Console
 
 from corecast.base.errors import CorecastError
+from corecast.base.forms import ANY_10K, ANY_10Q
 from corecast.base.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
 from corecast.base.workers import Workers
 from corecast.core_earnings.readings.order import Order
@@ -141,7 +142,7 @@ def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:
         if not isinstance(listing, Listing):
             faults.append(f"{name}: {str(listing).rstrip('.')}.")
         elif not has_10k(listing.reports):
-            faults.append(f"{name} {why_no_10k(listing.forms)}{_where_else(sources, listing, cik, name)}.")
+            faults.append(f"{name} {_why_no_10k(sources, listing, cik, name)}.")
     if faults and len(faults) == len(named):
         raise CorecastError(" ".join(faults) + " Name a company that files 10-Ks.")
     for fault in faults:
@@ -149,8 +150,10 @@ def _with_10ks(named: dict[str, int], sources: Sources) -> list[int]:
     return ciks
 
 
-def _where_else(sources: Sources, listing: Listing, cik: int, name: str) -> str:
-    """Where the 10-Ks of a company with none may be, as the rest of a sentence."""
+def _why_no_10k(sources: Sources, listing: Listing, cik: int, name: str) -> str:
+    """Why a company has no 10-K, and where its earlier ones may be, as the rest of a sentence."""
+    as_of, files_reports = sources.settings.as_of, not listing.forms.isdisjoint(ANY_10K + ANY_10Q)
+    why = f"had filed no 10-K by {as_of}" if as_of and files_reports else why_no_10k(listing.forms)
     if known := advice(sources, cik, name):
-        return f": {known}"
-    return f". If it was reorganised under a new CIK, {how_to_name(name)}" if listing.reports else ""
+        return f"{why}: {known}"
+    return why + f". If it was reorganised under a new CIK, {how_to_name(name)}" * files_reports

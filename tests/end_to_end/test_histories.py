@@ -135,6 +135,7 @@ def test_a_named_predecessor_brings_its_facts_documents_readings_and_prices(onli
         assert set(tables[name]["cik"]) == {NEW}, name
     assert tables["prices"].height == 4 and tables["problems"].filter(cik=1).is_empty()
     assert f"(CIK {NEW})" in command("show", 1)
+    assert tables["companies"]["name"].null_count() == 0
     assert "predecessors = {77 = 1}" in (tmp_path / "home/corecast.toml").read_text()
 
 
@@ -167,6 +168,37 @@ def test_a_local_panel_has_each_year_once_and_refuses_wrong_links(tmp_path):
     assert found == [(3, income) for income in (1, 1, 1, 2, 2, 2, 3, 3)]
     assert [url.split("/")[-3] for url in tables["filings"].sort("filed")["url"]] == list("11122233")
     assert tables["companies"].drop_nulls("panel_from")["cik"].to_list() == [3]
+
+
+def test_a_successor_s_reports_as_an_empty_shell_give_way_to_its_predecessor_s(tmp_path):
+    (facts := tmp_path / "facts").mkdir()
+    assets = {1: {2016: 2e10, 2017: 2e10, 2018: 2e10, 2019: 2e10}, 2: {2017: 9e6, 2019: 9e10}}
+    for cik, years in assets.items():
+        reports = (
+            invented.annual(year, Assets=total, NetIncomeLoss=cik, filed=f"{year + 1}-02-2{3 - cik}")
+            for year, total in years.items()
+        )
+        (facts / f"{cik}.json").write_bytes(invented.body(*reports, cik=cik))
+    (folder := tmp_path / "filings").mkdir()
+    year, filed = invented.calendar(2017), "2018-02-21"
+    body = document(2, "10-K", year[1], statements(*year, 2))
+    (folder / "k.txt").write_bytes(submission(body, invented.accession(filed), filed, year[1], [(2, "NEW")]))
+    tables = corecast.open(tmp_path)
+
+    def filers(*options):
+        command("run", "--facts", facts, "--filings", folder, *options, *UP_TO_LINES, "--home", tmp_path)
+        return dict(tables["fundamentals"].filter(cik=2).select("fiscal_year", "net_income").rows())
+
+    assert filers("--as-of", "2018-06-01") == {2017: 2}
+    assert filers("--as-of", "2019-06-01", "--predecessor", "2=1") == {2016: 1, 2017: 1, 2018: 1}
+    assert filers() == {2016: 1, 2017: 1, 2018: 1, 2019: 2} and tables["documents"].is_empty()
+    assert "empty shell" in tables["problems"].filter(code="superseded_filer")["reason"].item()
+
+
+def test_a_company_that_was_yet_to_move_is_told_how_to_name_its_predecessor(online):
+    reorganise(online.files)
+    said = command("run", "SIM1", "--panel", "none", "--as-of", "2020-01-01", fails=True)
+    assert "had filed no 10-K by 2020-01-01" in said and "--predecessor SIM1=CIK" in said
 
 
 def test_a_bulk_panel_is_told_of_a_predecessor_and_left_as_it_is(online, tmp_path):

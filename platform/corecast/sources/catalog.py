@@ -10,7 +10,7 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10K, ANY_10Q
 from corecast.sources import companyfacts
-from corecast.sources.archive import Archive, open_archive
+from corecast.sources.archive import Archive, FactFile, open_archive
 from corecast.sources.client import Client, Unavailable, Unknown
 from corecast.sources.edgar import Edgar, Listing, Profile, Report
 from corecast.sources.settings import SourceSettings
@@ -101,6 +101,13 @@ class Sources:
         if isinstance(found, Unavailable):
             raise found
         return found
+
+    def fact_file(self, cik: int) -> FactFile | None:
+        """A company's facts, if the source has any. Raises `Unavailable`."""
+        if self.archive:
+            return self.archive.files.get(cik)
+        path = self.edgar.facts(cik) if self.facts_online else None
+        return FactFile(path) if path else None
 
     def stored(self, path: Path) -> str:
         """A path as tables keep it: relative inside the home, so that the home can move."""

@@ -16,11 +16,13 @@ from corecast.sources.catalog import Sources
 from corecast.sources.companyfacts import entity_name
 from corecast.sources.edgar import Listing, Profile
 from corecast.sources.panel import choose_panel
-from corecast.sources.succession import advice, lineages
+from corecast.sources.succession import Predecessor, advice, lineages, shell_reports
 from corecast.sources.tables import COMPANIES, FACT_FILES
 from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
 from corecast.store.update import Update
+
+SHELL = "{accession} is left out: CIK {filer} was an empty shell then, and its predecessor had the business"
 
 log = logging.getLogger("corecast")
 
@@ -40,9 +42,12 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         panel, failed = choose_panel(sources.edgar, int(settings.panel))
         panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
     panel = _under_current_ciks(sources, panel)
-    from_edgar = _profiles(sources, named, panel)
     listed = named | (set(panel) if sources.facts_online and settings.panel != "none" else set())
-    successions = _successions(sources, listed, {*earlier, *panel}, earlier)
+    linked = {*settings.predecessors, *(row["successor"] for row in earlier.values())}
+    looked_up = listed | (set(map(settings.current_cik, {*earlier, *panel})) & linked)
+    histories = lineages(sources, sorted(looked_up))
+    successions = _successions(histories, looked_up, earlier)
+    from_edgar = _profiles(sources, named | set(successions), panel)
     successors = {each["successor"] for each in successions.values()}
     ciks = sorted({*earlier, *panel, *named, *successions, *successors})
     refuse_simulated_with_real(ciks)
@@ -81,7 +86,11 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
         problem(Code.LISTING_FAILED, f"not considered for the panel: {error}", cik=cik)
         for cik, error in failed.items()
     )
-    return Update(COMPANIES, _units([*ciks, *failed]), found, gather(*problems, *unjoined))
+    shells = (
+        problem(Code.SUPERSEDED_FILER, SHELL.format(filer=filer, accession=accession), cik=cik)
+        for (filer, accession), cik in shell_reports(sources, histories).items()
+    )
+    return Update(COMPANIES, _units([*ciks, *failed]), found, gather(*problems, *unjoined, *shells))
 
 
 def _under_current_ciks(sources: Sources, panel: Mapping[int, int | None]) -> dict[int, int]:
@@ -95,26 +104,21 @@ def _under_current_ciks(sources: Sources, panel: Mapping[int, int | None]) -> di
 
 
 def _successions(
-    sources: Sources, listed: set[int], others: set[int], before: Mapping[int, dict[str, Any]]
+    found: Mapping[int, list[Predecessor]], looked_up: set[int], before: Mapping[int, dict[str, Any]]
 ) -> dict[int, dict[str, Any]]:
-    """Each predecessor's `successor` and `succeeded_on`. Those that cannot be looked up stay as they were.
-
-    The `listed` companies are looked up, and `others` only if they are known to have a predecessor.
-    """
-    settings = sources.settings
-    known = {*settings.predecessors, *(row["successor"] for row in before.values())}
-    ciks = listed | (set(map(settings.current_cik, others)) & known)
-    found = lineages(sources, sorted(ciks))
-    unknown = ciks - set(found)
+    """Each predecessor's `successor` and `succeeded_on`. Those whose look-up failed stay as they were."""
+    unknown = looked_up - set(found)
     kept = {
         cik: {name: row[name] for name in ("successor", "succeeded_on")}
         for cik, row in before.items()
         if row["successor"] in unknown
     }
+    # A run on a folder alone has no lists of filings to date a handover by.
+    days = {(cik, row["successor"]): row["succeeded_on"] for cik, row in before.items()}
     # A longer lineage takes in that of each of its predecessors.
     longest_last = sorted(found.items(), key=lambda each: len(each[1]))
     return kept | {
-        each.cik: {"successor": cik, "succeeded_on": each.until}
+        each.cik: {"successor": cik, "succeeded_on": each.until or days.get((each.cik, cik))}
         for cik, lineage in longest_last
         for each in lineage
     }

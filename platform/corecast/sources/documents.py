@@ -10,7 +10,7 @@ from corecast.sources.catalog import Sources
 from corecast.sources.describing import Row
 from corecast.sources.downloading import from_edgar
 from corecast.sources.folder import as_histories, filers_documents
-from corecast.sources.succession import Predecessor, lineages
+from corecast.sources.succession import Predecessor, lineages, shell_reports
 from corecast.sources.tables import DOCUMENTS
 from corecast.store.codes import Code
 from corecast.store.problems import gather, problem
@@ -28,7 +28,12 @@ def documents(sources: Sources, workers: Workers, before: pl.DataFrame, failures
     local = [row for row in found if "form" in row]
     ciks = {settings.current_cik(row["cik"]) for row in (*local, *stored.values())}
     earlier = lineages(sources, sorted({*sources.named, *ciks}))
-    moved = [key for key, row in stored.items() if _has_moved(sources, row, earlier)]
+    shells = shell_reports(sources, earlier)
+    moved = [
+        key
+        for key, row in stored.items()
+        if _has_moved(sources, row, earlier) or (row["filer_cik"] or row["cik"], row["accession"]) in shells
+    ]
     if settings.filings:
         found = [*(row for row in found if "form" not in row), *as_histories(sources, local, earlier)]
     elif sources.documents_online:

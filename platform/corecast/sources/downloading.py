@@ -42,7 +42,7 @@ def from_edgar(
         try:
             if not isinstance(listing, Listing):
                 raise listing
-            reports = history(sources, listing, lineages.get(cik, []))
+            reports = history(sources, cik, lineages.get(cik, []))
         except Unavailable as error:
             yield {"cik": cik, "problem": (Code.LISTING_FAILED, f"its filings could not be listed: {error}")}
             continue

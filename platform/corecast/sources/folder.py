@@ -13,7 +13,7 @@ from corecast.base.workers import Workers
 from corecast.sources.catalog import Sources
 from corecast.sources.describing import Row, describe, is_interim, year_of
 from corecast.sources.edgar import Listing, Report
-from corecast.sources.succession import Predecessor
+from corecast.sources.succession import Predecessor, shell_reports
 from corecast.store.codes import Code
 from corecast.userfiles import Field, day, read_table, whole_number
 
@@ -78,6 +78,8 @@ def as_histories(
     undated = {row["cik"] for row in rows if not (row["accession"] and row["filed"])}
     listings = sources.listings(undated, online=sources.facts_online)
     rows = [_complete(row, listings.get(row["cik"])) for row in rows]
+    shells = shell_reports(sources, lineages)
+    rows = [row for row in rows if (row["cik"], row["accession"]) not in shells]
     reports = defaultdict(list)
     for row in rows:
         reports[row["cik"]].append(_report(row))

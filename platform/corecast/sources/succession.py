@@ -2,30 +2,46 @@
 
 EDGAR has no field for them. A successor files a notice that names nobody. But where its first report is
 submitted from its predecessor's account, and listed under both, the accession number gives the earlier CIK.
+
+A successor may file as an empty shell for a year or more before it takes the business over. Until then,
+the history is its predecessor's.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
+from math import inf
 from typing import NamedTuple
+
+import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10K
-from corecast.base.periods import FIRST_XBRL_YEAR
+from corecast.base.periods import DAY, FIRST_XBRL_YEAR
+from corecast.sources import companyfacts
 from corecast.sources.catalog import Sources
 from corecast.sources.client import Unavailable, Unknown
 from corecast.sources.edgar import Listing, Profile, Report
 
 NO_FILINGS = Listing(Profile(), [], frozenset())
+MAX_SHELL_ASSETS = 50e6  # dollars; Linde plc had 9 million before its merger
+MAX_SHELL_SHARE = 0.001  # of its predecessor's assets
 
 
 class Predecessor(NamedTuple):
     cik: int
-    until: date | None  # the day of its successor's first report, from which its own are another company's
+    until: date | None  # the day of its successor's first real report, from which its own are left out
 
     def gives(self, filed: date | None) -> bool:
         """Whether its report of this day is a part of the company's history."""
         return not (self.until and filed) or filed < self.until
+
+
+def spans(cik: int, lineage: Iterable[Predecessor]) -> Iterator[tuple[int, date, date]]:
+    """Each CIK of a history, with the days from and before which its reports are a part of it."""
+    ends = {cik: date.max} | {each.cik: each.until or date.max for each in lineage}
+    for filer, until in ends.items():
+        yield filer, max((day for day in ends.values() if day < until), default=date.min), until
 
 
 def lineages(sources: Sources, ciks: Iterable[int]) -> dict[int, list[Predecessor]]:
@@ -37,15 +53,27 @@ def lineages(sources: Sources, ciks: Iterable[int]) -> dict[int, list[Predecesso
     return found
 
 
-def history(sources: Sources, listing: Listing, lineage: Iterable[Predecessor]) -> list[Report]:
+def history(sources: Sources, cik: int, lineage: Iterable[Predecessor]) -> list[Report]:
     """A company's reports, after those of its predecessors. Each keeps the CIK that filed it."""
-    earlier = [
+    reports = (
         report
-        for each in lineage
-        for report in _listing(sources, each.cik).reports
-        if each.gives(report.filed)
-    ]
-    return sorted([*earlier, *listing.reports], key=lambda report: (report.filed, report.accession))
+        for filer, since, until in spans(cik, lineage)
+        for report in _listing(sources, filer).reports
+        if since <= report.filed < until
+    )
+    return sorted(reports, key=lambda report: (report.filed, report.accession))
+
+
+def shell_reports(sources: Sources, lineages: Mapping[int, list[Predecessor]]) -> dict[tuple[int, str], int]:
+    """The reports that successors filed as empty shells, by filer and accession, each with its company."""
+    return {
+        (filer, report.accession): cik
+        for cik, lineage in lineages.items()
+        for filer, since, _ in spans(cik, lineage)
+        if since > date.min
+        for report in _listing(sources, filer).reports
+        if report.filed < since
+    }
 
 
 def advice(sources: Sources, cik: int, name: object) -> str | None:
@@ -79,7 +107,7 @@ def check_link(sources: Sources, cik: int, predecessor: int, in_folder: Collecti
         if listing is NO_FILINGS and each not in listed:
             where = "EDGAR does not know" if sources.may_ask_edgar else "neither --facts nor --companies has"
             raise CorecastError(f"{link}: {where} CIK {each}. Check the number.")
-    handover = Predecessor(predecessor, _first_day(own))
+    handover = Predecessor(predecessor, _handover(sources, cik, predecessor))
     if predecessor not in in_folder and not any(
         report.form in ANY_10K and handover.gives(report.filed) for report in earlier.reports
     ):
@@ -96,7 +124,7 @@ def _lineage(sources: Sources, cik: int) -> Iterator[Predecessor]:
             earlier = _shown(sources, _listing(sources, cik))
         if not isinstance(earlier, int) or earlier in seen:
             return
-        until = min(filter(None, [until, _first_day(_listing(sources, cik))]), default=None)
+        until = min(filter(None, [until, _handover(sources, cik, earlier)]), default=None)
         seen.add(cik := earlier)
         yield Predecessor(cik, until)
 
@@ -129,8 +157,35 @@ def _is_in_bulk_panel(sources: Sources, cik: int) -> bool:
     return bool(sources.archive and cik in sources.archive.files)
 
 
-def _first_day(listing: Listing) -> date | None:
-    return listing.reports[0].filed if listing.reports else None
+def _handover(sources: Sources, cik: int, predecessor: int) -> date | None:
+    """The day of the company's first report whose facts do not show an empty shell.
+
+    While all do, it is the day after the latest report of the two.
+    """
+    if not (reports := _listing(sources, cik).reports):
+        return None
+    own = _assets(sources, cik)
+    if own.get(reports[0].accession, inf) > MAX_SHELL_ASSETS:
+        return reports[0].filed
+    earlier, theirs = _listing(sources, predecessor).reports, _assets(sources, predecessor)
+    for report in reports:
+        known = (theirs.get(each.accession, 0) for each in earlier if each.filed <= report.filed)
+        if own.get(report.accession, inf) >= min(MAX_SHELL_ASSETS, MAX_SHELL_SHARE * max(known, default=0)):
+            return report.filed
+    return max(report.filed for report in (*reports, *earlier)) + DAY
+
+
+def _assets(sources: Sources, cik: int) -> dict[str, float]:
+    """The largest total assets in each of a company's filings. `fact_files` reports a file that fails."""
+    try:
+        file = sources.fact_file(cik)
+    except Unavailable:
+        return {}
+    with suppress(CorecastError):
+        if file:
+            facts = companyfacts.parse(cik, file.read()).filter(concept="us-gaap:Assets").drop_nulls("value")
+            return dict(facts.group_by("accession").agg(pl.max("value")).rows())
+    return {}
 
 
 def _listing(sources: Sources, cik: int) -> Listing:

@@ -13,7 +13,7 @@ from corecast.sources import companyfacts
 from corecast.sources.archive import FactFile
 from corecast.sources.catalog import why_no_10k
 from corecast.sources.edgar import ARCHIVES
-from corecast.sources.succession import Predecessor
+from corecast.sources.succession import Predecessor, spans
 from corecast.sources.tables import is_co_registrant, predecessors_of
 from corecast.store.codes import Code
 from corecast.store.columns import FACT_KEY
@@ -31,16 +31,18 @@ def read_files(
     frames, problems, failed = [], [], []
     for cik, lineage in (dict.fromkeys(files, ()) if histories is None else histories).items():
         parts = []
-        for filer in (each for each in (Predecessor(cik, None), *lineage) if each.cik in files):
+        for filer, since, until in spans(cik, lineage):
+            if filer not in files:
+                continue
             try:
-                facts = companyfacts.parse(filer.cik, files[filer.cik].read())
+                facts = companyfacts.parse(filer, files[filer].read())
             except CorecastError as error:
-                code = Code.UNREADABLE_FACTS if files[filer.cik].path.exists() else Code.MISSING_FILE
-                whose = f"of its predecessor, CIK {filer.cik}, " * (filer.cik != cik)
+                code = Code.UNREADABLE_FACTS if files[filer].path.exists() else Code.MISSING_FILE
+                whose = f"of its predecessor, CIK {filer}, " * (filer != cik)
                 problems.append(problem(code, f"{whose}{error}; replace it and run again", cik=cik))
                 failed.append(cik)
                 continue
-            facts = facts.filter(pl.col("filed") <= today, pl.col("filed") < (filer.until or date.max))
+            facts = facts.filter(pl.col("filed") <= today, pl.col("filed").is_between(since, until, "left"))
             parts.append(facts.with_columns(cik=pl.lit(cik, pl.Int64)))
         if cik in failed or not parts:
             continue
@@ -66,7 +68,7 @@ def read_files(
 
 def histories_of(files: Collection[int], companies: pl.DataFrame) -> dict[int, list[Predecessor]]:
     """The companies whose facts these CIKs' files hold, each with its predecessors."""
-    earlier = predecessors_of(companies).filter(pl.col("cik").is_in(list(files))).sort("cik")
+    earlier = predecessors_of(companies).sort("cik")
     absorbed = set(earlier.filter("is_absorbed")["cik"])
     found: dict[int, list[Predecessor]] = {cik: [] for cik in files if cik not in absorbed}
     for cik, successor, until, _ in earlier.rows():
