@@ -177,7 +177,7 @@ def test_new_words_and_a_new_line_refit_nothing(built, home, tmp_path):
         ("report/scores.py", "out of sample", "on unseen years"),
         ("forecasting/tables.py", "From 0 to 1", "A chance"),
         ("forecasting/ensemble.py", "The `corecast` models", "Our own models"),
-        ("xbrl/lines.py", "BALANCE_SHEET = {", 'BALANCE_SHEET = {"assets_again": line("Assets", "Assets"),'),
+        ("xbrl/lines/balance_sheet.py", "LINES = {", 'LINES = {"assets_again": line("Assets", "Assets"),'),
     ):
         source = (code / file).read_text("utf-8")
         assert old in source

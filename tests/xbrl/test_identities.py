@@ -11,6 +11,8 @@ from invented import annual, facts_of, features_of, lines_of
 CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax"
 WITH_EXCISE = "RevenueFromContractWithCustomerIncludingAssessedTax"
 PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest"
+WITH_MINORITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
+CLAIMS = "PolicyholderBenefitsAndClaimsIncurredNet"
 MINORITY = "NetIncomeLossAttributableToNoncontrollingInterest"
 OPERATING, INVESTING, FINANCING = (
     f"NetCashProvidedByUsedIn{section}Activities" for section in ("Operating", "Investing", "Financing")
@@ -67,12 +69,19 @@ def lines(**tags):
             },
             {"cost_of_revenue": None, "gross_profit": None},
         ),
+        ({"Revenues": 1200, CONTRACTS: 1700}, {"revenue": 1200}),
+        ({"Revenues": 1200, CONTRACTS: 2200, "OperatingExpenses": 1800, PRETAX: 500}, {"revenue": 2200}),
+        ({"Revenues": 1200, "CostsAndExpenses": 1000, "OperatingIncomeLoss": 1500}, {"revenue": 1200}),
+        (
+            {"Revenues": 900, "CostsAndExpenses": 850, "CostOfRevenue": 200, CLAIMS: 500},
+            {"cost_of_revenue": 700},
+        ),
         # Net income
         ({"ProfitLoss": 1200, MINORITY: 16, EPS: 12, SHARES: 100}, {"net_income": 1200}),
         ({"ProfitLoss": 1216, MINORITY: 16, EPS: 12, SHARES: 100}, {"net_income": 1200}),
         (
             {PRETAX: 150, "IncomeTaxExpenseBenefit": 30, "ProfitLoss": 120, "NetIncomeLoss": 95},
-            {"net_income": 95, "minority_income": None},
+            {"net_income": 95, "minority_income": 25},
         ),
         (
             {PRETAX: 150, "IncomeTaxExpenseBenefit": 30, "NetIncomeLoss": 120},
@@ -92,6 +101,20 @@ def lines(**tags):
         ({"PaymentsToAcquireOtherProductiveAssets": 180, OPERATING: 400}, {"free_cash_flow": 220}),
         ({OPERATING: 400}, {"capital_expenditure": None, "free_cash_flow": None}),
         # The balance sheet
+        ({"LongTermDebtNoncurrent": 0, "ConvertibleDebtNoncurrent": 580}, {"long_term_debt": 580}),
+        ({"LineOfCredit": 0, "ConvertibleDebtNoncurrent": 0}, {"total_debt": None}),
+        ({"FinanceLeaseLiabilityNoncurrent": 13}, {"total_debt": None}),
+        ({"StockholdersEquity": -14, WITH_MINORITY: 3001}, {"equity": 3001, "total_liabilities": 6000}),
+        ({"StockholdersEquity": 400, WITH_MINORITY: 3001}, {"equity": 400, "total_liabilities": 6000}),
+        (
+            {
+                "LiabilitiesCurrent": 960,
+                "AccountsPayableCurrent": 900,
+                "DebtCurrent": 500,
+                "CommercialPaper": 60,
+            },
+            {"short_term_debt": 500},
+        ),
         ({"StockholdersEquity": 4000, "MinorityInterest": 1}, {"total_liabilities": 5000}),
         ({"LongTermNotesAndLoans": 2500, "NotesPayableCurrent": 300}, {"total_debt": 2800}),
         ({"LongTermDebtCurrent": 80, "CommercialPaper": 320}, {"short_term_debt": 400, "total_debt": None}),
@@ -127,6 +150,8 @@ def test_only_a_landlord_has_ffo(real_estate, ffo):
     ("tags", "name", "value"),
     [
         ({"PaymentsToAcquirePropertyPlantAndEquipment": -75}, "capital_expenditure", 75),
+        ({"NetIncomeLoss": -119, "ProfitLoss": 121, EPS: 1.19, SHARES: 100}, "net_income", 119),
+        ({"StockholdersEquity": 825, "MinorityInterest": 124, WITH_MINORITY: -701}, "equity", -825),
         ({PRETAX: 1501, "IncomeTaxExpenseBenefit": -300, "NetIncomeLoss": 1201}, "income_tax", 300),
         ({"Revenues": 900_000, "CostOfRevenue": 610, "GrossProfit": 290}, "revenue", 900),
         (
@@ -161,6 +186,11 @@ def test_a_filing_in_unscaled_millions_is_rescaled_by_its_cover():
     cover = facts.head(1).with_columns(concept=pl.lit("dei:EntityCommonStockSharesOutstanding"), value=4.1e8)
     rows = statements(pl.concat([facts, cover]))[0].filter(span="year")
     assert rows.select("net_income", "total_assets", "diluted_shares").row(0) == (380e6, 1e9, 4e8)
+
+
+def test_a_share_count_tagged_as_a_dividend_is_refused():
+    rows, problems = lines_of(report(NetIncomeLoss=200, CommonStockDividendsPerShareDeclared=1e8, **{EPS: 2}))
+    assert rows["dividends_per_share"].item() is None and "dividends_per_share is far beyond" in problems
 
 
 def test_a_check_is_of_the_figures_as_tagged():

@@ -158,6 +158,26 @@ def test_a_10k_may_tag_an_odd_item_or_its_year_as_the_fourth_quarter(tagged, tax
     assert column(rows, "quarter", "income_tax")[-1] == tax
 
 
+def test_one_stream_does_not_pass_for_a_fourth_quarter():
+    rows, _ = read(report(2020, 4, sales(6500), own_quarter={"Revenues": 54}))
+    assert column(rows, "quarter", "revenue") == [None]
+
+
+def test_an_implied_line_follows_its_own_rows_figures():
+    rows, _ = read(
+        report(2020, 1, sales(100) | {"CostOfRevenue": 60}),
+        report(2020, 2, sales(230) | {"CostOfRevenue": 130}, own_quarter=sales(120)),
+    )
+    quarter = rows.filter(span="quarter").tail(1)
+    assert quarter.select("revenue", "cost_of_revenue", "gross_profit").row(0) == (120, 70, 50)
+
+
+def test_a_trailing_year_does_not_mix_a_shell_with_the_business_that_it_became():
+    shell = report(2020, 1, {INCOME: -1})
+    rows, _ = read(shell, report(2020, 4, sales(900)), report(2021, 1, sales(250), sales(210)))
+    assert column(rows, "ttm")[-1] is None
+
+
 def test_a_negative_quarter_of_sales_is_refused():
     rows, problems = read(report(2020, 3, sales(450)), report(2020, 4, sales(430)))
     assert column(rows, "quarter", "revenue")[-1] is None and "it would be negative: revenue" in problems

@@ -26,7 +26,16 @@ from corecast.xbrl.panel import (
 )
 
 # The columns of `fundamentals`
-NEEDS = ["cik", "fiscal_year", "source", "from_document", "known_at", "diluted_shares", "total_assets"]
+NEEDS = [
+    "cik",
+    "fiscal_year",
+    "form",
+    "source",
+    "from_document",
+    "known_at",
+    "diluted_shares",
+    "total_assets",
+]
 STALE = "550d"  # a 10-K older than this describes the company no longer
 NO_VALUES = "market values are withheld: they need reported shares, and a close as traded or --splits"
 VALUE_TO_ASSETS = (0.002, 500)  # outside this, the price and the share count are of different classes

@@ -22,7 +22,7 @@ from corecast.xbrl.panel import ever_in_panel, gets_forecasts, has_joined, witho
 OWN = "own_"  # begins the name of a characteristic from the user's file
 _READ = {name for _, formula in ACCOUNTS.values() for name in formula.meta.root_names()}
 _OTHERS = {"market_value", "core_earnings", "forecast", "forecast_gain"}
-NEEDS = [*COMPANY_YEAR, "source", "from_document", "known_at", *sorted(_READ - _OTHERS)]  # of `fundamentals`
+NEEDS = [*COMPANY_YEAR, "form", "source", "from_document", "known_at", *sorted(_READ - _OTHERS)]
 
 
 def for_next_month(rows: pl.DataFrame) -> pl.DataFrame:

@@ -64,8 +64,8 @@ def _dupont_ratios(of: Year) -> Features:
     operating_assets = positive(of("total_assets") - of("total_liabilities") + net_debt)
     financing_cost = STATUTORY_SHIELD * interest(of)
     operating = of("net_income") + of("minority_income") + financing_cost
-    # The tagged items that do not come from sales
-    other = pl.sum_horizontal(map(of, ("equity_method_income", "discontinued_income", "other_income")))
+    items = [of(name) for name in ("equity_method_income", "discontinued_income", "other_income")]
+    other = pl.when(pl.coalesce(items).is_not_null()).then(pl.sum_horizontal(items))  # those that are known
     return {
         "sales_margin": (operating - other) / of("revenue"),
         "asset_turnover": of("revenue") / operating_assets,

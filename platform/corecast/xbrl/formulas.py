@@ -6,13 +6,14 @@ A formula adds and subtracts concepts. A term that ends in `?` may be absent.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 Tagged = Mapping[tuple[str, str], np.ndarray]  # by concept and unit: a value for each period, or NaN
+SLIVER = 0.2  # A formula for the whole line loses its place if it gives under this share of a part.
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ def add_up(parts: Sequence[Term], values: Sequence[np.ndarray | None]) -> tuple[
     return np.where(present, total, np.nan), present
 
 
-def spell(parts: Iterable[Term], present: int) -> str:
+@lru_cache(maxsize=4096)
+def spell(parts: tuple[Term, ...], present: int) -> str:
     """The terms that are present, as a `_concept` column shows them."""
     shown = (
         f"{'+' if t.sign > 0 else '-'} {t.name}" for place, t in enumerate(parts) if present >> place & 1
@@ -123,12 +125,11 @@ def answers(line: Line, tagged: Tagged) -> Answers | None:
         absent = [term for term, value in zip(parts, values, strict=True) if value is None]
         if len(absent) < len(parts) and all(term.mark for term in absent):
             total, present = add_up(parts, values)
-            if (
-                line.positive
-            ):  # A sum can be tagged with the wrong sign, but a negative difference is no answer.
-                total[(total < 0) & (present & sum((t.sign < 0) << n for n, t in enumerate(parts)) > 0)] = (
-                    np.nan
-                )
+            is_difference = present & sum((term.sign < 0) << n for n, term in enumerate(parts)) > 0
+            # A sum can be tagged with the wrong sign, but a negative difference is no answer.
+            total[line.positive & is_difference & (total < 0)] = np.nan
+            if line.within and place >= len(line.formulas) - line.partial:
+                total[total == 0] = np.nan  # One kind of debt is nil; the others are unknown.
             found[place] = total, present
     if not found:
         return None
@@ -137,7 +138,9 @@ def answers(line: Line, tagged: Tagged) -> Answers | None:
         return Answers(value, np.full(value.shape, min(found)), present)
     size = np.abs(value) if line.positive else value
     is_partial = np.array(list(found)) >= len(line.formulas) - line.partial
-    order = np.argsort(np.where(is_partial | np.isnan(value), -size, -np.inf), axis=1, kind="stable")
+    largest = np.fmax.reduce(np.where(is_partial, size, np.nan), axis=1, keepdims=True)
+    by_size = is_partial | np.isnan(value) | (size < SLIVER * largest)
+    order = np.argsort(np.where(by_size, -size, -np.inf), axis=1, kind="stable")
     order = order[:, : max(1, (~np.isnan(value)).sum(axis=1).max())]
     periods = np.arange(len(value))[:, None]
     return Answers(value[periods, order], np.array(list(found))[order], present[periods, order])

@@ -41,10 +41,8 @@ def gets_forecasts(companies: pl.DataFrame) -> pl.Expr:
 
 
 def without_panel_documents(fundamentals: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
-    """The dated rows, less those that come from a panel company's documents."""
-    return fundamentals.filter(
-        from_companyfacts | ~ever_in_panel(companies), pl.col("known_at").is_not_null()
-    )
+    """The dated rows, less a panel company's from documents, or from amendments that these may displace."""
+    return fundamentals.filter(is_trainable | ~ever_in_panel(companies), pl.col("known_at").is_not_null())
 
 
 def of_panel(rows: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:

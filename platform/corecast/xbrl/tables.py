@@ -7,6 +7,7 @@ from corecast.store.columns import (
     FILER_YEAR,
     FILING_COLUMNS,
     FORM,
+    FROM_DOCUMENT,
     KNOWN_AT,
     PERIOD_END,
     SOURCE,
@@ -25,7 +26,6 @@ LINE_COLUMNS = (
     | {f"{name}_prior": number(f"`{name}` a year before, as the same filing gives it") for name in LINES}
     | {f"{name}_concept": text(f"The concepts, or else the lines, that gave `{name}`") for name in LINES}
 )
-FROM_DOCUMENT = {"from_document": text("The lines that only the document gave. They train no model")}
 
 XBRL_FACTS = Table(
     "xbrl_facts",

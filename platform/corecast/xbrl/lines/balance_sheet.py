@@ -12,19 +12,18 @@ MATURING = (
     SeniorNotesCurrent UnsecuredDebtCurrent LoansPayableCurrent LoansPayableToBankCurrent
     NotesAndLoansPayableCurrent NotesPayableToBankCurrent OtherLongTermDebtCurrent
     OtherNotesPayableCurrent""",
-    "CapitalLeaseObligationsCurrent FinanceLeaseLiabilityCurrent",
 )
 BORROWED = (
     "ShortTermBorrowings",
     """CommercialPaper LinesOfCreditCurrent OtherShortTermBorrowings ShortTermBankLoansAndNotesPayable
     ShortTermNonBankLoansAndNotesPayable WarehouseAgreementBorrowings""",
 )
-NONCURRENT_LEASES = any_of("CapitalLeaseObligationsNoncurrent FinanceLeaseLiabilityNoncurrent")
 NONCURRENT_DEBTS = """
     LongTermNotesAndLoans LongTermNotesPayable SeniorLongTermNotes LongTermLineOfCredit LongTermLoansPayable
     LongTermLoansFromBank SecuredLongTermDebt UnsecuredLongTermDebt OtherLongTermDebtNoncurrent
     ConvertibleDebtNoncurrent ConvertibleLongTermNotesPayable ConvertibleSubordinatedDebtNoncurrent
     SubordinatedLongTermDebt NotesPayableToBankNoncurrent CommercialPaperNoncurrent
+    SpecialAssessmentBondNoncurrent
 """
 INVENTORY_TOTALS = """
     InventoryOperativeBuilders InventoryRealEstate RetailRelatedInventoryMerchandise AirlineRelatedInventory
@@ -43,7 +42,7 @@ STORES = """
 
 LINES = {
     "cash": line(
-        "Cash and equivalents",
+        "Cash and equivalents; with restricted cash, where the filer tags only their sum",
         "CashAndCashEquivalentsAtCarryingValue",
         "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents",
         "Cash",
@@ -135,8 +134,7 @@ LINES = {
         "Debt due after a year; all of it, where the balance sheet does not say what is current",
         "LongTermDebtNoncurrent",
         "LongTermDebtAndCapitalLeaseObligations",
-        f"LongTermDebtNoncurrent + {NONCURRENT_LEASES}",
-        largest=[any_of(NONCURRENT_DEBTS), "LongTermDebt - LongTermDebtCurrent", NONCURRENT_LEASES],
+        largest=[any_of(NONCURRENT_DEBTS), "LongTermDebt - LongTermDebtCurrent"],
         positive=True,
         within="total_liabilities",
     ),
@@ -166,7 +164,6 @@ LINES = {
             "MinorityInterestInOperatingPartnerships MinorityInterestInJointVentures",
             "MinorityInterestInLimitedPartnerships MinorityInterestInPreferredUnitHolders",
         ),
-        f"{EQUITY_WITH_MINORITY} - StockholdersEquity",
     ),
     "equity": line(
         "Equity attributable to the parent",

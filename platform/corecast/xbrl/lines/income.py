@@ -6,6 +6,9 @@ PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxes"
 CONTINUING_WITH_MINORITY = (
     "IncomeLossFromContinuingOperationsIncludingPortionAttributableToNoncontrollingInterest"
 )
+FROM_COMMON = (
+    "NetIncomeLossAvailableToCommonStockholdersBasic + PreferredStockDividendsIncomeStatementImpact?"
+)
 CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax"
 WITH_EXCISE = (
     "SalesRevenueNet",
@@ -43,19 +46,17 @@ LINES = {
         ),
     ),
     "cost_of_revenue": line(
-        "Cost of goods and services sold; where the filer prints none, its direct operating costs",
+        "Cost of goods and services sold; where the filer prints none, an estimate of its direct costs",
         "CostOfRevenue",
         "CostOfGoodsAndServicesSold",
         "CostOfGoodsSold + CostOfServices",
         "CostOfGoodsAndServiceExcludingDepreciationDepletionAndAmortization",
         "CostOfGoodsSold",
-        largest=(
-            "CostOfServices",
-            any_of(
-                "CostOfGoodsSoldExcludingDepreciationDepletionAndAmortization",
-                "CostOfServicesExcludingDepreciationDepletionAndAmortization",
-            ),
+        any_of(
+            "CostOfGoodsSoldExcludingDepreciationDepletionAndAmortization",
+            "CostOfServicesExcludingDepreciationDepletionAndAmortization",
         ),
+        largest=["CostOfServices"],
         positive=True,
     ),
     "gross_profit": line("Revenue less its cost", "GrossProfit"),
@@ -129,10 +130,12 @@ LINES = {
         "Net income attributable to the parent",
         "NetIncomeLoss",
         "ProfitLoss - NetIncomeLossAttributableToNoncontrollingInterest",
-        "NetIncomeLossAvailableToCommonStockholdersBasic + PreferredStockDividendsIncomeStatementImpact?",
+        FROM_COMMON,
         "ProfitLoss",
         "IncomeLossAttributableToParent",
         "IncomeLossFromContinuingOperations + IncomeLossFromDiscontinuedOperationsNetOfTax?",
+        f"{CONTINUING_WITH_MINORITY} + IncomeLossFromDiscontinuedOperationsNetOfTax? "
+        "- NetIncomeLossAttributableToNoncontrollingInterest?",
     ),
     "preferred_dividends": line(
         "Preferred dividends",

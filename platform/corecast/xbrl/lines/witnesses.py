@@ -9,10 +9,14 @@ IMPLYING = (
     "OtherCostAndExpenseOperating",
     "OperatingLeaseLeaseIncome",
     CONTRACTS,
+    "Revenues",
+    "NetIncomeLoss",
+    "DirectOperatingCosts",
     "CostOfGoodsSold",
     "SalesRevenueGoodsNet",
 )
 DIRECT_COSTS = """
+    RealEstateTaxExpense RealEstateTaxesAndInsurance
     AircraftMaintenanceMaterialsAndRepairs AircraftRental CasinoExpenses CostOfCoalProductsAndServices
     CostOfDomesticRegulatedElectric CostOfDomesticRegulatedGasRevenue CostOfGoodsSoldDirectLabor
     CostOfGoodsSoldDirectMaterials CostOfGoodsSoldElectric CostOfNaturalGasPurchases
@@ -47,9 +51,10 @@ WITNESSES = {
             "DirectCostsOfHotels + CostOfReimbursableExpense?",
         ),
     ),
-    "write_downs": line(
+    "special_charges": line(
         "",
         largest=(
+            "RestructuringCharges",
             "GoodwillImpairmentLoss",
             "AssetImpairmentCharges",
             "GoodwillAndIntangibleAssetImpairment",
@@ -94,6 +99,8 @@ WITNESSES = {
     ),
     "later_revenue": line("", "ContractWithCustomerLiabilityNoncurrent", "DeferredRevenueNoncurrent"),
     "later_rent": line("", "OperatingLeaseLiabilityNoncurrent", "DeferredRentCreditNoncurrent"),
+    "later_leases": line("", "FinanceLeaseLiabilityNoncurrent", "CapitalLeaseObligationsNoncurrent"),
+    "current_leases": line("", "FinanceLeaseLiabilityCurrent", "CapitalLeaseObligationsCurrent"),
     "later_taxes": line("", "AccruedIncomeTaxesNoncurrent", "LiabilityForUncertainTaxPositionsNoncurrent"),
     "pensions": line(
         "",

@@ -10,6 +10,7 @@ import numpy as np
 from corecast.store.codes import Code
 from corecast.xbrl.formulas import Answers, Tagged, Term, answers, terms
 from corecast.xbrl.lines import LINES
+from corecast.xbrl.lines.income import FROM_COMMON
 from corecast.xbrl.statements.figures import NO_FORMULA, ROW, Figures
 from corecast.xbrl.statements.identities import IDENTITIES, PARTS, TERMS, equation_terms
 from corecast.xbrl.statements.implied import imply
@@ -17,7 +18,7 @@ from corecast.xbrl.statements.implied import imply
 SLIPS = (-1, 1e3, 1e-3, 1e6, 1e-6)  # the factors that undo a wrong sign or scale
 SLACK = 1.005  # A part from a note can be rounded more coarsely than its total.
 EPS_TOLERANCE = 0.02
-FROM_COMMON = next(n for n, each in enumerate(LINES["net_income"].formulas) if "Common" in each)
+LOOSE = 3  # With so many terms that it may leave out, an equation can hold by chance.
 NOTHING = "0, as the statement adds up without it"
 
 
@@ -46,6 +47,7 @@ def balance(tagged: Tagged, periods: int, formulas: np.ndarray | None = None) ->
         if identity.repairs:
             for equation, verdict in zip(identity.equations, found, strict=True):
                 choices.repair(equation_terms(equation), verdict == 0, identity.description)
+    choices.prefer_total_revenue()
     figures = choices.figures()
     imply(figures)
     return Balanced(figures, verdicts | {PARTS: choices.parts_fit}, choices.remarks)
@@ -105,11 +107,41 @@ class _Choices:
         incomes = found.value, found.value - self.best("preferred_dividends")[:, None]
         misses = np.fmin(*(np.abs(income / shares - eps) for income in incomes))
         errors = np.maximum(misses - 0.005, 0) / np.abs(eps)
-        is_barred = (found.formula[:, :1] == 0) | (found.formula == FROM_COMMON)
+        is_barred = (found.formula[:, :1] == 0) | (
+            found.formula == LINES["net_income"].formulas.index(FROM_COMMON)
+        )
         is_barred[:, 0] = False
         errors[is_barred | np.isnan(errors)] = np.inf
+        # NetIncomeLoss has the wrong sign if its negation gives EPS, and ProfitLoss has that sign too.
+        is_negated = np.abs(found.value[:, :1] / shares + eps) <= np.abs(eps) * 2 * EPS_TOLERANCE
+        is_negated = (
+            is_negated[:, 0]
+            & (found.value[:, 0] * self.best("us-gaap:ProfitLoss") < 0)
+            & (np.abs(eps[:, 0]) >= 0.1)
+        )
+        self.options["net_income"][is_negated, 0] *= -1
+        errors[is_negated, 0] = 0
+        reason = "net_income is tagged with the wrong sign, and is corrected to that of EPS and ProfitLoss"
+        self.remarks.append(Remark(Code.REPAIRED_FIGURE, reason, is_negated))
         period = np.flatnonzero(errors.min(axis=1) <= EPS_TOLERANCE)
         self._settle(terms("net_income"), period, errors.argmin(axis=1)[None, period])
+
+    def prefer_total_revenue(self) -> None:
+        """Where revenue is open, prefer Revenues to a larger one from contracts, unless costs favour that.
+
+        Losses on hedges and investments make the total the smaller.
+        """
+        if not (found := self.answers.get("revenue")):
+            return
+        total, largest = self.best("us-gaap:Revenues"), self.best("revenue")
+        profit = self.best("operating_income")
+        needed = self.best("total_costs") + np.where(np.isnan(profit), self.best("pretax_income"), profit)
+        is_from_contracts = np.array(["WithCustomer" in formula for formula in LINES["revenue"].formulas])
+        is_net = is_from_contracts[found.formula[self.periods, self._pick("revenue")]] & (total > largest / 3)
+        is_net &= ~(np.abs(largest - needed) < np.abs(total - needed))
+        options = self.options["revenue"]
+        is_net &= (options == total[:, None]).any(axis=1)
+        options[is_net[:, None] & (options != total[:, None])] = np.nan
 
     def repair(self, parts: Sequence[Term], failed: np.ndarray, why: str) -> None:
         """Undo the wrong sign or scale of a figure, where that alone makes a failed equation hold."""
@@ -120,7 +152,9 @@ class _Choices:
         closes = np.abs(gap + values * (slips - 1)) <= tolerance
         # A figure near the rounding, before or after, proves nothing.
         telling = np.abs(values) * np.abs(slips) > 20 * tolerance
-        combination, slip, place = np.nonzero((closes & telling & is_open).transpose(2, 0, 1))
+        combination, slip, place = np.nonzero(
+            (closes & telling & is_open & [[term.mark != "*"] for term in parts]).transpose(2, 0, 1)
+        )
         suspects = np.zeros((len(self.periods), len(parts)), dtype=bool)
         suspects[period[combination], place] = True
         repaired, first = np.unique(period[combination], return_index=True)
@@ -141,7 +175,7 @@ class _Choices:
 
         Gives each way's period, and for each term its pick (-1 for none) and signed value. A way that
         reads one concept twice is left out, as it would hold whatever the figure. One that takes an untagged
-        term for zero may confirm the best answers, but not overrule them.
+        term for zero may confirm the best answers, but not overrule them, and a loose one may not halve them.
         """
         picks, values = np.empty((0, len(period)), dtype=int), np.empty((0, len(period)))
         read = np.zeros(len(period), dtype=int)
@@ -161,6 +195,9 @@ class _Choices:
         best = np.array([self._pick(term.name)[period] for term in parts])
         assumes = (picks[[term.mark == "?" for term in parts]] < 0).any(axis=0)
         is_kept = (np.count_nonzero(values, axis=0) > 1) & ~(assumes & (picks > best).any(axis=0))
+        if sum(term.mark == "*" for term in parts) >= LOOSE:
+            bests = np.abs([self.best(term.name)[period] for term in parts])
+            is_kept &= ~((picks > best) & (np.abs(values) < bests / 2)).any(axis=0)
         return period[is_kept], picks[:, is_kept], values[:, is_kept]
 
     def _tolerance(self, period: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -191,7 +228,7 @@ class _Choices:
             required = np.array([_required(formula) for formula in TERMS[name].formulas])
             gives = (found.value == as_tagged[:, None]) & (found.present == required[found.formula])
             figures.also_given_by[row] = (gives << found.formula).sum(axis=1) * known
-            if (negated := known & (as_tagged < 0) & TERMS[name].positive).any():
+            if name in LINES and (negated := known & (as_tagged < 0) & TERMS[name].positive).any():
                 reason = f"{name} is tagged as negative, which it cannot be; its sign is corrected"
                 self.remarks.append(Remark(Code.REPAIRED_FIGURE, reason, negated))
         is_nothing = self.is_nothing & ~figures.known
@@ -206,7 +243,7 @@ class _Choices:
             self.parts_fit = np.fmin(self.parts_fit, fits)
             options = self.options[name]
             options[(options > limit[:, None]) & ~self.confirmed[ROW[name], :, None]] = np.nan
-            if (lost := ~np.isnan(before) & np.isnan(self.best(name))).any():
+            if name in LINES and (lost := ~np.isnan(before) & np.isnan(self.best(name))).any():
                 reason = f"{name} is tagged as larger than {total}, of which it is a part, so it is null"
                 self.remarks.append(Remark(Code.IMPOSSIBLE_FIGURE, reason, lost))
 

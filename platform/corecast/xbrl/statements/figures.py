@@ -11,6 +11,7 @@ from corecast.xbrl.statements.identities import TERMS
 ROW = {name: row for row, name in enumerate(TERMS)}
 NO_FORMULA = -1
 IS_BALANCE = np.array([[name in BALANCE_SHEET] for name in ROW])
+IS_POSITIVE = np.array([[TERMS[name].positive or name == "revenue"] for name in ROW])
 IS_FLOW = np.array([[name in LINES and TERMS[name].unit == "USD"] for name in ROW]) & ~IS_BALANCE
 
 
@@ -20,7 +21,7 @@ class Figures:
 
     value: np.ndarray  # NaN if unknown
     concept: np.ndarray  # what gave the value, in words
-    formula: np.ndarray  # its place among the line's; NO_FORMULA if an identity gave it
+    formula: np.ndarray  # its place among the line's; each implying formula has its own negative number
     also_given_by: np.ndarray  # a bit for each formula that gives this value with no optional term
     confirmed: np.ndarray  # an identity holds with it
 
@@ -30,7 +31,7 @@ class Figures:
         return cls(
             np.full(shape, np.nan),
             np.full(shape, None, dtype=object),
-            np.full(shape, NO_FORMULA, dtype=np.int8),
+            np.full(shape, NO_FORMULA, dtype=np.int16),
             np.zeros(shape, dtype=np.int64),
             np.zeros(shape, dtype=bool),
         )

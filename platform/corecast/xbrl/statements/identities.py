@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from corecast.xbrl.formulas import Line, Term, line, terms
 from corecast.xbrl.lines import LINES
+from corecast.xbrl.lines.balance_sheet import EQUITY_WITH_MINORITY
 from corecast.xbrl.lines.witnesses import IMPLYING, WITNESSES
 
 
@@ -28,7 +29,7 @@ def equation_terms(equation: str) -> tuple[Term, ...]:
 
 OTHER_NONCURRENT = (
     "OtherLiabilitiesNoncurrent* + deferred_tax_liability* + later_revenue* + later_rent* + later_taxes* "
-    "+ pensions* + AssetRetirementObligationsNoncurrent*"
+    "+ later_leases* + pensions* + AssetRetirementObligationsNoncurrent*"
 )
 AFTER_TAX = "pretax_income - income_tax? + equity_method_income* + all_discontinued?"
 
@@ -77,7 +78,10 @@ IDENTITIES = (
     Identity(
         "balance_sheet",
         "Assets are liabilities plus equity.",
-        ("total_assets = total_liabilities + equity + minority_interest? + temporary_equity*",),
+        (
+            "total_assets = total_liabilities + equity + minority_interest? + temporary_equity*",
+            f"{EQUITY_WITH_MINORITY} = equity + minority_interest",
+        ),
         0.95,
         repairs=True,
     ),
@@ -97,7 +101,7 @@ IDENTITIES = (
             "current_liabilities = payables + short_term_debt? + AccruedLiabilitiesCurrent* "
             "+ OtherLiabilitiesCurrent* + OtherAccruedLiabilitiesCurrent* + deferred_revenue* + taxes_due* "
             "+ EmployeeRelatedLiabilitiesCurrent* + OperatingLeaseLiabilityCurrent* "
-            "+ DividendsPayableCurrent*",
+            "+ DividendsPayableCurrent* + current_leases*",
         ),
         0.3,
     ),

@@ -9,6 +9,7 @@ from corecast.xbrl.statements.figures import ROW, Figures
 SHARES_OF = {"eps_basic": "basic_shares", "eps_diluted": "diluted_shares"}
 TOLERANCE = 0.05  # how far income over shares may lie from reported EPS, beyond its rounding
 LOOSE = 0.5
+LARGE_DIVIDEND = 110
 FEWEST_SHARES = 300_000
 LARGE_EPS = 1000  # One above this is believed only if a listed company's count of shares ties to it.
 
@@ -29,7 +30,19 @@ def tie_per_share(figures: Figures, cover_shares: np.ndarray) -> list[Remark]:
     """Correct EPS and share counts in place. Gives the problems of the diluted ones."""
     _drop_partial_eps(figures)
     _tie(figures, "eps_basic", cover_shares)
-    return _tie(figures, "eps_diluted", cover_shares)
+    basic, diluted, dividend = (figures[name] for name in (*SHARES_OF, "dividends_per_share"))
+    is_enriched = (np.abs(diluted) > 10 * np.abs(basic) + 1) & ~np.isnan(figures["basic_shares"])
+    figures.put("eps_diluted", is_enriched, basic, "eps_basic")
+    remarks = _tie(figures, "eps_diluted", cover_shares)
+    is_absurd = dividend > np.fmax(LARGE_DIVIDEND, 20 * np.abs(diluted))
+    dividend[is_absurd] = np.nan
+    return [
+        *remarks,
+        Remark(
+            Code.REPAIRED_FIGURE, "diluted EPS is tagged as many times basic EPS, which is used", is_enriched
+        ),
+        Remark(Code.IMPOSSIBLE_FIGURE, "dividends_per_share is far beyond what a share earns", is_absurd),
+    ]
 
 
 def income_behind(figures: Figures, eps: str) -> np.ndarray:

@@ -53,7 +53,8 @@ class Reports(NamedTuple):
     rows: pl.DataFrame  # one a report, in the order of the arrays
     tagged: dict[Period, Pair]
     verdicts: dict[str, np.ndarray]  # of the identities, on the year to date
-    remarks: list[Remark]
+    remarks: list[Remark]  # on the year to date
+    quarter_remarks: list[Remark]
 
 
 def read_reports(facts: pl.DataFrame) -> Reports:
@@ -70,26 +71,36 @@ def read_reports(facts: pl.DataFrame) -> Reports:
         to_date, verdicts, remarks = balance(by_concept(own, count), count)
         # They take the formulas that the year to date chose, so that like is set beside like.
         tagged_others = by_concept(others.join(slots, on=["kind", "report"]), len(of_report))
-        found = balance(tagged_others, len(of_report), to_date.at(of_report).formula).figures
+        found, _, other_remarks = balance(tagged_others, len(of_report), to_date.at(of_report).formula)
         cover = rows["cover_shares"].to_numpy()
         scale = dollar_scale(to_date, cover)
         for name in (name for name, line in TERMS.items() if line.unit == "USD"):
             to_date.rescale(name, scale)
             found.rescale(name, np.append(scale, 1)[of_report])
         remarks += [Remark(Code.REPAIRED_FIGURE, UNSCALED, scale != 1), *tie_per_share(to_date, cover)]
-        tie_per_share(found, np.append(cover, np.nan)[of_report])
+        other_remarks += tie_per_share(found, np.append(cover, np.nan)[of_report])
     place = np.full((len(Period) * 2, count), -1)
     place[slots["kind"].to_numpy(), of_report[:-1]] = np.arange(slots.height)
     tagged = {
         kind: Pair(found.at(place[kind]) if kind else to_date, found.at(place[kind + 1])) for kind in Period
     }
     is_landlord = to_date["real_estate"] > to_date["total_assets"] / 2
+    # FFO well above the cash that operations bring in holds gains that have no standard tag.
+    is_landlord &= ~(to_date["ffo"] > 1.25 * to_date["operating_cash_flow"]) | ~np.isnan(
+        to_date["property_gains"]
+    )
     for now, prior in tagged.values():
         now["ffo"][~is_landlord] = np.nan
-        comparable = (now.formula == prior.formula) | (np.minimum(now.formula, prior.formula) < 0)
+        comparable = (now.formula == prior.formula) | (now.value * prior.value == 0)
         prior.value[~(now.known & comparable)] = np.nan
+    own_quarter = np.where(rows["fiscal_quarter"].to_numpy() > 1, place[Period.QUARTER], -1)
+    quarter_remarks = [
+        Remark(code, f"in its quarter, {reason}", where[own_quarter]) for code, reason, where in other_remarks
+    ]
     found_lines = [pl.lit(pl.Series(~np.isnan(to_date[name]))) for name in ("net_income", "total_assets")]
-    return Reports(rows.with_columns(unusable=_why_unusable(found_lines)), tagged, verdicts, remarks)
+    return Reports(
+        rows.with_columns(unusable=_why_unusable(found_lines)), tagged, verdicts, remarks, quarter_remarks
+    )
 
 
 def first_of_each_year(reports: pl.DataFrame) -> pl.DataFrame:

@@ -7,20 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from corecast.store.codes import Code
+from corecast.xbrl.formulas import terms
 from corecast.xbrl.statements.earlier import History, Links, recast_between, split_between, tagged_alike
-from corecast.xbrl.statements.figures import IS_BALANCE, IS_FLOW, NO_FORMULA, ROW, Figures
-from corecast.xbrl.statements.identities import TERMS
+from corecast.xbrl.statements.figures import IS_BALANCE, IS_FLOW, IS_POSITIVE, ROW, Figures
+from corecast.xbrl.statements.implied import DEFINED, fill
 from corecast.xbrl.statements.per_share import SHARES_OF, income_behind
 from corecast.xbrl.statements.reports import Pair, Period, Reports
 
 IS_COUNT = np.array([[name in SHARES_OF.values()] for name in ROW])
-IS_POSITIVE = np.array([[TERMS[name].positive or name == "revenue"] for name in ROW])
-IMPLIED_BY = {
-    "gross_profit": ("revenue", "cost_of_revenue"),
-    "cost_of_revenue": ("revenue",),
-    "free_cash_flow": ("operating_cash_flow", "capital_expenditure"),
-    "ffo": ("net_income", "depreciation"),
-}
 MAX_DILUTION_CHANGE = 0.05
 AS_FILED = ", less the same months of the year before as they were filed then"
 NEAR = 0.25  # A fourth quarter that is tagged this near the difference is no mere part of it.
@@ -67,17 +61,33 @@ def quarters(reports: Reports, history: History, links: Links) -> Span:
     is_recast = recast_between(history, before, size)
     gaps = _rule_out(derived, history, before, links.previous, is_recast, "the quarter before")
 
-    tagged, each_quarter = reports.tagged[Period.QUARTER], reports.tagged[Period.EACH_QUARTER].now
-    # A 10-K tags some odd items of its last quarter, and even its whole year, with the concepts of totals.
+    tagged = reports.tagged[Period.QUARTER]
+    is_tagged = _prefers_tagged(reports, number, derived.now, before.to_date.now)
+    return _span(history.to_date, number == 1, tagged, is_tagged, derived, links.previous, gaps)
+
+
+def _prefers_tagged(reports: Reports, number: np.ndarray, derived: Figures, before: Figures) -> np.ndarray:
+    """Where a report's own quarter is used.
+
+    A 10-K tags odd items and single streams of its last quarter, and even its year, with a total's concept.
+    """
+    now, tagged, each_quarter = (
+        reports.tagged[period].now for period in (Period.TO_DATE, Period.QUARTER, Period.EACH_QUARTER)
+    )
+    is_last, share = number == 4, tagged.value / now.value
     adds_up = np.abs(each_quarter.value - now.value) <= 0.005 * np.abs(now.value)
     adds_up |= ~IS_FLOW & adds_up[ROW["net_income"]]
-    is_alike = (tagged.now.concept == now.concept) | tagged.now.confirmed
-    is_near = np.abs(tagged.now.value - derived.now.value) <= NEAR * np.abs(derived.now.value)
-    is_sound = np.where(number < 4, is_alike, adds_up | is_alike & is_near)
-    is_a_copy = (tagged.now.value == now.value) & (before.to_date.now.value != 0) & (number == 4) & IS_FLOW
-    is_a_slip = IS_COUNT & (np.abs(np.log10(tagged.now.value / now.value)) > 2)
-    is_tagged = tagged.now.known & (is_sound | ~(derived.now.known | is_a_copy)) & ~is_a_slip
-    return _span(history.to_date, number == 1, tagged, is_tagged, derived, links.previous, gaps)
+    is_alike = (tagged.concept == now.concept) | tagged.confirmed
+    is_near = np.abs(tagged.value - derived.value) <= NEAR * np.abs(derived.value)
+    is_sound = np.where(is_last, adds_up | is_alike & is_near, is_alike)
+    is_odd = is_last & IS_FLOW & ((share == 1) & (before.value != 0) | IS_POSITIVE & (share < 0.1))
+    is_slip = IS_COUNT & (np.abs(np.log10(share)) > 2) | (tagged.value == -derived.value) & (share < 0)
+    is_other_eps = (tagged.concept != now.concept)[ROW["eps_diluted"]] & (
+        now.known & tagged.known & derived.known
+    )[ROW["eps_diluted"]]
+    return np.asarray(
+        tagged.known & (is_sound | ~(derived.known | is_odd)) & ~is_slip & ~(~IS_FLOW & is_other_eps)
+    )
 
 
 def trailing_years(reports: Reports, history: History, links: Links, is_year: np.ndarray) -> Span:
@@ -88,8 +98,8 @@ def trailing_years(reports: Reports, history: History, links: Links, is_year: np
     split = split_between(history, last, "diluted_shares", near=prior["diluted_shares"])
     is_recast = recast_between(history, last, size)
     # Under a mere change of accounting, the four quarters as they were filed still make a year.
-    is_same_business = ~(np.abs(history.recast[ROW["revenue"]]) > NEW_BUSINESS * np.abs(prior["revenue"]))
-    as_filed = IS_FLOW & (is_recast & is_same_business | ~prior.known)
+    is_same_business = np.abs(history.recast[ROW["revenue"]]) <= NEW_BUSINESS * np.abs(prior["revenue"])
+    as_filed = IS_FLOW & (is_recast | ~prior.known) & (is_same_business | np.isnan(prior["revenue"]))
     as_filed &= history.year_ago.known & ~recast_between(last, history.at(links.year_ago), size)
     before = replace(prior, value=np.where(as_filed, history.year_ago.value, prior.value))
     parts = [Part(1, now, history.days), Part(-1, before, history.days), Part(1, year, last.days, split)]
@@ -99,6 +109,8 @@ def trailing_years(reports: Reports, history: History, links: Links, is_year: np
     tagged = reports.tagged[Period.TRAILING]
     is_tagged = tagged.now.known & (tagged.now.concept == now.concept) & (tagged.now.value != now.value)
     is_tagged &= tagged.now.value != year.value  # last year's figure, misdated
+    only_quarter = reports.tagged[Period.QUARTER].now.known & ~now.known
+    gaps.append(Gap(Code.NOT_COMPARABLE, "the report does not tag its year to date", only_quarter))
     return _span(history.to_date, is_year, tagged, is_tagged, derived, links.last_year, gaps)
 
 
@@ -152,14 +164,8 @@ def _rule_out(
     ]
     is_out = np.zeros_like(now.known)
     for place, gap in enumerate(gaps):
-        gaps[place] = gap._replace(where=gap.where & ~is_out)
+        gaps[place] = gap._replace(where=gap.where & ~is_out & now.known)
         is_out |= gap.where
-        # What is implied by a figure that is ruled out goes with it.
-        for name, inputs in IMPLIED_BY.items():
-            is_implied = now.formula[ROW[name]] == NO_FORMULA
-            follows = is_implied & is_out[[ROW[each] for each in inputs]].any(axis=0) & ~is_out[ROW[name]]
-            gaps[place].where[ROW[name]] |= follows
-            is_out[ROW[name]] |= follows
     for figures in derived:
         figures.value[is_out] = np.nan
     return gaps
@@ -182,10 +188,34 @@ def _span(
                 own,
                 value=np.select(cases, [own.value, as_tagged.value], as_derived.value),
                 concept=np.select(cases, [own.concept, as_tagged.concept], as_derived.concept),
+                formula=own.formula.copy(),
+                also_given_by=own.also_given_by.copy(),
             )
             for own, as_tagged, as_derived in zip(to_date, tagged, derived, strict=True)
         )
     )
-    is_lost = to_date.now.known & ~figures.now.known
     is_derived = figures.now.known & ~cases[0] & ~is_tagged
-    return Span(figures, is_derived, earlier, [gap._replace(where=gap.where & is_lost) for gap in gaps])
+    gaps.append(
+        Gap(
+            Code.NOT_COMPARABLE,
+            "a line that implies it is null",
+            to_date.now.known & ~np.any([gap.where for gap in gaps], axis=0),
+        )
+    )
+    # An implied line follows the span's own figures, of which some may be tagged and some derived.
+    for name, formula in DEFINED.items():
+        is_implied = (
+            np.isin(figures.now.concept[ROW[name]].astype(str), (formula, formula + AS_FILED))
+            | ~figures.now.known[ROW[name]]
+        )
+        for side in figures:
+            side[name][is_implied] = np.nan
+            fill(side, name, formula, is_implied)
+        inputs = is_derived[[ROW[term.name] for term in terms(formula)]].any(axis=0)
+        is_derived[ROW[name], is_implied] = inputs[is_implied]
+    for side in figures:
+        side["ffo"][np.isnan(side["net_income"] + side["depreciation"])] = np.nan
+    known = figures.now.known
+    return Span(
+        figures, is_derived & known, earlier, [gap._replace(where=gap.where & ~known) for gap in gaps]
+    )

@@ -50,7 +50,13 @@ def _statements(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.Dat
     starts = {
         "quarter": pl.when(fiscal_quarter=1)
         .then("period_start")
-        .otherwise(pl.coalesce("quarter_start", of_report("period_end", links.previous) + DAY)),
+        .otherwise(
+            pl.coalesce(
+                "quarter_start",
+                of_report("period_end", links.previous) + DAY,
+                (pl.col("period_end") + DAY).dt.offset_by("-3mo"),
+            )
+        ),
         "ttm": pl.when(is_year)
         .then("period_start")
         .otherwise(
@@ -64,7 +70,11 @@ def _statements(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.Dat
             line_columns(to_date.at(years["report"].to_numpy().astype(int)))
         )
     ]
-    problems = [problems_from(reports.remarks, firsts.filter(~is_10k)), _left_out(rows, firsts)]
+    problems = [
+        problems_from(reports.remarks, firsts.filter(~is_10k)),
+        problems_from(reports.quarter_remarks, firsts),
+        _left_out(rows, firsts),
+    ]
     for name, span in {"quarter": quarter, "ttm": trailing}.items():
         derived = _names(span.is_derived[:, chosen])
         head = firsts.with_columns(
