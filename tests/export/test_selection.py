@@ -167,3 +167,10 @@ def test_an_export_of_several_models_names_them(fill, tmp_path):
     assert tables.export("earnings_forecasts", tmp_path / "a.csv", where={"model": "ri"}).notes == [
         "Only model = ri."
     ]
+
+
+def test_a_company_s_reports_are_in_order_of_time_whoever_submitted_them(fill, tmp_path):
+    ends = {"agent": date(2021, 6, 30), "self": date(2021, 3, 31)}
+    rows = [{"cik": 7, "accession": a, "span": "quarter", "period_end": end} for a, end in ends.items()]
+    fill(statements=rows).export("statements", tmp_path / "s.csv")
+    assert pl.read_csv(tmp_path / "s.csv")["accession"].to_list() == ["self", "agent"]

@@ -103,7 +103,7 @@ def select(
         if len(held := query.read(f"DISTINCT t.{column}", "ORDER BY 1").to_series().drop_nulls()) > 1:
             notes.append(f"Each {column} has rows of its own: {', '.join(held)}.")
     wanted = ", ".join(f'{sql} AS "{name}"' for name, (sql, _) in source.items())
-    order = ", ".join(f't."{name}"' for name in table.key) or "ALL"
+    order = ", ".join(f't."{name}"' for name in _order(table)) or "ALL"
 
     def batches() -> Iterator[pl.DataFrame]:
         for part in parts:
@@ -113,6 +113,13 @@ def select(
 
     description = "One row a company and year, with a column a feature." if wide else table.description
     return Extract(table.name, description, declared, key, rows, batches, simulated, notes)
+
+
+def _order(table: Table) -> tuple[str, ...]:
+    """The key, with a company's reports in order of time: an accession starts with its submitter's CIK."""
+    if table.key[:2] == ("cik", "accession") and "period_end" in table.columns.keys() - set(table.key):
+        return "cik", "period_end", *table.key[1:]
+    return table.key
 
 
 def _widen(long: pl.DataFrame, features: list[str]) -> pl.DataFrame:
