@@ -68,7 +68,7 @@ def run(
     settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
     launch(settings, selection, order and replace(order, companies=ciks))
-    print_summary(Console(), warehouse, ciks or Sources(settings).named, started)
+    print_summary(Console(), warehouse, ciks or Sources(settings).named, started, settings.predecessors)
 
 
 def _check_graph(settings: Settings, selection: str | None, order: Order | None) -> None:

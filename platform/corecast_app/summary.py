@@ -16,6 +16,7 @@ from corecast.report.years import read_years
 from corecast.settings import find_home
 from corecast.sources.succession import how_to_name
 from corecast.sources.tables import without_absorbed
+from corecast.store.codes import Code
 from corecast.store.warehouse import Warehouse
 from corecast_app.terminal import printable, table
 
@@ -34,8 +35,17 @@ SHORT_HISTORY = 10  # years
 MAX_COMPANIES = 25
 
 
-def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int], started: float = 0) -> None:
-    """A report from before the run `started` may be out of date, so its path is not given."""
+def print_summary(
+    console: Console,
+    warehouse: Warehouse,
+    ciks: Sequence[int],
+    started: float = 0,
+    settled: Iterable[int] = (),
+) -> None:
+    """A report from before the run `started` may be out of date, so its path is not given.
+
+    The user has said whether the `settled` companies have a predecessor, so they get no advice on it.
+    """
     is_simulated = warehouse.is_simulated()
     for grid, caption in (
         (_direction(warehouse), AUC_CAPTION),
@@ -47,7 +57,7 @@ def print_summary(console: Console, warehouse: Warehouse, ciks: Sequence[int], s
             console.print(f"\n{f'{SIMULATED}. ' * is_simulated}{grid.title}", style="bold")
             console.print(table(grid.headers, grid.rows), *filter(None, [caption]))
     console.print()
-    for notice in (*_notices(warehouse, ciks), "", *_next_steps(warehouse, ciks, started)):
+    for notice in (*_notices(warehouse, ciks, settled), "", *_next_steps(warehouse, ciks, started)):
         console.print(printable(notice), soft_wrap=True)
 
 
@@ -114,16 +124,17 @@ def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> TextTable:
     return TextTable(f"Latest forecasts, in millions of dollars{more}", headers, rows)
 
 
-def _notices(warehouse: Warehouse, ciks: Sequence[int]) -> Iterable[str]:
+def _notices(warehouse: Warehouse, ciks: Sequence[int], settled: Iterable[int]) -> Iterable[str]:
     histories = warehouse.query(
         """
         SELECT coalesce(ticker, name, 'The company'), cik, min(fiscal_year)
         FROM filings JOIN companies USING (cik)
         WHERE cik IN ? AND form IN ? AND cik NOT IN (SELECT successor FROM companies WHERE successor NOTNULL)
+        AND NOT EXISTS (FROM problems WHERE problems.cik = filings.cik AND code = ?)
         GROUP BY ALL
         HAVING max(fiscal_year) - min(fiscal_year) + 1 < ? AND min(fiscal_year) > 2011 ORDER BY 1
         """,
-        [list(ciks), list(ORIGINAL_10K), SHORT_HISTORY],
+        [sorted({*ciks} - {*settled}), list(ORIGINAL_10K), Code.NO_PREDECESSOR.value, SHORT_HISTORY],
     )
     for name, cik, first in histories.head(MAX_COMPANIES).rows():
         yield (

@@ -113,7 +113,7 @@ def test_the_predecessor_that_edgar_shows_is_joined_and_the_panel_stays(online, 
     for filed, url in tables["filings"].filter(cik=NEW).select("filed", "url").rows():
         assert f"/data/{NEW if str(filed) > MOVED else 1}/" in url
 
-    command("run", "--predecessor", "SIM1=none", *UP_TO_LINES)
+    assert "--predecessor" not in command("run", "--predecessor", "SIM1=none", *UP_TO_LINES)
     assert tables["filings"].filter(cik=NEW)["filed"].min() > date.fromisoformat(MOVED)
 
 
@@ -127,6 +127,7 @@ def test_a_named_predecessor_brings_its_facts_documents_readings_and_prices(onli
         command("run", 1, "--panel", "none", "--prices", prices, "--llm", "lazy", *select)
         said = command("run", "SIM1", *select)
         assert "EDGAR does not show which" in said and "--predecessor SIM1=CIK" in said
+        assert said.count("--predecessor") == 1
         apart, read = tables["fundamentals"], tables["core_readings"]
         command("run", "--predecessor", "SIM1=1", *select)
     assert len(llm.paths) == 1 and tables["core_readings"].drop("cik").equals(read.drop("cik"))
