@@ -13,7 +13,7 @@ from corecast.xbrl.statements.table import statements
 from corecast.xbrl.tables import XBRL_FACTS
 
 BALANCES = (
-    "^(Assets|Liabilities|Stockholders|Inventory|Deposits|MinorityInterest|LongTerm|Commercial|RealEstateInv)"
+    "^(Accumulated|Assets|Liabilities|Stockholders|Inventory|Deposits|MinorityInterest|LongTerm|Commercial|RealEstateInv)"
     "|(Current|Noncurrent)$"
 )
 

@@ -104,8 +104,15 @@ def lines(**tags):
         ({"LongTermDebtNoncurrent": 0, "ConvertibleDebtNoncurrent": 580}, {"long_term_debt": 580}),
         ({"LineOfCredit": 0, "ConvertibleDebtNoncurrent": 0}, {"total_debt": None}),
         ({"FinanceLeaseLiabilityNoncurrent": 13}, {"total_debt": None}),
-        ({"StockholdersEquity": -14, WITH_MINORITY: 3001}, {"equity": 3001, "total_liabilities": 6000}),
-        ({"StockholdersEquity": 400, WITH_MINORITY: 3001}, {"equity": 400, "total_liabilities": 6000}),
+        (
+            {
+                "StockholdersEquity": -14,
+                "AccumulatedOtherComprehensiveIncomeLossNetOfTax": -14,
+                WITH_MINORITY: 3001,
+            },
+            {"equity": 3001, "total_liabilities": 6000},
+        ),
+        ({"StockholdersEquity": -400, WITH_MINORITY: 3001}, {"equity": -400, "total_liabilities": 6000}),
         (
             {
                 "LiabilitiesCurrent": 960,

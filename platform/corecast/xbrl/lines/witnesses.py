@@ -3,12 +3,14 @@
 from corecast.xbrl.formulas import any_of, line
 from corecast.xbrl.lines.income import CONTRACTS
 
+ACCUMULATED = "AccumulatedOtherComprehensiveIncomeLossNetOfTax"
 # Concepts that imply a line, and are in no identity
 IMPLYING = (
     "CostsAndExpenses",
     "OtherCostAndExpenseOperating",
     "OperatingLeaseLeaseIncome",
     CONTRACTS,
+    ACCUMULATED,
     "Revenues",
     "NetIncomeLoss",
     "DirectOperatingCosts",

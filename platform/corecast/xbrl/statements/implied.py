@@ -10,7 +10,7 @@ import numpy as np
 from corecast.xbrl.formulas import add_up, spell, terms
 from corecast.xbrl.lines.balance_sheet import EQUITY_WITH_MINORITY as WITH_MINORITY
 from corecast.xbrl.lines.income import CONTRACTS
-from corecast.xbrl.lines.witnesses import WITNESSES
+from corecast.xbrl.lines.witnesses import ACCUMULATED, WITNESSES
 from corecast.xbrl.statements.figures import IS_POSITIVE, NO_FORMULA, ROW, Figures
 from corecast.xbrl.statements.identities import TERMS
 
@@ -102,9 +102,10 @@ def _imply_income(figures: Figures) -> None:
 
 def _imply_balance(figures: Figures) -> None:
     has_no_minority, total = np.isnan(figures["minority_interest"]), amount(figures, WITH_MINORITY)
-    is_one_account = (total > 0) & (figures["equity"] < 0.02 * total)  # such as other comprehensive income
+    # Some filers give equity's concept to the roll-forward of one of its accounts.
+    is_one_account = (figures["equity"] == 0) | (figures["equity"] == amount(figures, ACCUMULATED))
     put(figures, "equity", WITH_MINORITY, has_no_minority & is_one_account & _is_open(figures, "equity"))
-    is_possible = total * figures["equity"] > 0
+    is_possible = total != -figures["equity"]
     fill(
         figures,
         "total_liabilities",
