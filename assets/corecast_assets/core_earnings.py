@@ -49,7 +49,8 @@ def core_earnings(
     llm: LLM = step.context.resources.llm
     fatal = _ask(step, llm, companies, documents) if llm.order.methods else None
     home, today = step.settings.home, step.settings.today
-    yield from results.updates(home, step.ledger(CORE_READINGS), step.years, today, documents, fundamentals)
+    ledger, stored = step.ledger(CORE_READINGS), step.context.resources.tables.load_own(CORE_READINGS).read()
+    yield from results.updates(home, ledger, step.years, today, documents, fundamentals, stored)
     if fatal:  # only now, so that what did arrive is in the tables
         raise fatal
 

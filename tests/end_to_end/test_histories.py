@@ -139,6 +139,9 @@ def test_a_named_predecessor_brings_its_facts_documents_readings_and_prices(onli
     assert tables["companies"]["name"].null_count() == 0
     assert "predecessors = {77 = 1}" in (tmp_path / "home/corecast.toml").read_text()
 
+    command("run", "--predecessor", "SIM1=none", *select)
+    assert tables["core_readings"].equals(read)
+
 
 def test_a_local_panel_has_each_year_once_and_refuses_wrong_links(tmp_path):
     (facts := tmp_path / "facts").mkdir()

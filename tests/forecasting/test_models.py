@@ -12,7 +12,7 @@ from corecast.base.keys import COMPANY_YEAR
 from corecast.base.workers import Workers
 from corecast.core_earnings.bridge import bridge
 from corecast.forecasting import filled, plugin
-from corecast.forecasting.direction import analysts, detailed_tags
+from corecast.forecasting.direction import analysts, detailed_tags, with_text
 from corecast.forecasting.direction import models as direction
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
@@ -152,6 +152,15 @@ def test_the_text_model_needs_enough_documents_and_then_uses_them(simulated, row
         forecast(DIRECTION["corecast_text"], with_documents_of(20))
     predictions = forecast(DIRECTION["corecast_text"], with_documents_of(100))
     assert auc_of(predictions) > 0.95 and predictions["cik"].n_unique() <= 100
+
+
+def test_a_year_that_a_successor_shares_trains_the_text_model_once():
+    rows = pl.DataFrame(
+        [(1, "a", 5, True, None), (2, "a", 5, False, 9.0), (3, "a", 4, True, None), (1, "b", 6, True, None)],
+        ["cik", "accession", "total_assets", "in_panel", "x_risks_length"],
+        orient="row",
+    ).with_columns(wanted=True, x_discussion_length=None)
+    assert with_text.with_documents(rows)["in_panel"].to_list() == [False, True, True, True]
 
 
 def test_the_text_model_does_not_see_its_future(simulated):

@@ -31,7 +31,9 @@ COMPANIES = Table(
         ),
         "simulated": flag("The demo invented it"),
         "successor": Column(pl.Int64, "The CIK under which its history goes on, if it was reorganised"),
-        "succeeded_on": day("The day of its successor's first report. Its earlier ones are in that history"),
+        "succeeded_on": day(
+            "The day of its successor's first real report. Its earlier ones are in that history"
+        ),
     },
     key=("cik",),
     unit=("cik",),

@@ -42,7 +42,11 @@ class Code(StrEnum):
     REPEATED_DOCUMENT = "repeated_document", INFO, "two files hold one filing"
     UNDATED_DOCUMENT = "undated_document", WARNING, "its filing date is unknown; give it in manifest.csv"
     NO_PREDECESSOR = "no_predecessor", WARNING, "the company succeeded another, whose history is not joined"
-    SUPERSEDED_FILER = "superseded_filer", INFO, "a predecessor filed the document after it was succeeded"
+    SUPERSEDED_FILER = (
+        "superseded_filer",
+        INFO,
+        "a predecessor's report after it was succeeded, or a shell's before",
+    )
 
     # Documents and facts
     OTHER_REGISTRANT = "other_registrant", WARNING, "a combined filing's figures are another registrant's"

@@ -44,7 +44,13 @@ _ITEM = {
 
 
 def updates(
-    home: Path, ledger: Ledger, years: range, today: date, documents: pl.DataFrame, fundamentals: Slice
+    home: Path,
+    ledger: Ledger,
+    years: range,
+    today: date,
+    documents: pl.DataFrame,
+    fundamentals: Slice,
+    stored: pl.DataFrame,
 ) -> Iterator[Update]:
     """The rows of each saved reading that is new, or whose filing, XBRL figures or code have changed."""
     saved, errors = load_all(home)
@@ -53,7 +59,10 @@ def updates(
     # Of two readings of one unit, one with replies wins, and then the one that was saved for it.
     pairs.sort(key=lambda pair: (bool(pair[1].replies), _unit(pair[0]) == _unit(pair[1])))
     current = {_unit(now): now for _, now in pairs}
-    left = pl.DataFrame(sorted({_unit(then) for then, _ in pairs} - set(current)), UNIT, orient="row")
+    # A reading leaves the unit that it was saved for, or one that it had moved to, when its filing moves.
+    read = stored.filter(pl.col("accession").is_in([each.accession for each in current.values()]))
+    units = {*(_unit(then) for then, _ in pairs), *read.select(list(UNIT)).rows()}
+    left = pl.DataFrame(sorted(units - set(current)), UNIT, orient="row")
     if (left := left.join(ledger.entries, on=list(UNIT), how="semi")).height:
         yield Update(CORE_READINGS, left.with_columns(fingerprint=pl.lit(None, pl.String)))
     readings = [

@@ -14,7 +14,12 @@ def classify(past: pl.DataFrame) -> Learned:
 
 
 def with_documents(rows: pl.DataFrame) -> pl.DataFrame:
-    """Companies with documents train this model, in the panel or not, and only they get its forecasts."""
+    """Companies with documents train this model, in the panel or not, and only they get its forecasts.
+
+    A predecessor's year can be its successor's too. It trains once, from a row with documents if one has any.
+    """
+    trains = pl.col("in_panel") | has_documents
+    best = pl.col("cik").sort_by(trains, has_documents, "cik").last().over("accession", "total_assets")
     return rows.with_columns(
-        in_panel=pl.col("in_panel") | has_documents, wanted=pl.col("wanted") & has_documents
+        in_panel=trains & (pl.col("cik") == best), wanted=pl.col("wanted") & has_documents
     )
