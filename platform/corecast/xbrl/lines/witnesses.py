@@ -1,6 +1,7 @@
 """Totals and odd parts that the identities read, and that no table stores."""
 
 from corecast.xbrl.formulas import any_of, line
+from corecast.xbrl.lines.balance_sheet import LINES as BALANCES
 from corecast.xbrl.lines.income import CONTRACTS
 
 ACCUMULATED = "AccumulatedOtherComprehensiveIncomeLossNetOfTax"
@@ -109,6 +110,9 @@ WITNESSES = {
         "PensionAndOtherPostretirementDefinedBenefitPlansLiabilitiesNoncurrent",
         "DefinedBenefitPensionPlanLiabilitiesNoncurrent",
     ),
+    # The same as two lines, which must not move to whichever concept makes a sum
+    "bills_due": BALANCES["payables"],
+    "revenue_due": BALANCES["deferred_revenue"],
     "taxes_due": line("", "AccruedIncomeTaxesCurrent", "TaxesPayableCurrent"),
     "cash_change": line(
         "",

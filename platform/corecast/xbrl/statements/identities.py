@@ -98,8 +98,8 @@ IDENTITIES = (
         "current_liabilities",
         "Short-term debt and the other usual liabilities make up those that are current.",
         (
-            "current_liabilities = payables + short_term_debt? + AccruedLiabilitiesCurrent* "
-            "+ OtherLiabilitiesCurrent* + OtherAccruedLiabilitiesCurrent* + deferred_revenue* + taxes_due* "
+            "current_liabilities = bills_due + short_term_debt? + AccruedLiabilitiesCurrent* "
+            "+ OtherLiabilitiesCurrent* + OtherAccruedLiabilitiesCurrent* + revenue_due* + taxes_due* "
             "+ EmployeeRelatedLiabilitiesCurrent* + OperatingLeaseLiabilityCurrent* "
             "+ DividendsPayableCurrent* + current_leases*",
         ),
