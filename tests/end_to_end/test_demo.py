@@ -33,8 +33,8 @@ def test_every_table_fills_and_all_is_labelled_simulated(demo):
 def test_the_planted_signal_is_found(demo):
     aucs = mean_of(demo[0]["eval_direction"].filter(target="eps_up"), "model", "auc")
     assert aucs.pop("analysts") > 0.6  # they see the future, through noise
-    for name in ("random_forest", "boosting", "ou_penman"):
-        assert aucs.pop(name) > 0.7
+    assert aucs.pop("random_forest") > 0.7 and aucs.pop("boosting") > 0.7
+    assert aucs.pop("ou_penman") > 0.65  # The demo tags no cash, debt or cash flow, so it lacks most inputs.
     assert aucs.pop("corecast") > max(aucs.values()) + 0.03
     errors = mean_of(demo[0]["eval_levels"].filter(target="net_income"), "model", "mae")
     assert errors["corecast"] < 0.95 * errors["core_earnings"] < 0.9 * errors["random_walk"]

@@ -163,6 +163,7 @@ def test_a_failed_check_stays_failed_until_its_own_year_is_run(home):
     assert launch(home, "core_earnings", partition_key="2018").success
 
 
+@pytest.mark.slow
 def test_a_build_alone_does_not_vouch_for_the_sources(home):
     companies = load(home).companies
     companies.write_text(companies.read_text("utf-8").replace("SIM2,", "NEW2,"), "utf-8")

@@ -298,6 +298,7 @@ def test_a_combined_filing_with_separate_facts_is_downloaded_whole(online, tmp_p
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_the_real_histories_of_blackrock_and_exxon(tmp_path):
     with zipfile.ZipFile(DATA / "sec/companyfacts.zip") as archive:
         archive.extractall(tmp_path / "facts", [f"CIK{cik:010d}.json" for cik in (34088, 1364742, 2012383)])

@@ -70,6 +70,7 @@ def test_no_forecast_sees_its_future(full, sources, tmp_path, day):
     assert corecast.open(tmp_path)["pooled_forecasts"].filter(year == 2020)["lo80"].null_count() == 0
 
 
+@pytest.mark.slow
 def test_as_of_is_such_a_cut_and_the_home_can_catch_up(full, sources, tmp_path):
     command("run", "sim1", *options(sources), "--as-of", "2021-02-25", "--home", tmp_path)
     assert corecast.open(tmp_path)["xbrl_facts"]["filed"].max() <= date(2021, 2, 25)
@@ -94,6 +95,7 @@ def test_other_tickers_and_years_erase_nothing(full, home):
     assert corecast.open(home)["companies"].filter("named")["ticker"].to_list() == ["SIM1", "SIM2"]
 
 
+@pytest.mark.slow
 def test_years_limit_forecasts_but_not_their_training(full, sources, tmp_path):
     command("run", *options(sources), "--years", "2021", "--home", tmp_path)
     assert_same(full, tmp_path, FORECASTS, year == 2021)
@@ -106,6 +108,7 @@ def materialize(home, *years):
     program("dagster", *arguments, CORECAST_HOME=home, DAGSTER_HOME=home / "dagster")
 
 
+@pytest.mark.slow
 def test_dagster_gives_the_same_rows_for_a_range_and_for_one_year(full, tmp_path):
     (tmp_path / "dagster").mkdir()
     shutil.copy(full / "corecast.toml", tmp_path)
@@ -174,6 +177,7 @@ def test_a_plugins_faulty_asset_is_refused_before_it_is_saved(home, tmp_path, so
     assert "plugin" not in tomllib.loads((home / "corecast.toml").read_text())
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(full, sources, tmp_path):
     def kill_a_worker():
         while not client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks > 20):
@@ -198,7 +202,7 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(full, sources
     [
         ("core_earnings", "core_earnings = core_earnings + 5", "bridge"),
         ("earnings_forecasts", "known_at = known_at - 1", "no_look_ahead"),
-        ("fundamentals", "equity = 0", "balance_sheet"),
+        ("statement_checks", "holds = false", "balance_sheet"),
         ("fundamentals", "net_income = NULL", "coverage"),
     ],
 )

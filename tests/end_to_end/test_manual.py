@@ -34,8 +34,11 @@ MARKET[:4] = (
         MARKET, {"AAPL": 320193, "NVDA": 1045810, "MSFT": 789019, "WMT": 104169}.items(), strict=False
     )
 )
+SLOW_PAGES = ("llm.md", "prices.md", "results.md", "returns.md")
 # Each of these is slow and has a test of its own, so here its options are only parsed.
-PARSED = "corecast (demo|ui)|corecast-demo|CORECAST_CLUSTER|return_simulations|RETURN_MODELS=all"
+PARSED = (
+    "corecast (demo|ui)|corecast-demo|CORECAST_CLUSTER|return_simulations|RETURN_MODELS=all|--predecessor"
+)
 OTHER_PROGRAMS = "python3 |pip |transformers |dagster "
 
 
@@ -121,7 +124,11 @@ def test_the_readme_gets_a_reader_to_a_forecast(readers_folder):
     assert (readers_folder / "forecasts.xlsx").exists()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES)) for page in PAGES],
+    ids=lambda page: page.name,
+)
 def test_each_step_of_a_page_succeeds(readers_folder, page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "copy"))
     follow(page, monkeypatch)

@@ -6,6 +6,7 @@ import sys
 from urllib.request import urlopen
 
 import polars as pl
+import pytest
 
 import corecast
 import fake_edgar
@@ -14,6 +15,7 @@ from homes import FORECASTS, assert_same, command, cut
 from shared_data import DATA, SHARED, needs_real_data
 
 
+@pytest.mark.slow
 def test_named_companies_accumulate_and_documents_stand_in_for_missing_facts(tmp_path):
     market = fake_edgar.market(2, 2019)
     site = fake_edgar.site(market)
@@ -54,6 +56,7 @@ def test_naming_a_company_of_a_local_panel_gives_it_no_industry_code(tmp_path):
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_the_real_files_through_a_flaky_replay_of_edgar(tmp_path):
     replay = [sys.executable, SHARED / "tools/edgar_replay.py", "--flaky"]
     with subprocess.Popen(replay, stdout=subprocess.PIPE, text=True) as server:
@@ -85,6 +88,7 @@ def test_the_real_files_through_a_flaky_replay_of_edgar(tmp_path):
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_no_forecast_of_real_companies_sees_its_future(tmp_path):
     for day in ("2016-02-24", "2030-01-01"):
         facts = cut(DATA / "sec/companyfacts.zip", day, tmp_path / f"{day}.zip", keep=slice(None, 600, 6))

@@ -8,6 +8,7 @@ from datetime import date
 
 import duckdb
 import httpx2
+import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from tenacity import Retrying, stop_after_delay, wait_fixed
@@ -120,4 +121,12 @@ def test_a_new_filing_reaches_the_pooled_forecasts_by_itself(address, edgar, hom
     shutil.copy(home / "corecast.toml", tmp_path)
     command("run", "--home", tmp_path, CORECAST_EDGAR_URL=edgar.url)
     assert corecast.open(tmp_path)["pooled_forecasts"].filter(cik=1, fiscal_year=2021).height
-    eventually(assert_same, home, tmp_path, ["filings", "filing_sections", "fundamentals", *FORECASTS])
+    eventually(assert_same, home, tmp_path, ["fundamentals", *FORECASTS])
+    # The home also keeps the older 10-Qs that it once downloaded.
+    eventually(
+        assert_same,
+        home,
+        tmp_path,
+        ["filings", "filing_sections", "statements"],
+        pl.col("fiscal_year") == 2021,
+    )

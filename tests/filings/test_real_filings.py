@@ -20,6 +20,7 @@ def manifest():
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_every_filing_is_found_read_and_identified(manifest):
     assert {path.name for path in find_documents(FILINGS)} == {row["file"] for row in manifest}
     for row in manifest:

@@ -14,7 +14,7 @@ from shared_data import DATA, needs_real_data
 
 COMPANIES = pl.DataFrame({"cik": [1, 2], "ticker": ["BRK-B", "NA"], "panel_from": 1993})
 REPORTS = pl.DataFrame(
-    {"cik": 1, "fiscal_year": 2019, "source": "companyfacts", "known_at": date(2020, 1, 15)}
+    {"cik": 1, "fiscal_year": 2019, "form": "10-K", "source": "companyfacts", "known_at": date(2020, 1, 15)}
     | {"diluted_shares": 100.0, "total_assets": 1e4}
 ).with_columns(from_document=pl.lit(None, pl.String))
 SPLITS = "ticker,date,ratio\nBRK.B,2020-03-10,2:1"

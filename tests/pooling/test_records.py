@@ -79,6 +79,7 @@ def test_a_few_outcomes_give_standard_errors():
     assert "only train: 1" in " ".join(found.notes)
 
 
+@pytest.mark.slow
 def test_pymc_recovers_bias_skill_tails_and_herding():
     from corecast.pooling.model.sampling import sample_record
 

@@ -53,6 +53,7 @@ def test_eight_schools_match_posteriordb():
     assert pooled.forecasters["shrunken"][:3].to_list() == pytest.approx([6.15, 4.94, 3.91], abs=0.12)
 
 
+@pytest.mark.slow
 def test_pymc_agrees_within_its_own_error():
     exact, sampled = (
         corecast.pool(ANALYSTS, engine=e, **PRIORS).summary().row(0, named=True) for e in ("exact", "pymc")

@@ -22,7 +22,7 @@ COMPANIES = pl.DataFrame({"cik": range(1, STOCKS + 1)}).with_columns(
 )
 REPORTS = COMPANIES.join(pl.DataFrame({"fiscal_year": range(2012, 2019)}), how="cross").select(
     **dict.fromkeys(characteristics.NEEDS, 1.0)
-    | {"cik": "cik", "fiscal_year": "fiscal_year", "source": pl.lit("companyfacts")}
+    | {"cik": "cik", "fiscal_year": "fiscal_year", "form": pl.lit("10-K"), "source": pl.lit("companyfacts")}
     | {"known_at": pl.date(pl.col("fiscal_year") + 1, 2, 10), "from_document": pl.lit(None, pl.String)}
 )
 CORE = REPORTS.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)

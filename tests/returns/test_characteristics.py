@@ -50,7 +50,7 @@ def rows():
     """Company 1 is the cheaper, until its second 10-K. Company 2 files once."""
     filings = {"cik": [1, 1, 2], "fiscal_year": [2019, 2020, 2019], "equity": [9.0, 1, 5], "net_income": 1.0}
     filings["known_at"] = [date(2020, 2, 10), date(2021, 3, 10), date(2020, 2, 10)]
-    reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"source": "companyfacts"})
+    reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"form": "10-K", "source": "companyfacts"})
     trading = dict.fromkeys(["ret", "market_value", "dollar_volume", "volatility", "max_return"], 0.1)
     prices = pl.DataFrame({"month": MONTHS, **trading}).join(COMPANIES.select("cik"), how="cross")
     core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
@@ -71,7 +71,7 @@ def test_a_filing_counts_from_the_next_month_until_it_is_stale(rows):
 
 def test_naming_a_company_before_it_joins_the_panel_moves_no_rank():
     filings = {"cik": [1, 2], "fiscal_year": 2019, "known_at": date(2020, 2, 10), "net_income": [1.0, 2]}
-    reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"source": "companyfacts"})
+    reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"form": "10-K", "source": "companyfacts"})
     trading = dict.fromkeys(["ret", "market_value", "dollar_volume", "volatility", "max_return"], 0.1)
     prices = pl.DataFrame({"month": MONTHS, **trading}).join(COMPANIES.select("cik"), how="cross")
     core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)

@@ -130,6 +130,7 @@ def test_a_damaged_frame_stops_the_choice(server, new_edgar):
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_the_real_panel(server, new_edgar):
     server.files = runpy.run_path(str(SHARED / "tools/edgar_replay.py"))["Edgar"](None)
     panel, failed = choose_panel(new_edgar(today=date(2020, 6, 30)), 100)

@@ -60,13 +60,16 @@ def each_on(
     """The models of a table, ready for the walk-forward, on the `rows` and then on the `filled` years."""
     key = [name for name in table.key if name not in table.unit[1:]]
     values = [name for name in table.columns if name not in {*table.key, *FORECAST, *FROM_DOCUMENT}]
+    years = set(rows["fiscal_year"]) | set(filled["fiscal_year"])
 
     def on_both(model: EarningsModel) -> Model:
         plain, again = model.on(rows), model.on(filled)
 
         def split(year: int) -> Split:
+            if year not in years:
+                return Split(rows.clear(), rows.clear())
             past, present = plain.split(year)
-            more = again.split(year).present.select(present.columns)
+            more = again.split(year).present.select(present.columns) if filled.height else present.clear()
             return Split(past, pl.concat([present.with_columns(again=False), more.with_columns(again=True)]))
 
         return plain._replace(train=partial(_train, plain.train, key, values), split=split)

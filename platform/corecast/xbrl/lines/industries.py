@@ -68,7 +68,7 @@ FLOWS = {
             ),
         ),
     ),
-    "operations_and_maintenance": line(
+    "utility_operations": line(
         "A utility's operations and maintenance",
         "UtilitiesOperatingExpenseMaintenanceAndOperations",
         "UtilitiesOperatingExpenseMaintenanceOperationsAndOtherCostsAndExpenses",

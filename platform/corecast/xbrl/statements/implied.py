@@ -22,7 +22,7 @@ DEFINED = {
 }
 FFO = "net_income - preferred_dividends? + depreciation - property_gains? + property_impairment?"
 OTHER_COSTS = (
-    "selling_and_admin? - research? - operations_and_maintenance? - depreciation - special_charges? "
+    "selling_and_admin? - research? - utility_operations? - depreciation - special_charges? "
     "- OtherCostAndExpenseOperating?"
 )
 
@@ -77,7 +77,7 @@ def _imply_cost_of_revenue(figures: Figures) -> None:
     for formula in ("cost_of_revenue + claims_incurred", "cost_of_revenue + DirectOperatingCosts"):
         put(figures, name, formula, is_open & ~is_part & (amount(figures, formula) <= total))
 
-    named = ("selling_and_admin", "operations_and_maintenance", "direct_costs")
+    named = ("selling_and_admin", "utility_operations", "direct_costs")
     is_open &= ~np.isnan([figures[each] for each in named]).all(axis=0)
     for costs, has in (("CostsAndExpenses", True), ("revenue - operating_income", np.isnan(stated))):
         formula = f"{costs} - {OTHER_COSTS}"
