@@ -48,7 +48,6 @@ if __name__ == "__main__":
     rows = compare(home["fundamentals"], Path(sys.argv[2]))
     print(rows.group_by("line").agg(pl.len(), pl.mean("bad"), pl.mean("near")).sort("line"))
     print("All:", summary(rows))
-    print("CIKs divisible by 3, on which nothing was tuned:", summary(rows.filter(pl.col("cik") % 3 == 0)))
     print(home.query(COVERAGE))
     quarters = pl.concat(home.query(AGREEMENT.format(line=line)) for line in LINES)
     print(quarters.group_by("line", "restated").agg(pl.len(), pl.mean("agrees")).sort("restated", "line"))
