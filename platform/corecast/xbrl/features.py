@@ -4,14 +4,14 @@ import polars as pl
 
 from corecast.base.keys import FILING
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
-from corecast.xbrl.figures import annual_figures
+from corecast.xbrl.figures import COVER_SHARES, annual_figures
 from corecast.xbrl.formulas import resolve
 from corecast.xbrl.history import chain
 from corecast.xbrl.panel import is_trainable, without_document_lines
 from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
 
 ROW = [*FILING, "fiscal_year", "known_at"]
-COVER = {"dei:EntityPublicFloat": "public_float", "dei:EntityCommonStockSharesOutstanding": "cover_shares"}
+COVER = {"dei:EntityPublicFloat": "public_float", COVER_SHARES: "cover_shares"}
 QUARTER_COLUMNS = [
     *(*ROW, "period_end", "fiscal_quarter", "form", "source", "from_document"),
     *(name + part for name in QUARTERLY for part in ("", "_prior")),

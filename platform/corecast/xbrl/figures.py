@@ -8,6 +8,7 @@ import polars as pl
 from corecast.base.keys import FILING
 from corecast.base.periods import YEAR_DAYS, days
 
+COVER_SHARES = "dei:EntityCommonStockSharesOutstanding"
 is_us_gaap_total = pl.col("dimensions").is_null() & pl.col("concept").str.starts_with("us-gaap:")
 
 length = days("period_start", "period_end") + 1

@@ -1,6 +1,13 @@
 """The lines of the balance sheet."""
 
+from functools import partial
+
 from corecast.xbrl.formulas import any_of, line
+
+asset = partial(line, positive=True, within="total_assets")
+liability = partial(line, positive=True, within="total_liabilities")
+current_asset = partial(line, positive=True, within="current_assets total_assets")
+current_liability = partial(line, positive=True, within="current_liabilities total_liabilities")
 
 EQUITY_WITH_MINORITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
 PARTNERS_WITH_MINORITY = "PartnersCapitalIncludingPortionAttributableToNoncontrollingInterest"
@@ -49,16 +56,14 @@ LINES = {
         "CashAndDueFromBanks",
         within="total_assets",
     ),
-    "short_term_investments": line(
+    "short_term_investments": current_asset(
         "Short-term investments",
         "ShortTermInvestments",
         "MarketableSecuritiesCurrent",
         "AvailableForSaleSecuritiesDebtSecuritiesCurrent",
         "AvailableForSaleSecuritiesCurrent",
-        positive=True,
-        within="current_assets total_assets",
     ),
-    "receivables": line(
+    "receivables": current_asset(
         "Receivables, net",
         "ReceivablesNetCurrent",
         "AccountsReceivableNetCurrent",
@@ -69,10 +74,8 @@ LINES = {
         "AccountsReceivableGrossCurrent - AllowanceForDoubtfulAccountsReceivableCurrent?",
         "ReceivablesLongTermContractsOrPrograms",
         "PremiumsReceivableAtCarryingValue",
-        positive=True,
-        within="current_assets total_assets",
     ),
-    "inventory": line(
+    "inventory": current_asset(
         "Inventory",
         "InventoryNet",
         "InventoryNetOfAllowancesCustomerAdvancesAndProgressBillings",
@@ -83,60 +86,52 @@ LINES = {
             any_of(*(f"{stage}NetOfReserves" for stage in STAGES.split()), STORES),
             "FIFOInventoryAmount + LIFOInventoryAmount? - InventoryLIFOReserve?",
         ),
-        positive=True,
-        within="current_assets total_assets",
     ),
-    "current_assets": line("Current assets", "AssetsCurrent", positive=True, within="total_assets"),
-    "property": line(
+    "current_assets": asset(
+        "Current assets",
+        "AssetsCurrent",
+    ),
+    "property": asset(
         "Property, plant and equipment, net",
         "PropertyPlantAndEquipmentNet",
         "PropertyPlantAndEquipmentAndFinanceLeaseRightOfUseAssetAfterAccumulatedDepreciationAndAmortization",
         "RealEstateInvestmentPropertyNet",
         "PublicUtilitiesPropertyPlantAndEquipmentNet",
-        positive=True,
-        within="total_assets",
     ),
-    "goodwill": line("Goodwill", "Goodwill", positive=True, within="total_assets"),
-    "intangibles": line(
+    "goodwill": asset(
+        "Goodwill",
+        "Goodwill",
+    ),
+    "intangibles": asset(
         "Intangible assets other than goodwill",
         "IntangibleAssetsNetExcludingGoodwill",
         "FiniteLivedIntangibleAssetsNet + IndefiniteLivedIntangibleAssetsExcludingGoodwill?",
-        positive=True,
-        within="total_assets",
     ),
     "total_assets": line("Total assets", "Assets", "LiabilitiesAndStockholdersEquity"),
-    "payables": line(
+    "payables": current_liability(
         "Accounts payable",
         "AccountsPayableCurrent",
         "AccountsPayableTradeCurrent",
         "AccountsPayableAndAccruedLiabilitiesCurrent",
-        positive=True,
-        within="current_liabilities total_liabilities",
     ),
-    "deferred_revenue": line(
+    "deferred_revenue": current_liability(
         "Deferred revenue, current",
         "ContractWithCustomerLiabilityCurrent",
         "DeferredRevenueCurrent",
-        positive=True,
-        within="current_liabilities total_liabilities",
     ),
-    "short_term_debt": line(
+    "short_term_debt": current_liability(
         "Debt due within a year",
         "DebtCurrent",
         "LongTermDebtAndCapitalLeaseObligationsCurrent + ShortTermBorrowings",
         "LongTermDebtCurrent + ShortTermBorrowings",
         largest=(any_of(maturing, borrowed) for maturing in MATURING for borrowed in BORROWED),
-        positive=True,
-        within="current_liabilities total_liabilities",
     ),
     "current_liabilities": line("Current liabilities", "LiabilitiesCurrent"),
-    "long_term_debt": line(
+    "long_term_debt": liability(
         "Debt due after a year; all of it, where the balance sheet does not say what is current",
         "LongTermDebtNoncurrent",
         "LongTermDebtAndCapitalLeaseObligations",
         largest=[any_of(NONCURRENT_DEBTS), "LongTermDebt - LongTermDebtCurrent"],
-        positive=True,
-        within="total_liabilities",
     ),
     "total_debt": line("Short-term and long-term debt"),
     "total_liabilities": line("Total liabilities", "Liabilities", positive=True),

@@ -1,11 +1,7 @@
 """The lines of banks, insurers, REITs and utilities."""
 
-from functools import partial
-
 from corecast.xbrl.formulas import any_of, line
-
-asset = partial(line, positive=True, within="total_assets")
-liability = partial(line, positive=True, within="total_liabilities")
+from corecast.xbrl.lines.balance_sheet import asset, liability
 
 FLOWS = {
     "interest_income": line("A lender's interest and dividend income", "InterestAndDividendIncomeOperating"),

@@ -2,6 +2,7 @@
 
 from corecast.xbrl.formulas import any_of, line
 from corecast.xbrl.lines.balance_sheet import LINES as BALANCES
+from corecast.xbrl.lines.balance_sheet import liability
 from corecast.xbrl.lines.income import CONTRACTS
 
 ACCUMULATED = "AccumulatedOtherComprehensiveIncomeLossNetOfTax"
@@ -75,7 +76,7 @@ WITNESSES = {
         "OtherComprehensiveIncomeLossNetOfTaxPortionAttributableToParent",
         "OtherComprehensiveIncomeLossNetOfTax",
     ),
-    "all_debt": line(
+    "all_debt": liability(
         "",
         largest=(
             "LongTermDebt",
@@ -90,8 +91,6 @@ WITNESSES = {
             ),
             "DebtInstrumentCarryingAmount",
         ),
-        positive=True,
-        within="total_liabilities",
     ),
     "combined_debt": line("", "DebtLongtermAndShorttermCombinedAmount", "DebtAndCapitalLeaseObligations"),
     "deferred_tax_liability": line(

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from corecast.base.keys import FILING
 from corecast.store.problems import gather, problems_of
 from corecast.xbrl.lines import LINES
 from corecast.xbrl.statements.balancing import Remark
@@ -26,6 +27,6 @@ def line_columns(figures: Pair) -> pl.DataFrame:
 def problems_from(remarks: list[Remark], reports: pl.DataFrame) -> pl.DataFrame:
     """The problems of these reports, each of which has its number in `report`."""
     numbers = reports["report"].to_numpy()
-    subjects = reports.select("cik", "accession", "fiscal_year")
+    subjects = reports.select(*FILING, "fiscal_year")
     found = ((remark, remark.where[numbers]) for remark in remarks)
     return gather(*(problems_of(subjects.filter(has), r.code, r.reason) for r, has in found if has.any()))

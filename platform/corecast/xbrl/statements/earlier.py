@@ -75,9 +75,10 @@ class History(NamedTuple):
         comparative, filed = self.to_date.prior.value, self.year_ago.value
         return np.where(comparative == -filed, 0, comparative - filed)
 
-    def split(self, shares: str) -> np.ndarray:
+    @property
+    def split(self) -> np.ndarray:
         """The shares that one has become since the report of a year ago. NaN if nothing shows it."""
-        ratio = self.to_date.prior[shares] / self.year_ago[shares]
+        ratio = self.to_date.prior["diluted_shares"] / self.year_ago["diluted_shares"]
         return np.where(np.abs(ratio - 1) < 0.02, 1, ratio)
 
 
@@ -114,13 +115,13 @@ def recast_between(later: History, earlier: History, size: np.ndarray) -> np.nda
     return np.where(IS_FLOW, is_recast, is_recast[ROW["net_income"]])  # A split recasts the other lines.
 
 
-def split_between(later: History, earlier: History, shares: str, near: np.ndarray) -> np.ndarray:
+def split_between(later: History, earlier: History, near: np.ndarray) -> np.ndarray:
     """The factor that puts the earlier report's shares on the later one's basis.
 
     The later report shows the splits of the past year, some of which the earlier one may already have
     allowed for. The factor is the one that brings the earlier count closest to `near`.
     """
-    since_year_ago = later.split(shares)
-    factors = np.array([np.ones_like(near), since_year_ago, since_year_ago / earlier.split(shares)])
-    distance = np.abs(np.log(earlier.to_date.now[shares] * factors / near))
+    since_year_ago = later.split
+    factors = np.array([np.ones_like(near), since_year_ago, since_year_ago / earlier.split])
+    distance = np.abs(np.log(earlier.to_date.now["diluted_shares"] * factors / near))
     return np.take_along_axis(factors, np.nan_to_num(distance, nan=np.inf).argmin(axis=0)[None], axis=0)[0]

@@ -14,7 +14,7 @@ from corecast.base.keys import COMPANY_YEAR, FILING
 from corecast.base.periods import DAY, QUARTER_DAYS, YEAR_DAYS, days
 from corecast.sources.companyfacts import year_starts
 from corecast.store.codes import Code
-from corecast.xbrl.figures import is_instant, is_us_gaap_total, is_year, length
+from corecast.xbrl.figures import COVER_SHARES, is_instant, is_us_gaap_total, is_year, length
 from corecast.xbrl.formulas import by_concept, concepts
 from corecast.xbrl.panel import is_trainable
 from corecast.xbrl.statements.balancing import Remark, balance
@@ -24,7 +24,6 @@ from corecast.xbrl.statements.per_share import dollar_scale, tie_per_share
 
 CONCEPTS = concepts(TERMS)
 QUARTER_LENGTHS = (77, 119)  # of 12 to 17 weeks too
-COVER_SHARES = "dei:EntityCommonStockSharesOutstanding"
 UNSCALED = "the dollars are tagged in thousands or millions; they are rescaled to tie to the cover's shares"
 LEEWAY = 8  # days by which a period may be dated off, as a year of 53 weeks is
 FIRST = [~is_trainable, "known_at", is_amendment, "accession"]  # sorts the filings of one period

@@ -51,7 +51,7 @@ def quarters(reports: Reports, history: History, links: Links) -> Span:
     (now, prior), before = history.to_date, history.at(links.previous)
     number = reports.rows["fiscal_quarter"].fill_null(1).to_numpy()
     size = np.fmax(np.abs(now.value), np.abs(prior.value)) / number
-    split = split_between(history, before, "diluted_shares", near=now["diluted_shares"])
+    split = split_between(history, before, near=now["diluted_shares"])
     derived = Pair(
         *(
             _add([Part(1, later, history.days), Part(-1, sooner, before.days, split)])
@@ -95,7 +95,7 @@ def trailing_years(reports: Reports, history: History, links: Links, is_year: np
     (now, prior), last = history.to_date, history.at(links.last_year)
     year, year_before = last.to_date
     size = np.fmax.reduce(np.abs([year.value, year_before.value, year.value + now.value - prior.value]))
-    split = split_between(history, last, "diluted_shares", near=prior["diluted_shares"])
+    split = split_between(history, last, near=prior["diluted_shares"])
     is_recast = recast_between(history, last, size)
     # Under a mere change of accounting, the four quarters as they were filed still make a year.
     is_same_business = np.abs(history.recast[ROW["revenue"]]) <= NEW_BUSINESS * np.abs(prior["revenue"])
@@ -143,7 +143,7 @@ def _rule_out(
     """Null the derived figures that cannot be trusted, and give the first reason for each."""
     now, then = later.to_date.now, earlier.to_date.now
     change = np.abs(np.log(now["diluted_shares"] / then["diluted_shares"]))
-    may_have_split = np.isnan(later.split("diluted_shares")) & (change > np.log(MAX_SHARE_CHANGE))
+    may_have_split = np.isnan(later.split) & (change > np.log(MAX_SHARE_CHANGE))
     is_negative = (derived.now.value < 0) & (IS_POSITIVE & (now.value >= 0) & (then.value >= 0))
     is_negative[ROW["dividends_per_share"]] = derived.now["dividends_per_share"] < 0
     count = derived.now["diluted_shares"] / now["diluted_shares"]
