@@ -1,4 +1,7 @@
-"""What a method makes of a model's replies about one filing, before tax and the sums."""
+"""What a method finds in one document, before the limits, tax and the sums.
+
+Every figure is of the report's own period: a 10-K's year, or a 10-Q's quarter.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +16,9 @@ class Reported(NamedTuple):
     eps_diluted: float | None = None
     diluted_shares: float | None = None
     size: float | None = None  # the larger of assets, revenue and the size of net income
+    revenue: float | None = None
+    pretax_income: float | None = None
+    income_tax: float | None = None
 
     def is_implausible(self, amount: float) -> bool:
         """Whether an amount is too large for this company, which suggests a wrong unit."""
@@ -28,10 +34,11 @@ class Adjustment(NamedTuple):
     evidence: str
     stated_tax: float | None = None
     untaxed: str | None = None  # why it bears no tax, beyond what its category says
+    basis: str = "disclosed"  # or "inferred", if the filing prints no such amount
 
 
 class Rejection(NamedTuple):
-    """An item that the model gave and the checks refused."""
+    """An item that a method considered and refused."""
 
     category: str
     description: str
@@ -40,9 +47,20 @@ class Rejection(NamedTuple):
     reason: str
 
 
+class CompanyAdjusted(NamedTuple):
+    """The company's own adjusted earnings, and the running costs that it adds back, as it prints them."""
+
+    earnings: float | None
+    eps: float | None
+    amortization: float | None
+    stock_pay: float | None
+    evidence: str
+
+
 @dataclass
 class Findings:
     reported: Reported
     adjustments: list[Adjustment] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for `problems`
+    adjusted: CompanyAdjusted | None = None

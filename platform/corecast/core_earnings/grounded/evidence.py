@@ -11,8 +11,8 @@ import polars as pl
 
 from corecast.base.periods import YEAR_DAYS, days
 from corecast.core_earnings.grounded import cues
-from corecast.core_earnings.grounded.layout import Layout, sentences
 from corecast.core_earnings.printed.amounts import Figure, figures
+from corecast.core_earnings.printed.layout import Layout, sentences
 from corecast.core_earnings.printed.rows import AMOUNT_CELL, column_years, declared_scale, ends_table, is_row
 from corecast.filings.landmarks import Kind, find_landmarks
 from corecast.filings.lines import is_prose, is_title

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from corecast.core_earnings.grounded.layout import Layout, sentences
 from corecast.core_earnings.printed.amounts import NUMBER, Figure, figures
+from corecast.core_earnings.printed.layout import Layout, sentences
 from corecast.core_earnings.printed.rows import is_row
 
 _WORD = re.compile(rf"{NUMBER}|[^\W\d_]+")

@@ -8,9 +8,9 @@ from corecast.core_earnings.categories import AFTER_TAX, CATEGORIES, IS_TAX
 from corecast.core_earnings.findings import Adjustment, Findings, Rejection, Reported
 from corecast.core_earnings.grounded.answer import CATEGORY_NAMES, Answer, Claim, Item, parse_answer
 from corecast.core_earnings.grounded.evidence import tagged_this_year
-from corecast.core_earnings.grounded.layout import Layout
 from corecast.core_earnings.grounded.overlaps import Checked, overlaps
 from corecast.core_earnings.grounded.quotes import Cited, Quotes, Rejected
+from corecast.core_earnings.printed.layout import Layout
 from corecast.core_earnings.tax import FULL_ALLOWANCE
 from corecast.filings.reader import Filing
 from corecast.llm.messages import NoReply
@@ -175,7 +175,7 @@ def _complete_reported(findings: Findings, answer: Answer, quotes: Quotes) -> No
         findings.notes.append(f"XBRL does not give {name}, so it is from the statements: “{cited.words}”")
         return cited
 
-    income, eps, shares, size = findings.reported
+    income, eps, shares, *_ = findings.reported
     if income is None and (cited := cite("net income", answer.net_income, True)):
         income = -cited.size if cited.figure.is_negative or _is_loss(cited.words) else cited.size
     if eps is None and (cited := cite("diluted EPS", answer.diluted_eps, False)):
@@ -192,7 +192,7 @@ def _complete_reported(findings: Findings, answer: Answer, quotes: Quotes) -> No
             findings.notes.append(
                 "net income over that share count is far from EPS, so the count is not used"
             )
-    findings.reported = Reported(income, eps, shares, size)
+    findings.reported = findings.reported._replace(net_income=income, eps_diluted=eps, diluted_shares=shares)
 
 
 def _is_net_income(cited: Cited, quotes: Quotes) -> bool:

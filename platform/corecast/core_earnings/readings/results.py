@@ -40,6 +40,7 @@ _ITEM = {
     "evidence": pl.String,
     "stated_tax": pl.Float64,
     "untaxed": pl.String,
+    "basis": pl.String,
 }
 
 
