@@ -80,6 +80,10 @@ def run(
     llm: Annotated[
         str | None, option("Pay a model to read these companies' 10-Ks: grounded,sequential,lazy.", "METHODS")
     ] = None,
+    llm_quarters: Annotated[
+        bool,
+        flag("--llm-quarters", "With --llm grounded: also the 10-Qs since the last 10-K, or in --years."),
+    ] = False,
     max_cost: Annotated[str | None, option("The most that --llm may spend (2 at first).", "DOLLARS")] = None,
     batch: Annotated[bool, flag("--batch", "Use the Batch API, at half the price.")] = False,
     export_requests: Annotated[Path | None, option("Write --llm's requests as JSONL; send none.")] = None,
@@ -94,7 +98,9 @@ def run(
     chosen = settings.load(**{name: context.params.get(name) for name in settings.Settings.model_fields})
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
-    order = order_from(chosen, llm, bool(names), filings, years, batch, export_requests, import_replies)
+    order = order_from(
+        chosen, llm, bool(names), filings, years, llm_quarters, batch, export_requests, import_replies
+    )
     command.run(chosen, names or [], select, order, predecessor or [])
 
 

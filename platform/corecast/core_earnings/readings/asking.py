@@ -9,7 +9,7 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.core_earnings.readings.order import Order
 from corecast.core_earnings.readings.prompting import load_prompts, prompt
-from corecast.core_earnings.readings.saved import MASKED, Reading, load_all
+from corecast.core_earnings.readings.saved import MASKED, Reading, Readings
 from corecast.llm.allowance import monthly_allowance
 from corecast.llm.delivery import Job, Route, deliver
 from corecast.llm.messages import Conversation, NoReply
@@ -25,29 +25,25 @@ def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.D
             companies.select("cik", "ticker", known_as="name"), on="cik", how="left", maintain_order="left"
         )
         .with_columns(pl.col("period_end", "filed").cast(pl.String), name=pl.coalesce("name", "known_as"))
-        .select("cik", "fiscal_year", "accession", "path", "period_end", "filed", "name", "ticker")
+        .select("cik", "fiscal_year", "accession", "path", "period_end", "filed", "name", "ticker", "form")
     )
     readings = [
         Reading(**row, method=method + MASKED * settings.llm_mask, model=settings.llm_model)
         for row in rows.iter_rows(named=True)
-        for method in order.methods
+        for method in order.methods_for(row["form"])
     ]
+    saved = Readings(home)
     if order.scheduled:  # A new model, prompt or release is no order to pay for every filing again.
-        done = {(old.accession, old.method) for old in load_all(home)[0] if old.replies}
-        readings = [
-            each
-            for each in readings
-            if (each.accession, each.method) not in done and not ((old := each.saved(home)) and old.replies)
-        ]
+        readings = [each for each in readings if not ((old := saved.earlier(each)) and old.replies)]
     export_to, import_from = (
         Path(each) if each else None for each in (order.export_requests, order.import_replies)
     )
     route = Route(order.batch, export_to, import_from, partly=order.scheduled)
     with monthly_allowance(session) if order.scheduled else nullcontext():
-        deliver(session, [_job(session, each, prompts) for each in readings], route)
+        deliver(session, [_job(session, saved, each, prompts) for each in readings], route)
 
 
-def _job(session: Session, reading: Reading, prompts: dict[str, str]) -> Job:
+def _job(session: Session, saved: Readings, reading: Reading, prompts: dict[str, str]) -> Job:
     home, settings, note = session.replies.home, session.settings, None
 
     def conversation() -> Conversation:
@@ -65,6 +61,9 @@ def _job(session: Session, reading: Reading, prompts: dict[str, str]) -> Job:
         return built
 
     def save(replies: list[str], failure: str | None) -> None:
-        replace(reading, replies=replies, note=note, failure=failure).save(home)
+        if failure and (earlier := saved.earlier(reading)) and earlier.replies:
+            saved.save(replace(earlier, failure=failure))
+        else:
+            saved.save(replace(reading, replies=replies, note=note, failure=failure))
 
     return Job(conversation, save)

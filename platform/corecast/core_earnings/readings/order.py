@@ -9,11 +9,12 @@ from typing import Any
 import polars as pl
 
 from corecast.base.errors import CorecastError
-from corecast.base.forms import is_10k, is_original_10k
+from corecast.base.forms import ANY_10Q, is_10k, is_10q, is_amendment, is_original_10k
 from corecast.core_earnings.settings import CoreEarningsSettings
 from corecast.sources.tables import is_co_registrant
 
 METHODS = ("grounded", "sequential", "lazy")
+QUARTERLY_METHOD = "grounded"  # The others' prompts ask about a year.
 log = logging.getLogger("corecast")
 
 
@@ -25,6 +26,7 @@ class Order:
     companies: list[int] = field(default_factory=list)
     folder: str | None = None  # With no companies named, those whose documents are here.
     years: list[int] | None = None  # the first and the last; None is each company's latest 10-K
+    quarters: bool = False  # Also the 10-Qs of those years, or else those since the latest 10-K.
     max_cost: float | None = None  # None leaves it to the setting
     batch: bool = False
     export_requests: str | None = None
@@ -37,6 +39,8 @@ class Order:
         by_file = self.export_requests or self.import_replies
         if not self.methods and (self.batch or by_file):
             raise CorecastError("--batch, --export-requests and --import-replies need --llm and its methods.")
+        if self.quarters and QUARTERLY_METHOD not in self.methods:
+            raise CorecastError(f"Only {QUARTERLY_METHOD} reads 10-Qs. Give --llm {QUARTERLY_METHOD} too.")
         if self.scheduled and self.batch:
             raise CorecastError("A scheduled order cannot use batches, which are paid for after it ends.")
         if self.batch and by_file:
@@ -52,36 +56,50 @@ class Order:
         """The order as the configuration of its Dagster resource."""
         return {name: value for name, value in asdict(self).items() if value is not None}
 
+    def methods_for(self, form: str) -> list[str]:
+        return [QUARTERLY_METHOD] if form in ANY_10Q else self.methods
+
     def documents(self, documents: pl.DataFrame, home: Path) -> pl.DataFrame:
-        """The original 10-Ks to read, one a company and year. A missing file never lets an older one in.
+        """The original reports to read, one a company and period. A missing file never lets an older one in.
 
         A combined filing is read only for its main registrant, as a model would mix up the others' figures.
         """
-        documents = documents.filter(is_10k)
+        documents = documents.filter(is_10k | (is_10q & self.quarters))
         ciks = set(self.companies)
         if self.folder and not ciks:
             files = documents.select("cik", "path").drop_nulls().rows()
             ciks = {cik for cik, path in files if (home / path).is_relative_to(self.folder)}
         year = pl.col("fiscal_year")
+        last = year.filter(is_original_10k).max().over("cik")
+        # A 10-Q has the fiscal year of the 10-K that will contain it.
+        is_latest = pl.when(is_10q).then((year > last).fill_null(True)).otherwise(year == last)
         chosen = (
-            documents.filter(pl.col("cik").is_in(ciks), is_original_10k)
-            .filter(
-                year.is_between(self.years[0], self.years[-1])
-                if self.years
-                else year == year.max().over("cik")
+            documents.filter(pl.col("cik").is_in(ciks), ~is_amendment)
+            .filter(year.is_between(self.years[0], self.years[-1]) if self.years else is_latest)
+            .with_columns(quarter=pl.when(is_10q).then("period_end"))
+            .sort(
+                "cik",
+                year,
+                "quarter",
+                pl.col("form").str.contains("T"),
+                "filed",
+                "accession",
+                nulls_last=True,
             )
-            .sort("cik", year, pl.col("form").str.contains("KT"), "filed", "accession", nulls_last=True)
-            .unique(["cik", "fiscal_year"], keep="first", maintain_order=True)
+            .unique(["cik", "fiscal_year", "quarter"], keep="first", maintain_order=True)
+            .drop("quarter")
         )
-        if lacking := sorted(ciks - set(chosen["cik"])):
-            log.warning(
-                "--llm has no original 10-K for CIK %s. Check --years, and --filings or CORECAST_CONTACT.",
-                ", ".join(map(str, lacking[:20])),
-            )
+        for form, is_form in {"10-K": is_10k, **({"10-Q": is_10q} if self.quarters else {})}.items():
+            if lacking := sorted(ciks - set(chosen.filter(is_form)["cik"])):
+                log.warning(
+                    "--llm has no original %s for CIK %s. Check --years, and --filings or CORECAST_CONTACT.",
+                    form,
+                    ", ".join(map(str, lacking[:20])),
+                )
         for cik, main in (
             chosen.filter(is_co_registrant).select("cik", "main_cik").unique().sort("cik").rows()
         ):
-            log.warning("--llm leaves out the 10-Ks that CIK %d files within those of CIK %d.", cik, main)
+            log.warning("--llm leaves out the reports that CIK %d files within those of CIK %d.", cik, main)
         return chosen.filter(~is_co_registrant)
 
 
@@ -104,6 +122,7 @@ def order_from(
     has_names: bool,
     filings: Path | None,
     years: str | None,
+    quarters: bool,
     batch: bool,
     export_requests: Path | None,
     import_replies: Path | None,
@@ -116,6 +135,7 @@ def order_from(
         methods=_methods(llm),
         folder=str(settings.filings) if filings else None,
         years=list(settings.years) if years and settings.years else None,
+        quarters=quarters,
         max_cost=settings.max_cost,
         batch=batch,
         export_requests=str(export_requests.expanduser().resolve()) if export_requests else None,

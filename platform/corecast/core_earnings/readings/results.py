@@ -56,7 +56,7 @@ def updates(
     """The rows of each saved reading that is new, or whose filing, XBRL figures or code have changed."""
     saved, errors = load_all(home)
     damaged = [problem(Code.LOST_READING, str(error)) for error in errors]
-    pairs = [(each, _as_now_listed(each, documents)) for each in saved]
+    pairs = [(each, _as_now_listed(each, documents)) for each in saved if not each.is_interim]
     # Of two readings of one unit, one with replies wins, and then the one that was saved for it.
     pairs.sort(key=lambda pair: (bool(pair[1].replies), _unit(pair[0]) == _unit(pair[1])))
     current = {_unit(now): now for _, now in pairs}

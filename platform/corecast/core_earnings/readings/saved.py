@@ -1,6 +1,7 @@
 """Which saved replies answer which filing. These files outlive the warehouse, the prompts and the code."""
 
-from contextlib import suppress
+import re
+import threading
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date
 from functools import lru_cache
@@ -11,14 +12,14 @@ from corecast.base.files import file_stamp
 from corecast.core_earnings.readings.masking import mask
 from corecast.filings import Filing, read_filing
 from corecast.filings.forms import form_of
-from corecast.llm.store import FOLDER, Damaged, read_record, write_record
+from corecast.llm.store import FOLDER, read_record, write_record
 
 MASKED = "_masked"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The record of one method's reading of one 10-K: which filing, which model and which replies."""
+    """The record of one method's reading of one report: which filing, which model and which replies."""
 
     cik: int
     fiscal_year: int
@@ -33,6 +34,11 @@ class Reading:
     replies: list[str] = field(default_factory=list)  # their keys, in order
     note: str | None = None  # what was left out of the filing
     failure: str | None = None  # of the latest attempt, which leaves earlier replies in place
+    form: str = "10-K"  # which is what a file without one is of
+
+    @property
+    def is_interim(self) -> bool:
+        return form_of(self.form).is_interim
 
     @property
     def base_method(self) -> str:
@@ -42,51 +48,77 @@ class Reading:
         """The filing as the model sees it: masked, if the method is."""
         path = home / str(self.path)
         filing = _read(path, file_stamp(path))
-        if form_of(filing.identity.form).is_interim:
-            raise CorecastError(f"{path} is now a 10-Q, and a model reads only 10-Ks. Put the 10-K back.")
+        if (form := filing.identity.form) and form_of(form).is_interim != self.is_interim:
+            raise CorecastError(f"{path} is now a {form}, and was a {self.form}. Put the {self.form} back.")
         if self.period_end and not filing.identity.period_end:
             identity = replace(filing.identity, period_end=date.fromisoformat(self.period_end))
             filing = replace(filing, identity=identity)
         return mask(filing, self.name, self.ticker) if self.method.endswith(MASKED) else filing
 
-    def saved(self, home: Path) -> "Reading | None":
-        """The reading on disk for the same company, year and method, if there is a sound one."""
-        with suppress(FileNotFoundError, Damaged):
-            return load(self._file(home))
-        return None
-
-    def _file(self, home: Path) -> Path:
-        return home / FOLDER / "readings" / f"{self.cik}-{self.fiscal_year}-{self.method}.json"
-
-    def save(self, home: Path) -> None:
-        """Write the reading. A failed attempt keeps the earlier replies, and only adds its `failure`."""
-        before = self.saved(home)
-        reading = (
-            replace(before, failure=self.failure) if before and before.replies and self.failure else self
+    def is_same_as(self, other: "Reading") -> bool:
+        """Whether both are of one filing and method. A local file's accession may become known later."""
+        has_stand_in = any(each.accession.startswith("local-") for each in (self, other))
+        is_same_report = (self.period_end, self.is_interim) == (other.period_end, other.is_interim) and (
+            self.cik == other.cik or bool(self.path and self.path == other.path)
         )
-        if reading != before:
-            write_record(self._file(home), asdict(reading))
+        return self.method == other.method and (
+            self.accession == other.accession or (has_stand_in and is_same_report)
+        )
+
+
+class Readings:
+    """The home's saved readings. A file's contents say which filing it is of, whatever its name."""
+
+    def __init__(self, home: Path) -> None:
+        self._home, self._lock = home, threading.Lock()
+        self._files: dict[Path, Reading] = {}
+        self.damaged: list[CorecastError] = []
+        for path in sorted(saved_readings(home), key=lambda path: path.stat().st_mtime_ns):
+            try:
+                self._files[path] = load(path)
+            except CorecastError as error:
+                self.damaged.append(error)
+
+    def all(self) -> list[Reading]:
+        """One reading for each accession and method: the latest with replies, or else the latest."""
+        best_last = sorted(self._files.values(), key=lambda each: bool(each.replies))
+        return [each for _, each in sorted({(r.accession, r.method): r for r in best_last}.items())]
+
+    def earlier(self, reading: Reading) -> Reading | None:
+        """The saved reading of the same filing by the same method."""
+        with self._lock:
+            same = list(filter(reading.is_same_as, self._files.values()))
+        return max(reversed(same), key=lambda each: bool(each.replies), default=None)
+
+    def save(self, reading: Reading) -> None:
+        """Write the reading in place of any earlier one of its filing and method."""
+        if reading == self.earlier(reading):
+            return
+        name = re.sub(r"[^\w-]", "_", f"{reading.accession}-{reading.method}")
+        path = self._home / FOLDER / "readings" / f"{name}.json"
+        with self._lock:
+            write_record(path, asdict(reading))
+            for old in [old for old, each in self._files.items() if reading.is_same_as(each)]:
+                del self._files[old]
+                if old != path:
+                    old.unlink(missing_ok=True)
+            self._files[path] = reading
 
 
 def saved_readings(home: Path) -> list[Path]:
-    return sorted((home / FOLDER / "readings").glob("*-*-*.json"))
+    return sorted((home / FOLDER / "readings").glob("*-*.json"))
 
 
 def load_all(home: Path) -> tuple[list[Reading], list[CorecastError]]:
-    """The home's sound readings, and what is wrong with each of the others."""
-    readings, damaged = [], []
-    for path in saved_readings(home):
-        try:
-            readings.append(load(path))
-        except CorecastError as error:
-            damaged.append(error)
-    return readings, damaged
+    """The home's sound readings, one for each accession and method, and what is wrong with the others."""
+    readings = Readings(home)
+    return readings.all(), readings.damaged
 
 
 def load(path: Path) -> Reading:
     names = [each.name for each in fields(Reading)]
-    record = read_record(path, *names)
-    return Reading(**{name: record[name] for name in names})
+    record = read_record(path, *(name for name in names if name != "form"))
+    return Reading(**{name: record[name] for name in names if name in record})
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,110 @@
+"""Which reports an order reads, and which saved reading is in force for each."""
+
+import json
+from dataclasses import asdict, replace
+from datetime import date
+
+import polars as pl
+import pytest
+
+from corecast.base.errors import CorecastError
+from corecast.core_earnings.readings.asking import ask
+from corecast.core_earnings.readings.order import Order
+from corecast.core_earnings.readings.saved import Reading, Readings, load_all
+from corecast.llm.session import Session
+from corecast.llm.settings import LLMSettings
+from corecast.llm.store import write_record
+from corecast.sources.tables import COMPANIES, DOCUMENTS
+from llm.scripted import completion
+
+REPORTS = {  # accession: form, fiscal year and period end
+    "k23": ("10-K", 2023, date(2023, 12, 31)),
+    "q24": ("10-Q", 2024, date(2024, 9, 30)),
+    "k24": ("10-K", 2024, date(2024, 12, 31)),
+    "q25a": ("10-Q", 2025, date(2025, 3, 31)),
+    "q25b": ("10-Q", 2025, date(2025, 6, 30)),
+    "amended": ("10-Q/A", 2025, date(2025, 6, 30)),
+}
+NO_ITEMS = '{"items": []}'
+
+
+def page(form, end):
+    return f"<html><body><p>FORM {form}</p><p>A restructuring charge of $5 million, {end}.</p></body>"
+
+
+@pytest.fixture
+def documents(tmp_path):
+    rows = []
+    for accession, (form, year, end) in REPORTS.items():
+        (tmp_path / f"{accession}.htm").write_text(page(form, end))
+        row = {"accession": accession, "form": form, "fiscal_year": year, "period_end": end}
+        rows.append(row | {"cik": 1, "main_cik": 1, "path": f"{accession}.htm"})
+    return pl.DataFrame(rows, DOCUMENTS.schema)
+
+
+@pytest.fixture
+def read(server, documents, tmp_path):
+    server.answer = lambda body: completion(
+        NO_ITEMS if "response_format" in body else "CORE EARNINGS: 12.5 million"
+    )
+
+    def run(methods="grounded", model="gpt-6-luna", **options):
+        order = Order(methods.split(), [1], **options)
+        settings = LLMSettings(llm_model=model, monthly_cost=1, llm_requests_per_minute=10**6)
+        wanted = order.documents(documents, tmp_path)
+        ask(Session(settings, tmp_path), order, wanted, pl.DataFrame(schema=COMPANIES.schema))
+        return {(each.accession, each.method): each for each in load_all(tmp_path)[0]}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "accessions"),
+    [
+        ({}, ["k24"]),
+        ({"years": [2023, 2025]}, ["k23", "k24"]),
+        ({"quarters": True}, ["k24", "q25a", "q25b"]),
+        ({"quarters": True, "years": [2024, 2024]}, ["q24", "k24"]),
+    ],
+)
+def test_10qs_are_read_only_when_asked_for(documents, tmp_path, options, accessions):
+    assert list(Order(["grounded"], [1], **options).documents(documents, tmp_path)["accession"]) == accessions
+
+
+def test_a_10qs_reading_stands_beside_its_10ks_and_is_grounded(read):
+    saved = read("grounded lazy", quarters=True, years=[2024, 2024])
+    assert {key: (each.form, len(each.replies)) for key, each in saved.items()} == {
+        ("k24", "grounded"): ("10-K", 1),
+        ("k24", "lazy"): ("10-K", 1),
+        ("q24", "grounded"): ("10-Q", 1),
+    }
+    with pytest.raises(CorecastError, match="Only grounded"):
+        read("lazy", quarters=True)
+
+
+def test_a_reading_under_its_year_is_found_again_and_then_replaced(read, server, tmp_path):
+    (first,) = read().values()
+    (file,) = tmp_path.glob("llm/readings/*")
+    file.unlink()
+    record = {name: value for name, value in asdict(first).items() if name != "form"}
+    write_record(file.with_name("1-2024-grounded.json"), record)
+    write_record(file.with_name("9-2024-grounded.json"), record | {"cik": 9, "replies": []})
+    assert list(read().values()) == list(read(model="gpt-6.1-terra", scheduled=True).values()) == [first]
+    assert len(server.chats) == 1 and not file.exists()
+    read(model="gpt-6.1-terra")
+    assert [json.loads(each.read_text())["model"] for each in file.parent.iterdir()] == ["gpt-6.1-terra"]
+
+
+def test_a_reading_follows_a_local_file_whose_accession_becomes_known(read, server, tmp_path):
+    local = Reading(1, 2024, "grounded", "local-1", "k24.htm", "2024-12-31", None, None, None, "m", ["key"])
+    Readings(tmp_path).save(local)
+    assert list(read(scheduled=True).values()) == [local] and not server.chats
+    assert list(read()) == [("k24", "grounded")]
+
+
+def test_only_a_document_whose_form_has_changed_is_refused(read, tmp_path):
+    quarter = read(quarters=True)["q25a", "grounded"]
+    assert quarter.filing(tmp_path).identity.form == "10-Q"
+    for swapped in (replace(quarter, path="k24.htm"), replace(quarter, form="10-K")):
+        with pytest.raises(CorecastError, match="is now a 10-"):
+            swapped.filing(tmp_path)
