@@ -1,11 +1,15 @@
 """Quotes that are in the filing, but do not mean what a model says they do."""
 
+from datetime import date
+
 import pytest
 
 from core_earnings.kiln import answer, claim, filing, item
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.grounded.evidence import select_evidence
 from corecast.core_earnings.grounded.replies import read_grounded
+from corecast.core_earnings.printed.amounts import figures
+from corecast.core_earnings.printed.layout import Layout
 from corecast.llm.messages import NoReply
 
 HEAD = "(In millions)\n| 2004 | 2003\n"
@@ -137,3 +141,28 @@ def test_a_table_with_no_unit_is_in_dollars_if_the_prose_says_so():
     prose = "Sales were $65.1 million and wages were $23.6 million. " + "We make kilns for potters. " * 5
     text = f"(In thousands)\nRent | 5 | 4\n{prose}\nSales | 65,137,624\nWages | 23,551,180\nFlood | 1,199,470"
     assert read(text, item("Flood 1,199,470", "1,199,470")).adjustments[0].amount == 1_199_470
+
+
+QUARTERS = """(In millions)
+| Three Months Ended | | | Six Months Ended
+| June 30, | March 31, | June 30, | June 30, | June 30,
+| 2004 | 2004 | 2003 | 2004 | 2003
+Flood | 11 | 12 | 13 | 14 | 15"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        QUARTERS,
+        "Fines were $11 million and $14 million in the three and six months ended June 30, 2004.",
+        "Fines for the three and six months ended June 30, 2004 and 2003 were $11, $13, $14 and $15.",
+        "We paid $11 million in the second quarter of 2004 and $12 million in the first quarter of 2004.",
+        "We closed a plant in the first quarter. It cost $12 million.\nThis quarter we paid $11 million.",
+        "In the second quarter of 2003 we paid $13 million. This quarter we paid $11 million.",
+    ],
+)
+def test_a_10q_counts_only_its_latest_three_months(text):
+    layout = Layout(f"For the six months ended\n{'Words. ' * 30}\n{text}", date(2004, 6, 30), is_quarter=True)
+    printed = [(index, each) for index, line in enumerate(layout.lines) for each in figures(line)]
+    own = [each.digits for at, each in printed if 10 < each.number < 16 and not layout.other_period(at, each)]
+    assert own == ["11"]

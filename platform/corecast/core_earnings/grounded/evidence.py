@@ -192,7 +192,7 @@ def _scored(layout: Layout) -> Iterator[Passage]:
             found = [each._replace(start=start + each.start) for each in figures(text)]
             found = [each for each in found if _is_amount(each, line)]
             score = found and cues.score(text, heading, is_row(line), among_items)
-            if score and (now := [each for each in found if not layout.earlier_year(index, each)]):
+            if score and (now := [each for each in found if not layout.other_period(index, each)]):
                 length = max(1.0, count_tokens(text) / 50) ** 0.5
                 yield Passage(score / length, (index, start, text), frozenset(each.digits for each in now))
 

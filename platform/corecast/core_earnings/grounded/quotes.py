@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -42,8 +42,8 @@ class Quotes:
     Words and numbers must match whole and in order. Spacing, case and punctuation may differ.
     """
 
-    def __init__(self, layout: Layout, tagged: Collection[float] = ()) -> None:
-        self._layout, self._tagged = layout, set(tagged)
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
         self._words = list(_WORD.finditer(layout.text))
         self._joined = _join(word[0] for word in self._words)
         self._line_starts = [0, *accumulate(len(line) + 1 for line in layout.lines)]
@@ -68,13 +68,15 @@ class Quotes:
         if not found:
             raise Rejected("the amount is not in the quote")
         found = [
-            each for each in found if not each.figure.is_year and (not is_money or self._is_dollars(each))
+            each
+            for each in found
+            if not each.figure.is_year and (not is_money or self._layout.is_dollars(*each[:2]))
         ]
         if not found:
             raise Rejected(
                 "the number is a year, a count, a percentage, a per-share figure or not in dollars"
             )
-        years = [self._layout.earlier_year(each.line, each.figure) for each in found]
+        years = [self._layout.other_period(each.line, each.figure) for each in found]
         now = [each for each, year in zip(found, years, strict=True) if not year]
         if any(years):  # The same row in a table with no years does not outweigh that.
             lines = self._layout.lines
@@ -99,12 +101,6 @@ class Quotes:
             offset = start - self._line_starts[index]
             yield [text for first, text in sentences(self._layout.lines[index]) if first <= offset][-1]
 
-    def _is_dollars(self, cited: Cited) -> bool:
-        place = cited.line, cited.figure
-        return cited.figure.is_money and not (
-            self._layout.is_count(*place) or self._layout.is_per_share(*place)
-        )
-
     def _cited(self, start: int, end: int) -> Iterator[Cited]:
         # Brackets and a unit that the quote stops short of belong to it.
         closing = re.compile(r"\)?(?: (?:thousand|million|billion))?").match(self._layout.text, end)
@@ -113,14 +109,7 @@ class Quotes:
         for index in range(first, last + 1):
             for figure in figures(self._layout.lines[index]):
                 if start <= self._line_starts[index] + figure.start < end:
-                    yield Cited(index, figure, self._scale(index, figure), words)
-
-    def _scale(self, index: int, figure: Figure) -> float:
-        """A figure's unit: as the layout has it, unless the filer tagged these very digits at another."""
-        scale = self._layout.scale(index, figure)
-        if figure.scale or len(str(figure.number).replace(".", "").strip("0")) < 4:
-            return scale
-        return next((each for each in (scale, 1.0, 1e3, 1e6) if figure.times(each) in self._tagged), scale)
+                    yield Cited(index, figure, self._layout.scale(index, figure), words)
 
 
 def _join(words: Iterable[str]) -> str:

@@ -7,10 +7,9 @@ from contextlib import suppress
 from corecast.core_earnings.categories import AFTER_TAX, CATEGORIES, IS_TAX
 from corecast.core_earnings.findings import Adjustment, Findings, Rejection, Reported
 from corecast.core_earnings.grounded.answer import CATEGORY_NAMES, Answer, Claim, Item, parse_answer
-from corecast.core_earnings.grounded.evidence import tagged_this_year
 from corecast.core_earnings.grounded.overlaps import Checked, overlaps
 from corecast.core_earnings.grounded.quotes import Cited, Quotes, Rejected
-from corecast.core_earnings.printed.layout import Layout
+from corecast.core_earnings.printed.layout import layout_of
 from corecast.core_earnings.tax import FULL_ALLOWANCE
 from corecast.filings.reader import Filing
 from corecast.llm.messages import NoReply
@@ -53,7 +52,7 @@ def read_grounded(reply: str, filing: Filing, reported: Reported) -> Findings:
     answer = parse_answer(reply)
     if len(answer.items) > MOST_ITEMS:
         raise NoReply(f"the reply lists {len(answer.items)} items, which no filing has")
-    quotes = Quotes(Layout(filing.text, filing.identity.period_end), tagged_this_year(filing)["value"].abs())
+    quotes = Quotes(layout_of(filing))
     findings = Findings(reported)
     _complete_reported(findings, answer, quotes)
     checked, reasons = [], {}

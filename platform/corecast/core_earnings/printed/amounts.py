@@ -10,9 +10,9 @@ _SHORT = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9}
 _CURRENCIES = ("€", "£", "¥", "€ ", "£ ", "¥ ")
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _FIGURE = re.compile(
-    rf"(?<![\w.])(?<!\d,)(?P<before>(?:(?:US)?\$ ?|\(|\+ ?|(?<![\w)])[-−–](?=[$\d.]))*)(?P<digits>{NUMBER})"
-    rf"(?P<close> ?\))?(?:[ -]?(?P<scale>{'|'.join([*SCALES, *_SHORT])})s?\b)?(?P<after> ?\))?"
-    r"(?P<other> ?%| percent| basis points| cents| (?:per|a) (?:\w+ ){0,2}share| shares\b)?",
+    rf"(?=[\d$(+.U−–-])(?<![\w.])(?<!\d,)(?P<before>(?:(?:US)?\$ ?|\(|\+ ?|(?<![\w)])[-−–](?=[$\d.]))*)"
+    rf"(?P<digits>{NUMBER})(?P<close> ?\))?(?:[ -]?(?P<scale>{'|'.join([*SCALES, *_SHORT])})s?\b)?"
+    r"(?P<after> ?\))?(?P<other> ?%| percent| basis points| cents| (?:per|a) (?:\w+ ){0,2}share| shares\b)?",
     re.I,
 )
 
@@ -30,6 +30,11 @@ class Figure(NamedTuple):
     @property
     def number(self) -> Decimal:
         return Decimal(self.digits.replace(",", ""))
+
+    @property
+    def precision(self) -> int:
+        """How many digits it has, without the zeros at either end."""
+        return len(self.digits.replace(",", "").replace(".", "").strip("0"))
 
     @property
     def is_year(self) -> bool:
@@ -50,5 +55,5 @@ def figures(text: str) -> Iterator[Figure]:
             (SCALES | _SHORT).get(word),
             is_negative=in_brackets or bool(set(before) & set("-−–")),
             has_dollar_sign="$" in before,
-            is_money=not found["other"] and not text[: found.start()].endswith(_CURRENCIES),
+            is_money=not found["other"] and not text.endswith(_CURRENCIES, 0, found.start()),
         )

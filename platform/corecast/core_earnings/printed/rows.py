@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from corecast.core_earnings.printed.amounts import SCALES
 from corecast.filings.lines import is_prose
 
 YEAR = r"(?:19|2[01])\d\d"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = rf"(?:{_MONTH} (?:\d\d?,? )?|\d\d?/\d\d?/)?({YEAR})"
-_PERIOD = r"(?:(?:for|the|fiscal|fy|years?|twelve|5[23]|weeks|months|ended|ending|as|of|at) ?)*"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = rf"(?:{MONTH} (?:\d\d?,? )?|\d\d?/\d\d?/)?({YEAR})"
+_SPANS = r"three|six|nine|twelve|13|26|39|5[23]|first|second|third|quarters?|q[1-3]|ytd"
+_PERIOD = rf"(?:(?:for|the|fiscal|fy|years?|{_SPANS}|weeks|months|ended|ending|as|of|at) ?)*"
 _HEADING_YEAR = re.compile(rf"{_PERIOD}{DATE}(?: ?\(\w\)|\*|:)?", re.I)
+_ANY_YEAR = re.compile(YEAR)
 _UNIT = re.compile(
     r"(?<!shares )(?:\bin |\(|\$ ?|^)(thousand|million|billion)s\b|(?:[$(]|\bin )['’]?000['’]?s?\b", re.I
 )
@@ -25,6 +28,7 @@ def is_row(line: str) -> bool:
     return "| " in line
 
 
+@lru_cache(maxsize=1024)
 def is_heading(line: str) -> bool:
     """Whether a table's line is a heading: any but a row of amounts, unless that opens with the unit."""
     opens_with_unit = line.startswith("(") and declared_scale(line.partition(")")[0])
@@ -74,9 +78,11 @@ def _right_edges(line: str, barred: str) -> list[int]:
 
 def _squeezed_with_bars(line: str) -> str:
     """Put `|` between the cells of a row that has just one space between its columns."""
+    if len(line) >= 200 or line[-1:] not in "0123456789)-—":
+        return line
     if _SQUEEZED_HEADING.fullmatch(line):
         return "| " + " | ".join(found[0] for found in re.finditer(DATE, line, re.I))
-    row = _SQUEEZED_ROW.fullmatch(line) if len(line) < 200 else None
+    row = _SQUEEZED_ROW.fullmatch(line)
     if row and re.search(r"[$(]|[,.]\d", row[2]):
         return " | ".join([row[1], *(cell.replace(" ", "") for cell in re.findall(_CELL, row[2]))])
     return line
@@ -99,13 +105,17 @@ def _with_bars(line: str) -> str:
 
 def declared_scale(line: str) -> float | None:
     """The unit that a line declares, such as 1e6 for `(in millions)`."""
-    found = _UNIT.search(line)
+    lower = line.lower()
+    found = _UNIT.search(line) if "illions" in lower or "thousands" in lower or "000" in line else None
     return found and SCALES[(found[1] or "thousand").lower()]
 
 
+@lru_cache(maxsize=1024)
 def column_years(line: str) -> list[int | None]:
     """A heading's year for each column, or nothing if the line is no such heading. A blank continues one."""
     years: list[int | None] = []
+    if not _ANY_YEAR.search(line):
+        return years
     for position, cell in enumerate(cell.strip() for cell in line.split("|")):
         found = _HEADING_YEAR.fullmatch(cell)
         if position and not found and re.fullmatch(r"[$(\d,.)%]*\d[\d,.)%]*", cell):
