@@ -7,7 +7,16 @@ import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
 from corecast.core_earnings.tables import CORE_READINGS
-from corecast.evaluation import attrition, direction, labels, man_machine, pooling, scores, tables
+from corecast.evaluation import (
+    attrition,
+    core_samples,
+    direction,
+    labels,
+    man_machine,
+    pooling,
+    scores,
+    tables,
+)
 from corecast.evaluation import core_earnings as core_tests
 from corecast.evaluation.hedge import hedge_portfolios
 from corecast.forecasting.sample import read_company_years
@@ -19,6 +28,7 @@ from corecast.returns.outcomes import outcomes
 from corecast.returns.tables import EVAL_RETURN_IMPORTANCE, EVAL_RETURNS
 from corecast.slices import Slice
 from corecast.store.codes import Code
+from corecast.store.problems import problem
 from corecast.store.update import Update
 from corecast.xbrl.panel import has_joined, of_panel, without_document_lines
 from corecast_assets.declare import table_assets
@@ -26,14 +36,16 @@ from corecast_assets.market import NO_PRICES
 from corecast_assets.step import Step
 
 GROUP = "evaluation"
+NO_PRICE_TESTS = "has no price regressions, as there are no prices: give --prices"
 evaluation = partial(table_assets, group=GROUP, years=None)
 
 
 @evaluation(
     tables.EVAL_CORE_EARNINGS,
+    tables.EVAL_CORE_ATTRITION,
     tables.EVAL_CORE_LABELS,
     edges={
-        tables.EVAL_CORE_EARNINGS: ["companies", "fundamentals", "core_earnings", "core_readings"],
+        tables.EVAL_CORE_EARNINGS: ["companies", "fundamentals", "core_earnings", "core_readings", "prices"],
         tables.EVAL_CORE_LABELS: ["core_earnings", "core_adjustments"],
     },
 )
@@ -44,17 +56,26 @@ def eval_core_earnings(
     core_earnings: pl.DataFrame,
     core_adjustments: Slice,
     core_readings: Slice,
+    prices: Slice,
 ) -> Iterable[Update]:
     shares = core_readings.select([*CORE_READINGS.key, "diluted_shares"]).read()
-    tests = core_tests.evaluate(
-        fundamentals.select(core_tests.NEEDS).read(), companies, core_earnings, shares
+    years, values = (
+        fundamentals.select(core_samples.NEEDS).read(),
+        prices.select(core_samples.PRICE_NEEDS).read(),
     )
+    tests, counts = core_tests.evaluate(core_samples.samples(years, companies, core_earnings, shares, values))
+    unpriced = [problem(Code.NO_PRICES, NO_PRICE_TESTS)] if values.is_empty() else []
     path = step.settings.labels
     labelled = labels.read_labels(path) if path else pl.DataFrame(schema=labels.SCHEMA)
     matches, problems = labels.score(
         labelled, core_earnings, core_adjustments.where("cik", set(labelled["cik"])).read()
     )
-    return [Update.whole({tables.EVAL_CORE_EARNINGS: tests, tables.EVAL_CORE_LABELS: matches}, problems)]
+    found = {
+        tables.EVAL_CORE_EARNINGS: tests,
+        tables.EVAL_CORE_ATTRITION: counts,
+        tables.EVAL_CORE_LABELS: matches,
+    }
+    return [Update.whole(found, problems, *unpriced)]
 
 
 @evaluation(

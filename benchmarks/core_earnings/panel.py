@@ -9,7 +9,8 @@ import polars as pl
 
 import corecast
 from corecast.core_earnings.bridge import bridge
-from corecast.evaluation.core_earnings import NEEDS, evaluate
+from corecast.evaluation.core_earnings import evaluate
+from corecast.evaluation.core_samples import NEEDS, samples
 
 SPANS = [(2009, 2014), (2015, 2024)]
 INFERRED = ["tax_law", "valuation_allowance", "unusual_tax", "non_operating"]
@@ -32,5 +33,6 @@ for sector in ("all", "industrial", "financial", "utility"):
     report(sector, tables["eval_core_earnings"], sector)
 fundamentals = tables["fundamentals"]
 tagged = bridge(fundamentals, tables["core_adjustments"].filter(~pl.col("category").is_in(INFERRED)), "xbrl")
-scores = evaluate(fundamentals.select(NEEDS), tables["companies"], tagged, tables["core_readings"])
+inputs = fundamentals.select(NEEDS), tables["companies"], tagged, tables["core_readings"], tables["prices"]
+scores, _ = evaluate(samples(*inputs))
 report("all, without tax and untagged items", scores)

@@ -8,8 +8,10 @@ import statsmodels.formula.api as smf
 from corecast.base.errors import CorecastError
 from corecast.core_earnings.tables import CORE_READINGS
 from corecast.evaluation.core_earnings import evaluate
+from corecast.evaluation.core_samples import samples
 from corecast.evaluation.labels import read_labels, score
 from corecast.learning.regression import clustered_mean, regress
+from corecast.market.tables import PRICES
 
 
 @pytest.fixture(scope="module")
@@ -33,22 +35,33 @@ def panel():
     )
 
 
-def results_of(panel, core=None, readings=None, fundamentals=None):
-    companies = pl.DataFrame({"cik": range(40), "sic": [6020] + [3559] * 39, "panel_from": 2010})
+def tables_of(panel, core=None, readings=None, fundamentals=None, prices=None):
+    no_document = pl.lit(None, pl.String).alias("from_document")
+    sic = [6020] + [3559] * 19 + [2834, 2890] * 10
     xbrl = as_method(panel if fundamentals is None else fundamentals, "xbrl")
-    return evaluate(
-        (panel if fundamentals is None else fundamentals)
-        .drop("core")
-        .with_columns(from_document=pl.lit(None, pl.String)),
-        companies,
+    found = samples(
+        (panel if fundamentals is None else fundamentals).drop("core").with_columns(no_document),
+        pl.DataFrame({"cik": range(40), "sic": sic, "panel_from": 2010}),
         xbrl if core is None else pl.concat([xbrl, core]),
         CORE_READINGS.conform(pl.DataFrame()) if readings is None else readings,
+        PRICES.conform(pl.DataFrame()) if prices is None else prices.with_columns(no_document),
     )
+    return evaluate(found)
+
+
+def results_of(*inputs, **more):
+    return tables_of(*inputs, **more)[0]
 
 
 def as_method(rows, method):
     return rows.select(
-        "cik", "fiscal_year", "period_end", "net_income", method=pl.lit(method), core_earnings="core"
+        "cik",
+        "fiscal_year",
+        "period_end",
+        "known_at",
+        "net_income",
+        method=pl.lit(method),
+        core_earnings="core",
     )
 
 
@@ -103,6 +116,58 @@ def test_the_papers_tests_agree_with_a_direct_calculation(panel):
     assert found["per_share", "mae_gain"][1] > 3 * found["per_share", "mae_gain"][2]
 
 
+@pytest.fixture(scope="module")
+def priced(panel):
+    """Company 3 splits in 2015. Values follow core earnings only in March, once the 10-K is public."""
+    random = np.random.default_rng(2)
+    years = panel.with_columns(
+        known_at=pl.date(pl.col("fiscal_year") + 1, 3, 10),
+        diluted_shares=pl.when(pl.col("cik") == 3, pl.col("fiscal_year") >= 2015).then(8.0).otherwise(2.0),
+        value=15 * pl.col("core").abs() + random.uniform(1, 3, panel.height),
+    )
+    march = years.select("cik", month=pl.col("known_at").dt.month_end(), market_value="value")
+    february = years.select(
+        "cik", month=pl.col("known_at").dt.month_start().dt.offset_by("-1d"), market_value=1.0
+    )
+    return years, *tables_of(years, prices=pl.concat([march, february]).filter(pl.col("cik") != 5))
+
+
+@pytest.mark.parametrize("horizon", [0, 1, 2])
+def test_price_regressions_agree_with_statsmodels(priced, horizon):
+    years, table, _ = priced
+    later = years.select("cik", pl.col("fiscal_year") - horizon, price="value")
+    rows = (
+        years.filter(pl.col("core") > 0, pl.col("net_income") > 0, ~pl.col("cik").is_in([0, 5]))
+        .join(later, on=["cik", "fiscal_year"])
+        .with_columns(
+            pl.col("price", "core", "net_income") / pl.col("diluted_shares"),
+            cell=pl.format("{} {}", "fiscal_year", pl.col("cik") < 20),
+        )
+        .filter(pl.len().over("cell") > 1)
+    )
+    found = table.filter(sample="xbrl", sector="all", test=f"price_r2_{horizon}")
+    for method, column in {"xbrl": "core", "net_income": "net_income"}.items():
+        fit = smf.ols(f"price ~ 0 + C(cell):{column}", rows.to_pandas()).fit()
+        ours = found.filter(method=method).select("scale", "n", "estimate").rows()
+        assert ours == [("per_share", fit.nobs, pytest.approx(fit.rsquared_adj))]
+
+
+def test_attrition_ends_at_the_rows_of_each_test(panel, priced):
+    _, table, counts = priced
+    ends = counts.group_by("sample", "scale", "test").agg(
+        pl.last("remaining", "companies"), start=pl.sum("dropped") + pl.last("remaining")
+    )
+    both = ends.join(table.filter(sector="all", method="xbrl"), on=["sample", "scale", "test"])
+    both = both.filter(pl.col("fiscal_year").is_null())
+    assert both.height == ends.height == 18 and set(ends["start"]) == {panel.height}
+    assert both.select("remaining", "companies").rows() == both.select("n", "companies_right").rows()
+    steps = counts.filter(sample="xbrl+operating_income", test="price_r2_0")
+    assert steps["dropped"][:6].to_list() == [0, 0, 0, 10, 0, 10]  # the bank, and company 5
+    table, counts = tables_of(panel)
+    assert table.filter(pl.col("test").str.starts_with("price")).is_empty()
+    assert counts.filter(sample="xbrl", test="price_r2_0", step=5)["dropped"].item() == panel.height
+
+
 def test_rivals_share_their_rows_and_banks_stand_apart(panel):
     table = results_of(panel, as_method(panel.filter(pl.col("cik") < 5), "lazy"))
     errors = table.filter(pl.col("fiscal_year").is_null(), test="mae", scale="assets")
@@ -134,6 +199,8 @@ def test_labels_score_each_method_on_the_filings_that_it_assessed(tmp_path):
     assert scores.select("filings", "labelled", "found", "matched", "dollar_recall", "sum_error").row(0) == (
         pytest.approx((2, 3, 3, 1, 0.4, 0.004))
     )
+    gaps = score(read_labels(path), core.with_columns(net_income=-10.0), items)[0]  # 1 in 250, and 7 in 10
+    assert gaps.select("median_gap", "max_gap", "share_close").row(0) == pytest.approx((0.352, 0.7, 0.5))
     assert problems["cik"].to_list() == [3]
     path.write_text("ticker,amount\nA,1\n")
     with pytest.raises(CorecastError, match="needs the columns"):

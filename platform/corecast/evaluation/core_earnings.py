@@ -1,32 +1,16 @@
 """Shaffer and Wang's tests of a measure of earnings, on the rows that all the measures compared have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from corecast.base.keys import COMPANY_YEAR
-from corecast.base.periods import YEAR_DAYS, days
 from corecast.core_earnings.readings.saved import MASKED
-from corecast.evaluation.tables import EVAL_CORE_EARNINGS
+from corecast.evaluation.core_samples import INCOME, INDUSTRY_YEAR, PRICE_HORIZONS, Sample, attrition
+from corecast.evaluation.tables import EVAL_CORE_ATTRITION, EVAL_CORE_EARNINGS
 from corecast.learning.regression import clustered_mean, regress
-from corecast.xbrl.panel import in_panel, without_document_lines, without_panel_documents
 
-NEEDS = [
-    *COMPANY_YEAR,
-    "source",
-    "from_document",
-    "form",
-    "known_at",
-    "period_end",
-    "net_income",
-    "operating_income",
-    "total_assets",
-    "diluted_shares",
-]
-INCOME, OPERATING, XBRL = "net_income", "operating_income", "xbrl"
-SCALES = {"assets": "total_assets", "per_share": "diluted_shares"}
 FIRM_YEARS = 4  # that a company needs for a regression of its own
 
 _sic = pl.col("sic")
@@ -41,89 +25,41 @@ SECTORS = {
 Result = tuple[str, int, int, float, float | None]  # test, n, companies, estimate, standard error
 
 
-def evaluate(
-    fundamentals: pl.DataFrame, companies: pl.DataFrame, core: pl.DataFrame, readings: pl.DataFrame
-) -> pl.DataFrame:
-    """The rows of `eval_core_earnings`. `readings` gives the share counts of filings that have no XBRL."""
-    methods = sorted({*core["method"]} - {XBRL})
-    years = _company_years(fundamentals, companies, core, readings, [XBRL, *methods])
-    plain = without_document_lines(without_panel_documents(fundamentals, companies))
-    panel = _company_years(plain, companies, core, readings.clear(), [XBRL]).filter("in_panel")
+def evaluate(samples: Iterable[Sample]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows of `eval_core_earnings` and of `eval_core_attrition`."""
     rows: list[tuple[object, ...]] = []
-    for measures in _samples(methods):
-        sample = (years if set(measures) & set(methods) else panel).drop_nulls([INCOME, *measures])
+    counts: list[tuple[object, ...]] = []
+    for sample in samples:
+        counts += attrition(sample)
+        per_share = sample.scale == "per_share"
         for sector, belongs in SECTORS.items():
-            for scale, size in SCALES.items():
-                scaled = _scaled(sample.filter(belongs), [INCOME, *measures], size)
-                for measure in (INCOME, *measures) if scaled.height else ():
-                    about = ("+".join(measures), sector, scale)
-                    tests = _Tests(scaled, measure, cap=1.0 if scale == "assets" else np.inf)
-                    rows += [(*about, None, measure, *result) for result in tests.all_years()]
-                    rows += [(*about, year, measure, *result) for year, result in tests.by_year()]
+            if (scaled := sample.rows.filter(belongs)).is_empty():
+                continue
+            about = (sample.name, sector, sample.scale)
+            priced = {h: sample.priced(scaled, h)[-1][1] for h in PRICE_HORIZONS if per_share}
+            for measure in (INCOME, *sample.measures):
+                tests = _Tests(scaled, measure, cap=np.inf if per_share else 1.0)
+                overall = (*tests.all_years(), *_price_fits(priced, measure))
+                rows += [(*about, None, measure, *result) for result in overall]
+                rows += [(*about, year, measure, *result) for year, result in tests.by_year()]
     table = pl.DataFrame(rows, EVAL_CORE_EARNINGS.schema, orient="row")
     # Rounding hides the order in which threads added the rows up, so that a rerun changes no digit.
-    return table.with_columns(pl.col(pl.Float64).fill_nan(None).round(9).round_sig_figs(9)).drop_nulls(
-        "estimate"
-    )
+    table = table.with_columns(pl.col(pl.Float64).fill_nan(None).round(9).round_sig_figs(9))
+    return table.drop_nulls("estimate"), pl.DataFrame(counts, EVAL_CORE_ATTRITION.schema, orient="row")
 
 
-def _samples(methods: Sequence[str]) -> list[tuple[str, ...]]:
-    """The sets of measures to compare on common rows.
+def _price_fits(priced: dict[int, pl.DataFrame], measure: str) -> Iterator[Result]:
+    """The adjusted R² of each horizon's price on the measure, with a multiple for each industry and year.
 
-    Each measure costs rows: banks have no operating income, old filings no XBRL, and few are read by LLM.
+    There is no intercept, so R² is measured from zero, as Stata and statsmodels do.
     """
-    groups = [(method,) for method in methods] + [tuple(methods)]
-    groups += [(m.removesuffix(MASKED), m) for m in methods if m.removesuffix(MASKED) in {*methods} - {m}]
-    samples = [(XBRL,), (XBRL, OPERATING)]
-    return samples + [
-        (*group, *more) for group in dict.fromkeys(groups) if group for more in ((), samples[1])
-    ]
-
-
-def _company_years(
-    fundamentals: pl.DataFrame,
-    companies: pl.DataFrame,
-    core: pl.DataFrame,
-    readings: pl.DataFrame,
-    methods: list[str],
-) -> pl.DataFrame:
-    """A column a measure, with net income one and two years on. A changed year end breaks the chain."""
-    from_text = (
-        core.join(readings.select(*COMPANY_YEAR, "method", "diluted_shares"), on=[*COMPANY_YEAR, "method"])
-        .join(fundamentals.drop_nulls(INCOME), on=COMPANY_YEAR, how="anti")
-        .sort(pl.col("method") != "grounded", "method")  # Its figures are checked.
-        .unique(COMPANY_YEAR, keep="first")
-        .select(*COMPANY_YEAR, "period_end", INCOME, "diluted_shares")
-    )
-    years = pl.concat([fundamentals.drop_nulls(INCOME), from_text], how="diagonal")
-    wide = core.pivot("method", on_columns=methods, index=COMPANY_YEAR, values="core_earnings")
-    return (
-        years.join(wide, on=COMPANY_YEAR, how="left")
-        .join(companies.select("cik", "sic"), on="cik", how="left")
-        .sort(COMPANY_YEAR)
-        .with_columns(
-            in_panel=in_panel(companies),
-            income_1=_shifted(INCOME, 1),
-            income_2=_shifted(INCOME, 2),
-        )
-    )
-
-
-def _shifted(column: str, years: int) -> pl.Expr:
-    """The company's figure that many years on, if the row that far away is of that year."""
-    apart = days("period_end", pl.col("period_end").shift(-years)) / years
-    is_that_year = apart.is_between(*YEAR_DAYS) & (pl.col("cik").shift(-years) == pl.col("cik"))
-    return pl.when(is_that_year).then(pl.col(column).shift(-years))
-
-
-def _scaled(sample: pl.DataFrame, measures: list[str], size: str) -> pl.DataFrame:
-    """Every year's dollars over this year's size, so that a split or a new issue moves nothing."""
-    before = {f"{measure}_before": _shifted(measure, -1) for measure in measures}
-    return (
-        sample.with_columns(**before)
-        .filter(pl.col(size) > 0)
-        .select(*COMPANY_YEAR, pl.col(*measures, *before, "income_1", "income_2") / pl.col(size))
-    )
+    for horizon, rows in priced.items():
+        if rows.height:
+            price, x = pl.col(f"price_{horizon}"), pl.col(measure)
+            multiple = ((price * x).sum() / x.pow(2).sum()).over(INDUSTRY_YEAR)
+            unexplained = rows.select((price - multiple * x).pow(2).sum() / price.pow(2).sum()).item()
+            r2 = 1 - unexplained * rows.height / (rows.height - rows.n_unique(INDUSTRY_YEAR))
+            yield f"price_r2_{horizon}", rows.height, rows["cik"].n_unique(), r2, None
 
 
 class _Tests:

@@ -14,6 +14,7 @@ from corecast.store.problems import problems_of
 from corecast.userfiles import Field, day, find_sheet, number, whole_number
 
 TOLERANCE = 0.02  # allows for an amount that prose has rounded
+CLOSE = 0.05  # a filing with a smaller gap counts as close
 SCHEMA = {"cik": pl.Int64, "fiscal_year": pl.Int32, "amount": pl.Float64}
 
 
@@ -71,6 +72,7 @@ def score(
     rows = []
     for method, income, wanted, items in filings.select("method", "net_income", "labels", "items").rows():
         matched, dollars = _matched(wanted, items := items or []), sum(map(abs, wanted))
+        distance, size = abs(sum(items) - sum(wanted)), max(abs(income or 0), dollars)
         rows.append(
             {
                 "method": method,
@@ -78,7 +80,8 @@ def score(
                 "found": len(items),
                 "matched": len(matched),
                 "dollar_recall": sum(map(abs, matched)) / dollars if dollars else None,
-                "sum_error": abs(sum(items) - sum(wanted)) / abs(income) if income else None,
+                "sum_error": distance / abs(income) if income else None,
+                "gap": distance / size if size else None,
             }
         )
     unscored = problems_of(
@@ -89,13 +92,16 @@ def score(
     if not rows:
         return pl.DataFrame(), unscored
     totals = (
-        pl.DataFrame(rows, schema_overrides={"dollar_recall": pl.Float64, "sum_error": pl.Float64})
+        pl.DataFrame(rows, schema_overrides=dict.fromkeys(("dollar_recall", "sum_error", "gap"), pl.Float64))
         .group_by("method")
         .agg(
             pl.sum("labelled", "found", "matched"),
             pl.mean("dollar_recall"),
             pl.median("sum_error"),
             filings=pl.len(),
+            median_gap=pl.median("gap"),
+            max_gap=pl.max("gap"),
+            share_close=(pl.col("gap") < CLOSE).mean(),
         )
         .with_columns(
             precision=pl.col("matched") / pl.col("found"), recall=pl.col("matched") / pl.col("labelled")

@@ -28,16 +28,23 @@ def interval(name: str, description: str) -> dict[str, Column]:
     }
 
 
+ATTRITION = {
+    "step": integer("The steps apply in this order; 0 is the start"),
+    "reason": text("Why company-years leave at this step"),
+    "dropped": integer("Company-years that leave"),
+    "remaining": integer("Company-years that remain"),
+    "companies": integer("Companies that remain"),
+}
 EVAL_CORE_EARNINGS = Table(
     "eval_core_earnings",
-    "One row a test of a measure of earnings: how it persists, and how it predicts net income.",
+    "One row a test of a measure of earnings: how it persists, predicts net income and explains prices.",
     {
         "sample": text("The measures that all rows of the sample have beside net income, joined by `+`"),
         "sector": text("`all`, `industrial`, `financial` or `utility`, by today's SIC code"),
         "scale": text("`assets`, capped at 1, or `per_share`, uncapped as in the paper"),
         "fiscal_year": FISCAL_YEAR["fiscal_year"]._replace(description="Null for all years together"),
         "method": text("A core earnings method, `net_income` or `operating_income`"),
-        "test": text("Such as `mae`, `persistence` or `r2_1`; see Core earnings in the manual"),
+        "test": text("Such as `mae`, `persistence` or `r2_1`; see Tests of core earnings in the manual"),
         "n": integer("Company-years tested"),
         "companies": integer("Companies tested"),
         "estimate": number("The test's result"),
@@ -47,6 +54,17 @@ EVAL_CORE_EARNINGS = Table(
     unit=(),
     optional_key=("fiscal_year",),
     headline="fiscal_year IS NULL AND sector = 'all' AND test = 'mae'",
+)
+EVAL_CORE_ATTRITION = Table(
+    "eval_core_attrition",
+    "Company-years from 10-K to the rows of a test in `eval_core_earnings`, step by step, over all sectors.",
+    {name: EVAL_CORE_EARNINGS.columns[name] for name in ("sample", "scale")}
+    | {"test": text("`persistence`, `mae`, `mae_2`, or `price_r2_0` to `price_r2_2`")}
+    | ATTRITION,
+    key=("sample", "scale", "test", "step"),
+    unit=(),
+    written_with=EVAL_CORE_EARNINGS,
+    headline="sample = 'xbrl' AND scale = 'assets' AND test = 'mae'",
 )
 EVAL_CORE_LABELS = Table(
     "eval_core_labels",
@@ -61,8 +79,13 @@ EVAL_CORE_LABELS = Table(
         "recall": number("`matched` over `labelled`"),
         "dollar_recall": number("The matched share of a filing's labelled dollars, averaged over filings"),
         "sum_error": number(
-            "The median gap between a filing's two sums of amounts, over the size of net income"
+            "The median distance between a filing's two sums of amounts, over the size of net income"
         ),
+        "median_gap": number(
+            "A filing's gap is that distance over the larger of net income and the labels' absolute total"
+        ),
+        "max_gap": number("The largest gap"),
+        "share_close": number("The share of filings with a gap under 5%"),
     },
     key=("method",),
     unit=(),
@@ -272,15 +295,7 @@ _SAMPLE = {"target": text("Whose sample: `eps_up`, `eps_up_vs_drift`, `net_incom
 EVAL_ATTRITION = Table(
     "eval_attrition",
     "Company-years from 10-K to the `corecast` model's test sample, step by step.",
-    _SAMPLE
-    | {
-        "fiscal_year": integer("Null for all years together"),
-        "step": integer("The steps apply in this order; 0 is the start"),
-        "reason": text("Why company-years leave at this step"),
-        "dropped": integer("Company-years that leave"),
-        "remaining": integer("Company-years that remain"),
-        "companies": integer("Companies that remain"),
-    },
+    _SAMPLE | {"fiscal_year": integer("Null for all years together")} | ATTRITION,
     key=("target", "fiscal_year", "step"),
     unit=(),
     optional_key=("fiscal_year",),
