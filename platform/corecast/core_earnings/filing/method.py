@@ -1,0 +1,73 @@
+"""The `filing` method: gather candidates from each part of a document, and count each event once."""
+
+from corecast.core_earnings.categories import AFTER_TAX, CATEGORIES
+from corecast.core_earnings.filing import face, own_tables
+from corecast.core_earnings.filing.candidates import Candidate, Source
+from corecast.core_earnings.filing.doubts import Doubts
+from corecast.core_earnings.filing.parts import Parts
+from corecast.core_earnings.filing.prose import sentence_items
+from corecast.core_earnings.filing.reconcile import reconcile
+from corecast.core_earnings.filing.reported import from_face
+from corecast.core_earnings.filing.statements import document_of
+from corecast.core_earnings.filing.tagged import tagged_items
+from corecast.core_earnings.filing.tax_table import tax_reconciliation
+from corecast.core_earnings.findings import Adjustment, Findings, Rejection, Reported
+from corecast.filings.reader import Filing
+
+NOTABLE = 0.02  # of net income. A smaller refusal is not worth an analyst's time.
+NO_STATEMENT = "the document has no income statement that can be read, so its items are unknown"
+
+
+def find_items(filing: Filing, reported: Reported) -> Findings:
+    """The non-recurring items of a 10-K's year, or of a 10-Q's latest three months.
+
+    Where the document has no income statement, there are no items, and `NO_STATEMENT` is among the notes.
+    """
+    document = document_of(filing)
+    if not document.income:
+        return Findings(reported, notes=[NO_STATEMENT])
+    reported = from_face(document, reported)
+    reconciliations = list(own_tables.reconciliations(document))
+    candidates = [
+        *face.income_statement(document),
+        *own_tables.adjustments(reconciliations),
+        *own_tables.other_income(document),
+        *face.cash_flows(document),
+        *tax_reconciliation(document, reported),
+        *tagged_items(document),
+        *sentence_items(document),
+    ]
+    doubts = Doubts(document, reported, candidates)
+    reasons = [(each, doubts.about(each)) for each in candidates]
+    kept, refused = reconcile((each for each, reason in reasons if not reason), Parts(document))
+    refused += [(each, reason) for each, reason in reasons if reason]
+    kept.sort(key=lambda each: -each.size)
+    return Findings(reported, [_adjustment(each) for each in kept], _rejections(refused, kept, reported))
+
+
+def _adjustment(item: Candidate) -> Adjustment:
+    category = item.kinds[0]
+    return Adjustment(
+        category,
+        item.description,
+        item.amount,
+        item.evidence,
+        stated_tax=item.stated_tax,
+        untaxed=AFTER_TAX if item.is_after_tax and not CATEGORIES[category].untaxed else None,
+        basis="inferred" if item.is_inferred else "disclosed",
+    )
+
+
+def _rejections(
+    refused: list[tuple[Candidate, str]], kept: list[Candidate], reported: Reported
+) -> list[Rejection]:
+    """The refusals that an analyst would ask about: large amounts that the items do not show, each once."""
+    shown, found = list(kept), []
+    for each, reason in sorted(refused, key=lambda pair: pair[0].source):
+        is_notable = each.size >= NOTABLE * abs(reported.net_income or 0) and each.source < Source.SENTENCE
+        if is_notable and not any(each.prints(other.size, other.step) for other in shown):
+            shown.append(each)
+            found.append(
+                Rejection(each.kinds[0], each.description, f"{each.amount:,.0f}", each.evidence, reason)
+            )
+    return found

@@ -1,0 +1,156 @@
+"""Candidates from sentences that say that a charge or a gain was booked in the report's period."""
+
+import re
+from collections.abc import Iterator
+
+from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.filing.candidates import Candidate, Source
+from corecast.core_earnings.filing.kinds import RECURS, direction, kinds_of, may_hold
+from corecast.core_earnings.filing.statements import Document
+from corecast.core_earnings.filing.tax_table import tax_kind
+from corecast.core_earnings.printed.amounts import Figure, figures
+from corecast.core_earnings.printed.grids import QUARTER
+from corecast.core_earnings.printed.layout import sentences
+from corecast.core_earnings.printed.rows import YEAR, is_row
+
+_NOUN = r"(?:(?:charge|gain|cost|expense|benefit|impairment|write-?(?:down|off))s?|loss(?:es)?|fees|credit)"
+_WORD = r"[\w&’'-]+"
+# `a restructuring charge of $5`; and `a $5 restructuring charge` or `$5 of severance costs`.
+_OF = re.compile(r",? (?:of|totaling|totaled|were|was|in the amount of) (?:approximately |about |an? )?\$$")
+_NAMED_BEFORE = re.compile(rf"(?:{_WORD},? ){{0,7}}{_NOUN}(?: {_WORD}){{0,9}}$")
+_NAMED_AFTER = re.compile(
+    rf"\)? (?:of |in )?((?:(?!(?:in|for|to|on|of|from|during|related)\b){_WORD},? ){{0,6}}?{_NOUN})\b"
+)
+_BOOKED = re.compile(
+    r"\b(?:record(?:ed|ing)|recogniz(?:ed|ing)|incurred|result(?:ed|ing) in|includ(?:ed|es?|ing)|totaled"
+    r"|were|was"
+    r"|took|received|due to|offset by|driven by)\b"
+)
+_NOT_BOOKED = re.compile(
+    r"\b(?:expects?|expected|anticipat\w+|will|would|could|may(?! \d)|if|up to|estimates?|as of|to date|since"
+    r"|inception|cumulative\w*|remaining|accumulated|comprehensive|pro forma|carry-?forwards?|unrecognized"
+    r"|discontinued|seek\w*|alleg\w+|plaintiffs?|absence|prior.year|last year|non-?recurrence|over the"
+    r"|capitalized)\b"
+)
+_CHANGE = re.compile(
+    r"(?:increase|decrease|higher|lower|reduction|decline|compared|versus)\w*\b(?:(?!due to|driven)[^,;])*$"
+)
+_CLAUSE_END = re.compile(
+    r"[;:(]|, (?:and|which|as|compared|partially|offset|or)\b| (?:and|offset by|compared) (?:an? |to )?$"
+)
+_AFTER_TAX = re.compile(r"after[- ]tax|net of (?:income )?tax")
+_NET_OF_IT = re.compile(r"(?:,? or| \(|,) ?(?:or )?(?:approximately )?\$")
+_REST_OF_LIST = re.compile(r"^(?:,? (?:and )?\$[\d.,]*\d(?: [mb]illion)?)+(?:, respectively,?)?|^ ?\([^)]*\)")
+_YEARS = re.compile(
+    rf"(?<![\d$,.]){YEAR}\b(?! (?:[\w-]+ ){{0,2}}(?:plan|program|act|notes|restructuring|term)\b)"
+)
+_IS_TAX = re.compile(r"\btax")
+_BASIS = re.compile(r"(?:pre|before|after)[- ]?tax|net of tax|retention tax|non-?taxable")
+LONGEST_PHRASE = 130  # characters
+
+
+def sentence_items(document: Document) -> Iterator[Candidate]:
+    """Each amount that a sentence of MD&A or the notes names as an item of this period."""
+    for index in document.discussed:
+        line = document.lines[index]
+        if "$" not in line or is_row(line):
+            continue
+        for offset, sentence in sentences(line):
+            words = sentence.lower()
+            if "$" not in words or len(words) != len(sentence) or not (kinds_of(words) or "tax" in words):
+                continue
+            if _BOOKED.search(words) and not _NOT_BOOKED.search(words):
+                yield from _items(document, index, offset, sentence)
+
+
+def _items(document: Document, index: int, offset: int, sentence: str) -> Iterator[Candidate]:
+    words = sentence.lower()
+    amounts = [each for each in figures(sentence) if each.has_dollar_sign and each.is_money]
+    for figure, previous, following in zip(amounts, [None, *amounts], [*amounts[1:], None], strict=False):
+        before, rest = (
+            words[_end(words, previous) if previous else 0 : figure.start],
+            words[_end(words, figure) :],
+        )
+        name, about = _phrase(before, rest)
+        kinds, way = _meaning(name, about)
+        if not kinds or figure.is_negative or not figure.number or _CHANGE.search(before[-80:]):
+            continue
+        in_line = figure._replace(start=offset + figure.start)
+        size = figure.times(scale := document.layout.scale(index, in_line))
+        if not _is_own(document, index, offset, words, in_line, size):
+            continue
+        stated_tax = None
+        if following and _NET_OF_IT.fullmatch(words[_end(words, figure) : following.start]):
+            net = following.times(following.scale or scale)
+            is_net = (
+                _AFTER_TAX.match(words[_end(words, following) :].lstrip(" ,")) and size / 2 <= net <= size
+            )
+            stated_tax = way * (size - net) if is_net else None
+        yield Candidate(
+            Source.SENTENCE,
+            index,
+            index,
+            kinds,
+            CATEGORIES[kinds[0]].description,
+            way * size,
+            scale / 10 ** len(figure.digits.partition(".")[2]),
+            sentence,
+            may_hold(f"{name} {about}"),
+            stated_tax,
+            is_after_tax=bool(_AFTER_TAX.search(name) or _AFTER_TAX.match(rest.lstrip(" ,("))),
+        )
+
+
+def _end(words: str, figure: Figure) -> int:
+    """Where a figure ends, with its unit."""
+    end = figure.start + len(figure.digits)
+    unit = re.match(r"[ -]?(?:thousand|million|billion)", words[end : end + 10])
+    return end + (unit.end() if unit else 0)
+
+
+def _phrase(before: str, rest: str) -> tuple[str, str]:
+    """The words that name an amount, if any do, and those that say what it is for."""
+    rest = _REST_OF_LIST.sub("", rest)
+    about = _CLAUSE_END.split(rest.partition("$")[0][:LONGEST_PHRASE])[0]
+    if joined := _OF.search(before[-50:]):
+        subject = _BOOKED.split(before[: len(before) - len(joined[0])][-LONGEST_PHRASE:])[-1]
+        if named := _NAMED_BEFORE.search(subject):
+            return named[0], about
+    named = _NAMED_AFTER.match(rest)
+    return named[1] if named else "", about
+
+
+def _meaning(name: str, about: str) -> tuple[tuple[str, ...], int]:
+    """The kinds that a phrase names, with 1 for a charge or -1 for a gain."""
+    if not name:
+        return (), 0
+    if _IS_TAX.search(_BASIS.sub("", name)):
+        kind = tax_kind(f"{name} {about}") if re.search(r"tax (?:benefit|expense|charge)", name) else None
+        return (kind,) if kind else (), -1 if "benefit" in name else 1
+    kinds = kinds_of(name)
+    if kinds in ((), ("other",)):
+        kinds = () if RECURS.search(about) else kinds_of(f"{name} {about}")
+    way = -1 if re.search("gain|revers|recover", name) else direction(re.findall(_NOUN, name)[-1])
+    return () if RECURS.search(name) or ("gain" in name and "loss" in name) else kinds, way
+
+
+def _is_own(document: Document, index: int, offset: int, words: str, figure: Figure, size: float) -> bool:
+    """Whether an amount is of the report's period: its words or a tag say so, and nothing says otherwise."""
+    if document.layout.other_period(index, figure):
+        return False
+    so_far = document.lines[index][: offset + len(words)].lower()
+    years = [(found.start(), int(found[0])) for found in _YEARS.finditer(so_far)]
+    if size in document.tagged_sizes and (figure.precision > 2 or not years):
+        return True
+    if size in document.tagged_earlier - document.tagged_sizes and figure.precision > 1:
+        return False
+    if document.periods.is_quarter and not QUARTER.search(so_far):
+        return False
+    # A sentence's years are those before its amounts, or else those after them, or else its paragraph's last.
+    own = [(at, year) for at, year in years if at >= offset]
+    leading = [year for at, year in own if at < figure.start]
+    trailing = [year for at, year in own if at > figure.start]
+    if len(leading) > 1 and "respectively" in words:
+        leading = leading[:1] if "$" not in so_far[offset : figure.start - 1][-25:] else []
+    named = leading[-1:] or trailing[:1] or [year for _, year in years[-1:]]
+    return named == [document.periods.year] or (document.periods.is_quarter and not own)
