@@ -106,7 +106,7 @@ def test_dagster_shows_tokens_and_dollars_and_the_key_is_nowhere(built):
 
 
 def test_plain_runs_spend_nothing_erase_nothing_and_rebuild_all(built, home, server):
-    variables = {"CORECAST_LLM": "grounded", "CORECAST_LLM_MODEL": "another"}
+    variables = {"CORECAST_LLM": "grounded", "CORECAST_LLM_MODEL": "another", "CORECAST_LLM_PRICES": "0"}
     (home / "corecast.duckdb").unlink()
     command("run", "--home", home, **variables)
     assert_same(home, built[0], LLM_TABLES)

@@ -1,6 +1,7 @@
 import pytest
 
-from corecast.llm.delivery import Job, Route, deliver
+from corecast.llm.delivery import Route, deliver
+from corecast.llm.jobs import Job
 from corecast.llm.messages import Conversation
 from corecast.llm.session import Session
 from corecast.llm.settings import LLMSettings

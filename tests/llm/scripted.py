@@ -31,6 +31,7 @@ class Scripted(ThreadingHTTPServer):
         self.files, self.batches = {}, {}
         self.batch_status = "completed"  # what a batch turns into when it is next looked at
         self.lose_batch_reply = False
+        self.queue_limit = None  # the most requests that may be in batches at once, and the words for more
 
     def chat(self, body):
         self.chats.append(body)
@@ -59,12 +60,19 @@ class Scripted(ThreadingHTTPServer):
             case "POST", ["batches"]:
                 batch = json.loads(data) | {"id": f"batch-{len(self.batches)}", "status": "validating"}
                 self.batches[batch["id"]] = batch
+                if self.queue_limit and self.queued() > self.queue_limit[0]:
+                    full = {"code": "token_limit_exceeded", "message": self.queue_limit[1]}
+                    batch |= {"status": "failed", "errors": {"data": [full]}}
                 return error(500, "lost") if self.lose_batch_reply else (200, batch)
             case "GET", ["batches"]:
                 return 200, {"data": [self.look(name) for name in self.batches], "has_more": False}
             case "GET", ["batches", name] if name in self.batches:
                 return 200, self.look(name)
         return error(404, "no such thing")
+
+    def queued(self):
+        waiting = [each for each in self.batches.values() if each["status"] in ("validating", "in_progress")]
+        return sum(len(self.files[each["input_file_id"]].splitlines()) for each in waiting)
 
     def store(self, text):
         self.files[name := f"file-{len(self.files)}"] = text

@@ -83,3 +83,26 @@ def test_a_batch_that_may_have_started_keeps_its_share_of_the_cap(ask, server):
 def test_a_batch_reply_that_counts_no_tokens_is_charged_its_worst_case(ask, server):
     server.answer = completion("uncounted", tokens=(0, 0))
     assert ask(*"abcdef", route=BATCH, max_cost=0.013).count("uncounted") == 3
+
+
+@pytest.mark.parametrize("words", ["Enqueued token limit reached. Limit: 10 enqueued tokens.", "Too many."])
+def test_a_batch_over_the_accounts_queue_goes_in_parts(ask, server, tmp_path, words):
+    server.queue_limit = 2, words
+    assert ask(*"abcdefgh", route=BATCH) == [f"reply to {each}" for each in "abcdefgh"]
+    failed = [each for each in server.batches.values() if each["status"] == "failed"]
+    assert len(failed) == (1 if "Limit" in words else 2) and len(server.chats) == 8
+    assert not (tmp_path / "llm/queue.json").exists() and not ask.session.fatal
+
+
+def test_the_parts_go_on_over_runs_that_do_not_wait(ask, server):
+    server.queue_limit, server.batch_status = (2, "Too many."), "in_progress"
+    assert "queue is full" in ask(*"abcd", route=BATCH, llm_batch_wait=0)[-1]
+    assert "queue is full" in ask(*"abcd", route=BATCH, llm_batch_wait=0)[-1] and len(server.batches) == 2
+    server.batch_status = "completed"
+    assert ask(*"abcd", route=BATCH)[-1] == "reply to d" and len(server.batches) == 3
+
+
+def test_a_queue_with_room_for_nothing_stops_the_run(ask, server):
+    server.queue_limit = 0, "Too many."
+    ask(*"abcdefgh", route=BATCH)
+    assert "Too many" in str(ask.session.fatal) and len(server.batches) == 7

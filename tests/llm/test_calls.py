@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from corecast.base.errors import CorecastError
 from corecast.llm.limits import Budget, Pace
 from corecast.llm.messages import NoReply, Request, Usage
-from corecast.llm.models import KNOWN, find_model
-from corecast.llm.settings import LLMSettings
+from corecast.llm.models import KNOWN
 from llm.scripted import KEY, completion, error
 
 
@@ -127,8 +126,8 @@ def test_a_higher_cap_asks_a_cut_off_request_again(ask, server):
 
 def test_a_server_that_silently_drops_input_is_caught(ask, server):
     server.script.append(completion("about the tail", tokens=(4096, 9)))
-    assert "read only 4,096" in ask("word " * 9000, llm_model="local")[0]
-    assert ask("word " * 9000, llm_model="local")[0].startswith("reply to")
+    assert "read only 4,096" in ask("word " * 9000, llm_model="local", llm_prices="0")[0]
+    assert ask("word " * 9000, llm_model="local", llm_prices="0")[0].startswith("reply to")
 
 
 def test_an_estimate_over_the_cap_sends_nothing(ask, server):
@@ -168,13 +167,6 @@ def test_prices_follow_the_list():
     assert luna.cost(Usage(200_000, 10_000, cached=100_000)) == pytest.approx(0.01 + 0.001 + 0.005)
     assert luna.cost(Usage(100_000, cache_writes=100_000), batch=True) == pytest.approx(0.00625)
     assert luna.cost(Usage(1_000_000, 1_000_000)) == pytest.approx(0.2 + 0.75)
-
-
-def test_an_unknown_model_needs_a_price_unless_it_is_local():
-    with pytest.raises(CorecastError, match="CORECAST_LLM_PRICES"):
-        find_model(LLMSettings(llm_model="new"), is_local=False)
-    assert find_model(LLMSettings(llm_model="new", llm_prices="$1, $3"), False).cost(Usage(10**6, 10**6)) == 4
-    assert find_model(LLMSettings(llm_model="new"), is_local=True).cost(Usage(10**6, 10**6)) == 0
 
 
 def test_only_models_that_take_a_temperature_get_one(ask, server):

@@ -13,7 +13,7 @@ from corecast.core_earnings.readings.order import Order
 from corecast.core_earnings.readings.saved import Reading, Readings, load_all
 from corecast.llm.session import Session
 from corecast.llm.settings import LLMSettings
-from corecast.llm.store import write_record
+from corecast.llm.store import Replies, write_record
 from corecast.sources.tables import COMPANIES, DOCUMENTS
 from llm.scripted import completion
 
@@ -108,3 +108,78 @@ def test_only_a_document_whose_form_has_changed_is_refused(read, tmp_path):
     for swapped in (replace(quarter, path="k24.htm"), replace(quarter, form="10-K")):
         with pytest.raises(CorecastError, match="is now a 10-"):
             swapped.filing(tmp_path)
+
+
+@pytest.mark.parametrize("method", ["grounded", "lazy"])
+def test_an_unreadable_reply_leaves_the_earlier_reading_and_is_paid_for_once(read, server, method):
+    (good,) = read(method).values()
+    server.answer = completion("I would rather write a poem.")
+    for _ in range(2):
+        (now,) = read(method, model="gpt-6.1-terra").values()
+        assert replace(now, failure=None) == good and now.failure.startswith("gpt-6.1-terra: the reply")
+    assert list(read(method).values()) == [good] and len(server.chats) == 2
+
+
+def test_a_saved_reply_that_broke_off_is_asked_for_again(read, server, tmp_path):
+    (first,) = read().values()
+    record = {"response": completion("{", finish="error")[1], "max_output": 16_000, "dollars": 0.1}
+    write_record(Replies(tmp_path).path(first.replies[0]), record)
+    assert list(read().values()) == [first] and len(server.chats) == 2
+
+
+@pytest.fixture
+def carry(read, tmp_path):
+    """Import replies to the last export, each with more fields. Gives the reading and its reply."""
+    requests, replies = tmp_path / "requests.jsonl", tmp_path / "replies.jsonl"
+
+    def run(*answers, method="grounded", model="gpt-6-luna", export=False):
+        if not requests.exists():
+            read(method, export_requests=str(requests))
+        key = json.loads(requests.read_text())["custom_id"]
+        lines = [
+            {"custom_id": more.pop("custom_id", key), "response": {"body": completion(text)[1] | more}}
+            for text, more in answers
+        ]
+        replies.write_text("\n".join(map(json.dumps, lines)) + "\n" + "[" * 100_000)
+        files = {"import_replies": str(replies), "export_requests": str(requests) if export else None}
+        (reading,) = read(method, model, **files).values()
+        return reading, Replies(tmp_path).get(reading.replies[-1]) if reading.replies else None
+
+    return run
+
+
+@pytest.mark.parametrize("bad", ["", "no JSON"])
+def test_an_imported_good_reply_replaces_a_bad_one_but_never_the_reverse(carry, bad):
+    carry((bad, {}))
+    assert carry((NO_ITEMS, {}), (bad, {}))[1].text() == NO_ITEMS
+    assert carry((bad, {}), (f" {NO_ITEMS}", {}))[1].text() == NO_ITEMS
+
+
+def test_an_unknown_custom_id_is_named_and_not_counted(carry, tmp_path, caplog):
+    caplog.set_level("INFO", "corecast")
+    carry((NO_ITEMS, {"custom_id": "f" * 64}), (NO_ITEMS, {"custom_id": "request-1"}))
+    assert "f" * 64 in caplog.text and "request-1" in caplog.text and "gave 0 new replies" in caplog.text
+    assert not list(tmp_path.glob("llm/replies/*/*"))
+
+
+@pytest.mark.parametrize(
+    ("named", "setting", "filed", "dollars"),
+    [
+        ("gpt-6-luna-2026-10-01", "gpt-6-luna", "gpt-6-luna", 0.00005),
+        ("gpt-6.1-terra-2026-10-01", "gpt-6-luna", "gpt-6.1-terra", 0.0005),
+        ("gpt-6.1-terra", "gpt-6.1-terra", "gpt-6.1-terra", 0.0005),
+        ("gpt-6-luna", "gpt-6.1-terra", "gpt-6-luna", 0.00005),
+        ("another-makers", "gpt-6-luna", "another-makers", None),
+    ],
+)
+def test_an_imported_reply_is_filed_under_its_own_model(carry, read, server, named, setting, filed, dollars):
+    reading, reply = carry((NO_ITEMS, {"model": named}), model=setting)
+    assert (reading.model, reading.failure, reply.dollars) == (filed, None, pytest.approx(dollars))
+    read()
+    assert len(server.chats) == (filed != "gpt-6-luna")
+
+
+def test_another_models_thread_goes_on_under_its_name(carry):
+    for text in ("one", "two", "CORE EARNINGS: 5 million"):
+        reading, _ = carry((text, {"model": "another"}), method="sequential", export=True)
+    assert (reading.model, len(reading.replies), reading.failure) == ("another", 3, None)

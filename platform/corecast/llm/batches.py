@@ -9,8 +9,9 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from corecast.base.errors import CorecastError
-from corecast.llm.jsonl import ENDPOINT, keep_results, request_line
-from corecast.llm.messages import Json, NoReply, Request, dig
+from corecast.llm.jsonl import ENDPOINT, read_results, request_line
+from corecast.llm.messages import CAP_NAMES, Json, NoReply, Request, Usage, dig
+from corecast.llm.queue import FULL, Queue
 from corecast.llm.session import Session
 from corecast.llm.store import FOLDER, read_record, write_record
 
@@ -35,9 +36,11 @@ class Batches:
             for path in sorted(self._folder.glob("*.json"))
         }
         self._waiting = {key for record in self._open.values() for key in record["keys"]}
-        self._held: dict[str, float] = {}
+        self._held: dict[str, tuple[float, Usage]] = {}  # the worst case of each request of this run
+        self._queue = Queue(session.replies.home)
         self._failures: dict[str, str] = {}
         self._draft, self._drafted = TemporaryFile(), list[str]()  # noqa: SIM115
+        self._drafted_tokens = 0
 
     def why_not(self, request: Request) -> str | None:
         """Why this request must not be sent now: it is in a batch, or has just failed in one."""
@@ -46,18 +49,35 @@ class Batches:
 
     def add(self, request: Request) -> None:
         """Queue a request, and reserve its worst-case cost. A full batch is submitted first."""
-        worst_cost, line = self._session.model.cost(request.worst_usage, batch=True), request_line(request)
+        session = self._session
+        worst, line = request.worst_usage, request_line(request, session.dialect)
         if len(self._drafted) == MAX_LINES or self._draft.tell() + len(line) > MAX_BYTES:
             self.submit()
-        self._session.budget.hold(worst_cost, wait=False)
-        self._held[request.key] = worst_cost
+        session.pause(0)
+        if not self._queue.has_room(self._queued(), request.tokens):
+            raise NoReply(
+                "the account's batch queue is full; run the same command later to send the next part"
+            )
+        uncapped_cost = session.uncapped_cost(request, batch=True) * session.budget.has_overrun
+        held = session.budget.hold(session.model.cost(worst, batch=True), uncapped_cost, wait=False)
+        self._held[request.key] = held, worst
+        self._drafted_tokens += request.tokens
         self._draft.write(line)
         self._drafted.append(request.key)
         self._waiting.add(request.key)
 
+    def finish(self) -> None:
+        """Forget the queue's limit once no batch is open, as it may be higher next time."""
+        if not self._open:
+            self._queue.forget()
+
+    def _queued(self) -> int:
+        return self._drafted_tokens + sum(int(record.get("tokens", 0)) for record in self._open.values())
+
     def submit(self) -> bool:
         """Send what was added; False if that failed. The record comes first, so a kill orphans no batch."""
         keys, self._drafted = self._drafted, []
+        tokens, self._drafted_tokens = self._drafted_tokens, 0
         if not keys:
             return True
         client, file = self._server.client, ""
@@ -70,7 +90,7 @@ class Batches:
             file = self._server.call(upload)
             path = self._folder / f"{keys[0]}.json"
             cap = self._session.settings.llm_max_output
-            record: Json = {"id": None, "input_file": file, "keys": keys, "max_output": cap}
+            record: Json = {"id": None, "input_file": file, "keys": keys, "max_output": cap, "tokens": tokens}
             write_record(path, record)
             batch = self._server.call(
                 lambda: client.batches.create(input_file_id=file, endpoint=ENDPOINT, completion_window="24h"),
@@ -80,7 +100,9 @@ class Batches:
             write_record(path, self._open[path])
             log.info("Batch %s holds %d requests.", self._server.quote(batch.id), len(keys))
         except (NoReply, CorecastError) as error:
-            self._session.fatal = error if isinstance(error, CorecastError) else self._session.fatal
+            if isinstance(error, CorecastError):
+                self._session.stop(error)
+            self._session.lose(str(error))
             if file:  # The batch may have started all the same, so its share of the cap stays taken.
                 for key in keys:
                     del self._held[key]
@@ -106,23 +128,39 @@ class Batches:
         return False
 
     def _collect(self, path: Path, record: Json) -> bool:
-        batch, failure = self._server.call(lambda: self._find(record)), None
+        batch = self._server.call(lambda: self._find(record))
         if batch and batch.status not in FINAL:
             return False
-        if batch:
-            for file in filter(None, (batch.output_file_id, batch.error_file_id)):
-                results = self._server.call(partial(self._download, file))
-                self._failures |= keep_results(self._session, results, record["max_output"], self._held)
-            message = (
-                dig(batch.to_dict(), "errors", "data", 0, "message") or "it has no result for this request"
-            )
-            failure = (
-                f"the batch ended as {batch.status}: {self._server.quote(message)}; run again to resend it"
-            )
-        self._close(record["keys"], failure)
+        keys, calls = record["keys"], self._session.budget.calls
+        is_ours = keys[0] in self._held
+        self._close(keys, self._take(batch, record) if batch else None)
+        if is_ours and self._session.budget.calls == calls and keys[0] in self._failures:
+            self._session.lose(self._failures[keys[0]])
         del self._open[path]
         path.unlink(missing_ok=True)
         return True
+
+    def _take(self, batch: "Batch", record: Json) -> str | None:
+        """Save a finished batch's replies. Gives why any request has none, or None if it can be sent anew."""
+        session, cap = self._session, record["max_output"]
+        files = filter(None, (batch.output_file_id, batch.error_file_id))
+        text = "\n".join(self._server.call(partial(self._download, file)) for file in files)
+        replies, failures = read_results(self._server, text, cap)
+        for key, reply in replies:
+            saved = session.replies.get(key)
+            if not saved or ((saved.is_cut_off or saved.error) and saved.response != reply.response):
+                worst = self._held[key][1] if key in self._held else Usage(output=cap)
+                session.keep(key, reply, worst, {CAP_NAMES[0]: cap}, batch=True)
+        error = dig(batch.to_dict(), "errors", "data", 0)
+        message = self._server.quote(dig(error, "message") or "it has no result for this request")
+        if dig(error, "code") == FULL and (len(record["keys"]) > 1 or len(self._open) > 1):
+            if queued := self._queued():
+                self._queue.overflowed(queued, message)
+            return None
+        if session.dialect.leave_out(" ".join(failures.values())):
+            return None
+        self._failures |= failures
+        return f"the batch ended as {batch.status}: {message}; run again to resend it"
 
     def _find(self, record: Json) -> "Batch | None":
         """The record's batch on the server, if there is one.
@@ -156,4 +194,4 @@ class Batches:
             if failure:
                 self._failures.setdefault(key, failure)
             if key in self._held:
-                self._session.budget.release(self._held.pop(key))
+                self._session.budget.release(self._held.pop(key)[0])

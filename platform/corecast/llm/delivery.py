@@ -5,29 +5,20 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from corecast.base.errors import CorecastError
+from corecast.llm import live
 from corecast.llm.batches import Batches
-from corecast.llm.jsonl import keep_results, request_line
-from corecast.llm.messages import Conversation, NoReply, Request
+from corecast.llm.importing import import_replies
+from corecast.llm.jobs import Job
+from corecast.llm.jsonl import request_line
+from corecast.llm.messages import NoReply, Request
 from corecast.llm.session import Session
-from corecast.userfiles import read_text
 
 log = logging.getLogger("corecast")
-
-
-@dataclass(eq=False)
-class Job:
-    """One conversation to finish, and how to save its result.
-
-    The conversation is built whenever it is needed, so that no run holds all its filings in memory.
-    """
-
-    conversation: Callable[[], Conversation]
-    save: Callable[[list[str], str | None], None]  # takes the replies' keys, or why there are none
-    is_done: bool = field(default=False, init=False)
 
 
 @dataclass(frozen=True)
@@ -46,7 +37,7 @@ def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
     `session.fatal` tells if the calls stopped.
     """
     if route.import_from:
-        _import(session, route.import_from)
+        import_replies(session, jobs, route.import_from)
     # Two runs at once would each start a batch of the same requests.
     with session.replies.lock("batches") if route.batch else nullcontext():
         batches = Batches(session)
@@ -58,7 +49,8 @@ def deliver(session: Session, jobs: Sequence[Job], route: Route) -> None:
         if route.batch:
             _in_batches(session, batches, jobs)
         else:
-            session.each(lambda job: _advance(session, batches, job, session.send), jobs)
+            session.each(lambda job: _advance(session, batches, job, partial(live.send, session)), jobs)
+    session.finish()
 
 
 def _in_batches(session: Session, batches: Batches, jobs: Sequence[Job]) -> None:
@@ -70,6 +62,7 @@ def _in_batches(session: Session, batches: Batches, jobs: Sequence[Job]) -> None
         if not batches.submit():
             continue  # to record why
         if all(job.is_done for job in jobs) or not batches.collect(until=deadline):
+            batches.finish()
             return
 
 
@@ -79,7 +72,7 @@ def _advance(session: Session, batches: Batches, job: Job, send: Callable[[Reque
         return
     try:
         conversation = job.conversation()
-        while request := (progress := session.progress(conversation)).next:
+        while request := (progress := session.progress(conversation, job.model)).next:
             if reason := batches.why_not(request):
                 raise NoReply(reason)
             send(request)
@@ -113,13 +106,6 @@ def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], rou
     log.info("%s. The cap is $%g.", estimate, session.budget.cap)
 
 
-def _import(session: Session, path: Path) -> None:
-    failures = keep_results(session, read_text(path), session.settings.llm_max_output, {})
-    for where, reason in list(failures.items())[:10]:
-        log.warning("%s, %s: %s.", path, where, reason)
-    log.info("%s gave %d new replies, and %d lines with none.", path, session.budget.calls, len(failures))
-
-
 def _export(session: Session, batches: Batches, jobs: Sequence[Job], path: Path | None) -> None:
     """Write each conversation's next request. A thread of three calls takes three rounds."""
     keys: set[str] = set()
@@ -127,7 +113,7 @@ def _export(session: Session, batches: Batches, jobs: Sequence[Job], path: Path 
 
         def write(request: Request) -> None:
             if request.key not in keys:
-                file.write(request_line(request))
+                file.write(request_line(request, session.dialect))
                 keys.add(request.key)
             how = (
                 f"import the replies to {path}" if path else "export its next request with --export-requests"

@@ -2,39 +2,48 @@
 
 import json
 import re
-from collections.abc import Mapping
 from typing import Final
 
-from corecast.llm.messages import Request, dig
-from corecast.llm.session import Session
+from corecast.llm.dialect import Dialect
+from corecast.llm.messages import Reply, Request, dig
+from corecast.llm.server import Server
 
 ENDPOINT: Final = "/v1/chat/completions"
 
 
-def request_line(request: Request) -> bytes:
-    line = {"custom_id": request.key, "method": "POST", "url": ENDPOINT, "body": request.body}
-    return json.dumps(line).encode() + b"\n"
+def request_line(request: Request, dialect: Dialect) -> bytes:
+    body = dialect.body(request, batch=True)
+    return (
+        json.dumps({"custom_id": request.key, "method": "POST", "url": ENDPOINT, "body": body}).encode()
+        + b"\n"
+    )
 
 
-def keep_results(session: Session, text: str, max_output: int, held: Mapping[str, float]) -> dict[str, str]:
-    """Save each reply. Gives why the other lines have none, by their key or else by their number.
-
-    `held` has the worst case of each request that this run sent.
-    """
-    failures = {}
+def read_results(
+    server: Server, text: str, max_output: int
+) -> tuple[list[tuple[str, Reply]], dict[str, str]]:
+    """Each reply with its key, and why lines have no whole one, by their key or else by their number."""
+    replies, failures = [], {}
     for number, line in enumerate(text.split("\n"), 1):  # splitlines would also cut inside JSON strings
         if not line.strip():
             continue
         try:
             result = json.loads(line)
-        except ValueError:
+        except (ValueError, RecursionError):
             result = None
         key, body = dig(result, "custom_id"), dig(result, "response", "body")
         if not (isinstance(key, str) and re.fullmatch("[0-9a-f]{64}", key)):
-            failures[f"line {number}"] = "it is not JSON with the custom_id of an exported request"
-        elif not dig(body, "choices"):
-            message = dig(result, "error", "message") or dig(body, "error", "message") or "it holds no reply"
-            failures[key] = f"the batch request failed: {session.server.quote(message)}"
-        elif not (saved := session.replies.get(key)) or (saved.is_cut_off and saved.response != body):
-            session.keep(key, body, max_output, batch=True, worst_cost=held.get(key, 0.0))
-    return failures
+            what = (
+                f"its custom_id {server.quote(key)} is not that"
+                if key
+                else "it is not JSON with the custom_id"
+            )
+            failures[f"line {number}"] = f"{what} of an exported request"
+            continue
+        reply = Reply(body, max_output)
+        if has_reply := dig(body, "choices"):
+            replies.append((key, reply))
+        if reply.error or not has_reply:
+            message = dig(result, "error", "message") or reply.error or "it holds no reply"
+            failures[key] = f"the batch request failed: {server.quote(message)}"
+    return replies, failures

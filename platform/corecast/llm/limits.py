@@ -17,30 +17,49 @@ class Budget:
         self.spent = 0.0
         self.calls = self.input_tokens = self.output_tokens = 0
         self._held: list[float] = []
+        self.has_overrun = False  # A reply has run past its output cap, so any may.
+        self._excess = 0.0  # the most by which a call has cost more than seemed possible
         self._changed = threading.Condition()
 
-    def hold(self, worst_cost: float, wait: bool = True) -> None:
-        """Reserve a call's worst-case cost, or raise NoReply.
+    def hold(self, worst_cost: float, uncapped_cost: float = 0, wait: bool = True) -> float:
+        """Reserve what a call could cost and give that amount, or raise NoReply.
 
-        With `wait`, the calls under way may first give back what they did not need.
+        `uncapped_cost` is its cost if the server ignores the output cap. Where only `worst_cost` fits, the
+        call takes all that is left, and so goes alone, unless a reply has overrun. With `wait`, the calls
+        under way may first give back what they did not need.
         """
 
-        def fits() -> bool:
-            return self.spent + sum(self._held) + worst_cost <= self.cap
+        def left() -> float:
+            return self.cap - self.spent - sum(self._held)
+
+        def most() -> float:
+            return max(worst_cost, uncapped_cost) + self._excess
 
         with self._changed:
-            self._changed.wait_for(lambda: fits() or not (wait and self._held))
-            if not fits():
+            self._changed.wait_for(lambda: most() <= left() or not (wait and self._held))
+            if (least := most() if self.has_overrun else worst_cost + self._excess) > left():
+                why = ", as the server ignores the output cap" * self.has_overrun
                 raise NoReply(
-                    f"not asked: the call could cost up to ${worst_cost:.4f}, which might pass the cap of "
+                    f"not asked: the call could cost up to ${least:.4f}{why}, which might pass the cap of "
                     f"${self.cap:g}; {self._advice}"
                 )
-            self._held.append(worst_cost)
+            self._held.append(held := min(most(), left()))
+            return held
 
-    def release(self, worst_cost: float) -> None:
+    def release(self, held: float) -> None:
         with self._changed:
-            self._held.remove(worst_cost)
+            self._held.remove(held)
             self._changed.notify_all()
+
+    def expect_more(self, excess: float) -> None:
+        """Allow, in every later call, for what one has cost beyond its worst case."""
+        with self._changed:
+            self._excess = max(self._excess, excess)
+
+    def charge_lost(self, dollars: float) -> None:
+        """Count a call that gave no reply, and may have been billed."""
+        with self._changed:
+            self.spent += dollars
 
     def charge(self, dollars: float, usage: Usage) -> None:
         with self._changed:

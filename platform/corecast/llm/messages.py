@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
+from math import inf
 from typing import Any, NamedTuple
 
 from corecast.llm.tokens import count_tokens
 
 Json = dict[str, Any]
 TOKEN_MARGIN = 2  # No tokenizer in use needs twice the estimate for English text and tables.
+CAP_NAMES = ("max_completion_tokens", "max_tokens")
+BROKEN_OFF = ("error", "abort", "insufficient_system_resource")  # finish reasons that are the server's fault
 SMALLEST_WINDOW = 1024  # A lower count is that of a server which does not count cached tokens.
 
 
@@ -71,11 +74,6 @@ class Request:
         most = TOKEN_MARGIN * (self.tokens + count_tokens(json.dumps(dict(self.parameters))))
         return Usage(most, self.max_output, cache_writes=most)
 
-    @property
-    def body(self) -> Json:
-        cap = {"max_completion_tokens": self.max_output}
-        return {"model": self.model, "messages": self.messages, **cap, **self.parameters}
-
 
 @dataclass(frozen=True)
 class Reply:
@@ -83,14 +81,45 @@ class Reply:
 
     response: Json
     max_output: int  # the cap that it was asked under
-    dollars: float = 0.0
+    dollars: float | None = None  # unknown only for one that was imported
+
+    def _figure(self, *path: str) -> float:
+        figure = dig(self.response, "usage", *path)
+        return figure if isinstance(figure, int | float) and 0 < figure < inf else 0
 
     @property
     def usage(self) -> Usage:
-        paths: list[tuple[str, ...]] = [("prompt_tokens",), ("completion_tokens",)]
-        paths += [("prompt_tokens_details", part) for part in ("cached_tokens", "cache_write_tokens")]
-        counts = (dig(self.response, "usage", *path) for path in paths)
-        return Usage(*(max(count, 0) if isinstance(count, int) else 0 for count in counts))
+        """The server's counts, with 0 for any it lacks. Thinking is output, wherever it is counted."""
+        prompt, output = self._figure("prompt_tokens"), self._figure("completion_tokens")
+        thinking = self._figure("completion_tokens_details", "reasoning_tokens")
+        output += thinking if thinking > output else 0
+        if prompt:
+            output = max(output, self._figure("total_tokens") - prompt)
+        cache = (
+            self._figure("prompt_tokens_details", part) for part in ("cached_tokens", "cache_write_tokens")
+        )
+        return Usage(int(prompt), int(output), *(int(min(count, prompt)) for count in cache))
+
+    def billed(self, worst: Usage) -> Usage:
+        """The usage to pay for. A count that the server lacks is taken at its worst."""
+        usage = self.usage
+        written = count_tokens(str(dig(self.response, "choices", 0, "message")))
+        unstated = max(worst.output, written, int(self._figure("total_tokens")) - worst.input)
+        return (usage if usage.input else worst)._replace(output=usage.output or unstated)
+
+    @property
+    def stated_cost(self) -> float:
+        """The dollars that a gateway says it charged, or 0."""
+        return self._figure("cost")
+
+    @property
+    def error(self) -> str | None:
+        """What went wrong, if the server failed in mid-reply. Such a reply is no answer."""
+        choice = dig(self.response, "choices", 0)
+        if error := dig(choice, "error") or dig(self.response, "error"):
+            return str(dig(error, "message") or error)
+        finish = dig(choice, "finish_reason")
+        return f"its finish_reason is {finish}" if finish in BROKEN_OFF else None
 
     @property
     def is_cut_off(self) -> bool:
@@ -105,6 +134,13 @@ class Reply:
         choice = dig(self.response, "choices", 0)
         if refusal := dig(choice, "message", "refusal"):
             raise NoReply(f"the model refused: {_encodable(str(refusal)[:200])}")
+        if self.error:
+            raise NoReply("the server broke off its reply; --llm would ask again")
+        if self.is_cut_off and 0 < self.usage.output < 0.9 * self.max_output:
+            raise NoReply(
+                f"the reply was cut off at {self.usage.output:,} tokens, where the server had no more room; "
+                "lower CORECAST_LLM_CONTEXT, or widen its window and raise CORECAST_LLM_MAX_OUTPUT"
+            )
         if self.is_cut_off:
             raise NoReply(
                 f"the reply was cut off at {self.max_output:,} tokens; raise CORECAST_LLM_MAX_OUTPUT"
@@ -115,6 +151,12 @@ class Reply:
         if not isinstance(content, str) or not content.strip():
             raise NoReply("the reply is empty")
         return _encodable(content)
+
+
+def total_dollars(replies: Sequence[Reply]) -> float | None:
+    """What the replies cost together, or None if the cost of any is unknown."""
+    known = [reply.dollars for reply in replies if reply.dollars is not None]
+    return sum(known) if len(known) == len(replies) else None
 
 
 def without_reasoning(text: str) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
 from corecast.base.errors import CorecastError
 from corecast.llm.messages import Json, NoReply, dig
@@ -17,10 +17,32 @@ if TYPE_CHECKING:
     import openai
 
 Result = TypeVar("Result")
-ATTEMPTS, TIMEOUT_ATTEMPTS = 6, 2  # A call that timed out may have been billed.
+ATTEMPTS, TIMEOUT_ATTEMPTS, BROKEN_ATTEMPTS = 6, 2, 3  # The last two kinds may be billed each time.
 LONGEST_PAUSE = 120  # seconds
 SHORTEST_KEY = 20  # characters
-TOO_LONG = re.compile(r"context[ _](?:length|size|window)|request too large", re.I)
+TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window)|request too large|prompt is too long|input token count", re.I
+)
+FILTERED = re.compile(r"content[ _](?:filter|management|policy)|moderation", re.I)
+
+
+class ServerError(NoReply):
+    """A call that the server lost or refused."""
+
+    def __init__(self, message: str, refusal: str = "", is_about_filing: bool = False) -> None:
+        super().__init__(message)
+        self.refusal = refusal  # all that it said against the request's form, which is never shown
+        self.is_about_filing = is_about_filing  # so that it says nothing of the other requests
+
+
+class BrokenOff(ServerError):
+    """A failure in mid-reply, which gateways send with status 200."""
+
+
+def stated_window(words: str) -> int | None:
+    """The tokens that prompt and reply share, if an error states them."""
+    found = re.search(r"(?:context length is|n_ctx\W+) ?(\d{3,9})", words)
+    return int(found[1]) if found else None
 
 
 class Server:
@@ -38,8 +60,8 @@ class Server:
             self.host = None
 
     @property
-    def is_local(self) -> bool:
-        return self.host in ("localhost", "127.0.0.1", "::1")
+    def is_openai(self) -> bool:
+        return self.host == "api.openai.com"
 
     @cached_property
     def client(self) -> "openai.OpenAI":
@@ -48,7 +70,7 @@ class Server:
         key = _key()
         if not (self.host and self._url.startswith(("http://", "https://"))):
             raise CorecastError("OPENAI_BASE_URL must be an address such as http://127.0.0.1:8080/v1.")
-        if not key and self.host == "api.openai.com":
+        if not key and self.is_openai:
             raise CorecastError("--llm needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own.")
         if not (key.isascii() and key.isprintable()):
             raise CorecastError("OPENAI_API_KEY holds a character that no key has. Copy it again.")
@@ -64,18 +86,18 @@ class Server:
         def is_transient(error: BaseException) -> bool:
             if isinstance(error, openai.APIStatusError):
                 is_busy = error.status_code in (408, 409, 429) or error.status_code >= 500
-                return is_busy and error.type != "insufficient_quota" and not TOO_LONG.search(error.message)
-            return isinstance(error, openai.APIConnectionError)
+                return is_busy and error.type != "insufficient_quota" and not TOO_LONG.search(_words(error))
+            return isinstance(error, openai.APIConnectionError | BrokenOff)
 
-        def timed_out(state: RetryCallState) -> bool:
-            is_timeout = state.outcome and isinstance(state.outcome.exception(), openai.APITimeoutError)
-            return bool(is_timeout) and state.attempt_number >= TIMEOUT_ATTEMPTS
+        def is_enough(state: RetryCallState) -> bool:
+            fewer: dict[type, int] = {openai.APITimeoutError: TIMEOUT_ATTEMPTS, BrokenOff: BROKEN_ATTEMPTS}
+            kind = type(state.outcome and state.outcome.exception())
+            return not retry or state.attempt_number >= fewer.get(kind, ATTEMPTS)
 
-        attempts = stop_after_attempt(ATTEMPTS if retry else 1)
         retrying = Retrying(
             retry=retry_if_exception(is_transient),
             wait=_pause,
-            stop=lambda state: attempts(state) or timed_out(state),
+            stop=is_enough,
             sleep=self._sleep,  # type: ignore[arg-type]
             reraise=True,
         )
@@ -105,24 +127,38 @@ class Server:
         import openai
 
         if isinstance(error, openai.APITimeoutError):
-            return NoReply(f"no reply within {self._timeout:g} seconds; raise CORECAST_LLM_TIMEOUT")
+            return ServerError(f"no reply within {self._timeout:g} seconds; raise CORECAST_LLM_TIMEOUT")
         if not isinstance(error, openai.APIStatusError):
             return CorecastError(
                 f"Cannot reach {self.host}. Check OPENAI_BASE_URL and that the server is up."
             )
         message = f"{self.host} answered {error.status_code}: "
-        message += self.quote(dig(error.body, "message") or error.message)
-        if error.type == "insufficient_quota":
+        said = dig(error.body, "message") or dig(error.body, 0, "error", "message")
+        message += self.quote(said or error.body or error.message)
+        if error.type == "insufficient_quota" or error.status_code == 402:
             return CorecastError(f"The account's quota is spent ({message}). Add credit, and run again.")
+        if FILTERED.search(_words(error)):
+            return ServerError(message, is_about_filing=True)
         if error.status_code in (401, 403):
             return CorecastError(f"{message}. Check OPENAI_API_KEY.")
         if error.status_code in (404, 405):
             return CorecastError(
                 f"{message}. Check CORECAST_LLM_MODEL and OPENAI_BASE_URL; most servers have no --batch."
             )
-        if TOO_LONG.search(error.message):
-            return NoReply(f"too long for the model ({message}); set CORECAST_LLM_CONTEXT to what it takes")
-        return NoReply(message)
+        refusal = _words(error) if error.status_code in (400, 422) else ""
+        if error.status_code == 413 or TOO_LONG.search(_words(error)):
+            window = stated_window(_words(error))
+            room = (
+                f"{window * 3 // 4}, which leaves room for a reply" if window else "the input that it takes"
+            )
+            advice = f"too long for the model ({message}); set CORECAST_LLM_CONTEXT to {room}"
+            return ServerError(advice, refusal, is_about_filing=True)
+        return ServerError(message, refusal)
+
+
+def _words(error: "openai.APIError") -> str:
+    """All that a server said. The client's own message leaves out a body of an unusual shape."""
+    return f"{error.message} {error.body}"
 
 
 def _key() -> str:

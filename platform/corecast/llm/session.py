@@ -1,23 +1,24 @@
-"""One run's dealings with a model: which request is next, what it may cost, and the live call."""
+"""One run's dealings with a model: which request is next, what it costs, and when to stop."""
 
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from corecast.base.errors import CorecastError
+from corecast.llm.dialect import Dialect
 from corecast.llm.limits import Budget, Pace
 from corecast.llm.messages import Conversation, Json, NoReply, Reply, Request, Usage
-from corecast.llm.models import find_model
+from corecast.llm.models import LONGEST_REPLY, chosen_model, reasons
 from corecast.llm.server import Server
 from corecast.llm.settings import LLMSettings
 from corecast.llm.store import Replies
 
 Item = TypeVar("Item")
 USUAL_OUTPUT = 4000  # tokens a reply, for estimates
+MOST_LOSSES = 4  # requests in a row, which is more than one filing has at a time
 
 
 class Progress(NamedTuple):
@@ -33,24 +34,26 @@ class Session:
     def __init__(self, settings: LLMSettings, home: Path) -> None:
         self.settings, self.replies = settings, Replies(home)
         self._stopping = threading.Event()
-        self.server = Server(settings.llm_timeout, sleep=self._sleep)
-        self.model = find_model(settings, self.server.is_local)
+        self.server = Server(settings.llm_timeout, sleep=self.pause)
+        self.model = chosen_model(settings, self.server.is_openai)
+        self.dialect = Dialect(self.model.reasons, list(settings.llm_parameters or ()))
         self.budget = Budget(settings.max_cost)
         self.fatal: CorecastError | None = None  # why no more calls go out
-        self._pace = Pace(settings.llm_requests_per_minute, settings.llm_tokens_per_minute)
+        self.pace = Pace(settings.llm_requests_per_minute, settings.llm_tokens_per_minute)
         self._fresh: set[str] = set()
+        self._losses: list[str] = []  # since the last reply
 
-    def progress(self, conversation: Conversation) -> Progress:
+    def progress(self, conversation: Conversation, model: str | None = None) -> Progress:
         """How far the saved replies carry a conversation. Raises NoReply if one of them ends it badly."""
         keys: list[str] = []
         texts: list[str] = []
         for _ in conversation.turns:
-            request = self._request(conversation, texts)
+            request = self.request(conversation, texts, model or self.settings.llm_model)
             reply = self.replies.get(request.key)
-            if reply is None or (reply.is_cut_off and reply.max_output < request.max_output):
+            if reply is None or reply.error or (reply.is_cut_off and reply.max_output < request.max_output):
                 return Progress(keys, request)
             if reply.missed_input(request):
-                if not reply.dollars and request.key not in self._fresh:
+                if reply.dollars == 0 and request.key not in self._fresh:
                     return Progress(keys, request)  # It is free to see whether the window has grown.
                 raise NoReply(
                     f"the server read only {reply.usage.input:,} of about {request.tokens:,} tokens; "
@@ -75,68 +78,59 @@ class Session:
                 self._stopping.set()
                 raise
 
-    def send(self, request: Request) -> None:
-        """Get this request's reply into the store."""
-        before = self.replies.get(request.key)
-        with self.replies.lock(request.key):
-            if self.replies.get(request.key) != before:
-                return
-            try:
-                self._sleep(0)
-                self.server.call(lambda: self._attempt(request))
-            except CorecastError as error:
-                self.fatal = self.fatal or error
-                self._stopping.set()
-                raise NoReply(str(error)) from None
+    def uncapped_cost(self, request: Request, batch: bool = False) -> float:
+        """What a request could cost if the server ignored its output cap."""
+        output = max(request.max_output, LONGEST_REPLY)
+        return self.model.cost(request.worst_usage._replace(output=output), batch)
 
-    def keep(self, key: str, response: Json, max_output: int, batch: bool, worst_cost: float = 0.0) -> None:
-        """Save a reply and charge for it. One that does not count its tokens is charged `most`."""
-        response = self.server.without_key(response)
-        reply = Reply(response, max_output)
-        dollars = self.model.cost(reply.usage, batch) if reply.usage.input else worst_cost
-        self.budget.charge(dollars, reply.usage)  # first, as it is billed even if the disk is full
-        self.replies.put(key, replace(reply, dollars=dollars))
+    def keep(self, key: str, reply: Reply, worst: Usage, sent: Json, batch: bool = False) -> Reply:
+        """Price and save the server's reply to the body `sent`, and note if it ran past its cap."""
+        billed = reply.billed(worst)
+        if billed.output > 1.05 * reply.max_output:
+            self.dialect.overran(sent)
+            self.budget.has_overrun = True
+        return self.save(key, reply, max(self.model.cost(billed, batch), reply.stated_cost))
+
+    def save(self, key: str, reply: Reply, dollars: float | None) -> Reply:
+        """Charge for a reply, and store it unless the server broke it off."""
+        reply = replace(reply, response=self.server.without_key(reply.response), dollars=dollars)
+        if reply.error:
+            self.budget.charge_lost(dollars or 0)
+            return reply
+        self.budget.charge(dollars or 0, reply.usage)  # first, as it is billed even if the disk is full
+        self.replies.put(key, reply)
         self._fresh.add(key)
+        self._losses = []
+        return reply
 
-    def _attempt(self, request: Request) -> None:
-        import httpx2
-        import openai
+    def lose(self, reason: str) -> None:
+        """Note a request that failed through no fault of its filing. Several in a row stop the run."""
+        self._losses.append(reason)
+        if len(self._losses) >= MOST_LOSSES:
+            self.stop(CorecastError(f"{MOST_LOSSES} requests in a row failed, the last as {reason}."))
 
-        client, worst_cost = self.server.client, self.model.cost(request.worst_usage)
-        self.budget.hold(worst_cost)
-        try:
-            self._sleep(self._pace.book(request.tokens))
-            raw = client.chat.completions.with_raw_response.create(
-                model=request.model, messages=[], extra_body=request.body
-            )
-            response = None
-            with suppress(ValueError):
-                response = raw.http_response.json()
-            if not (isinstance(response, dict) and "choices" in response):
-                self.budget.charge(worst_cost, Usage())
-                raise NoReply(f"{self.server.host} sent no chat completion: {self.server.quote(raw.text)}")
-            self.keep(request.key, response, request.max_output, batch=False, worst_cost=worst_cost)
-        except openai.APIConnectionError as error:  # A time-out is one.
-            if not isinstance(error.__cause__, httpx2.ConnectError):
-                self.budget.charge(
-                    worst_cost, Usage()
-                )  # The server may have finished, and billed, without us.
-            raise
-        finally:
-            self.budget.release(worst_cost)
+    def finish(self) -> None:
+        """Fail a run whose every request was lost, however few they were."""
+        if self._losses and not self._fresh:
+            self.stop(CorecastError(f"No request was answered: {self._losses[-1]}."))
 
-    def _sleep(self, seconds: float) -> None:
+    def stop(self, error: CorecastError) -> None:
+        self.fatal = self.fatal or error
+        self._stopping.set()
+
+    def pause(self, seconds: float) -> None:
+        """Wait, or raise NoReply as soon as the run stops."""
         if self._stopping.wait(seconds):
             raise NoReply(f"not asked, as the run stopped: {self.fatal or 'it was interrupted'}")
 
-    def _request(self, conversation: Conversation, replies: Sequence[str]) -> Request:
-        parameters: Json = {} if self.model.reasons else {"temperature": 0}
+    def request(self, conversation: Conversation, replies: Sequence[str], model: str) -> Request:
+        parameters: Json = {} if reasons(model) else {"temperature": 0}
         if conversation.schema:
             shape = {"name": "answer", "strict": True, "schema": conversation.schema}
             parameters["response_format"] = {"type": "json_schema", "json_schema": shape}
         parameters |= self.settings.llm_parameters or {}
         return Request(
-            self.settings.llm_model,
+            model,
             conversation.messages(replies),
             self.settings.llm_max_output,
             {name: value for name, value in parameters.items() if value is not None},

@@ -17,7 +17,9 @@ class LLMSettings(BaseModel):
     monthly_cost: Amount = Field(0, description="The most dollars that `scheduled_llm` may spend in a month")
     llm_model: str = Field("gpt-6-luna", description="The model that `--llm` asks")
     llm_prices: Annotated[tuple[Amount, Amount] | None, NoDecode] = Field(
-        None, description="Dollars a million input and output tokens, such as `0.1,0.5`; OpenAI's are known"
+        None,
+        description="Dollars a million input and output tokens, such as `0.1,0.5`, or `0` for a model on "
+        "your own machine; OpenAI's are known",
     )
     llm_context: PositiveInt | None = Field(
         None, description="The input tokens that the model takes; OpenAI's are known, and others get 112,000"
@@ -41,8 +43,10 @@ class LLMSettings(BaseModel):
     @classmethod
     def _pair(cls, value: Any) -> Any:
         pair = re.findall(r"[^\s,;$\[\]]+", value) if isinstance(value, str) else value
+        if pair in (0, ["0"]):
+            return 0, 0
         if pair is not None and not (isinstance(pair, list | tuple) and len(pair) == 2):
-            raise ValueError("give the prices of input and of output, such as 0.1,0.5")
+            raise ValueError("give the prices of input and of output, such as 0.1,0.5, or 0 for a free model")
         return pair
 
     @field_validator("llm_parameters", mode="before")

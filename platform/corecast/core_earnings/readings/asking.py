@@ -1,19 +1,25 @@
 """Carry out an order: ask the model about each filing, and note which replies answer it."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from corecast.base.errors import CorecastError
+from corecast.core_earnings.findings import Reported
+from corecast.core_earnings.grounded.answer import parse_answer
+from corecast.core_earnings.paper.replies import read_paper
 from corecast.core_earnings.readings.order import Order
 from corecast.core_earnings.readings.prompting import load_prompts, prompt
 from corecast.core_earnings.readings.saved import MASKED, Reading, Readings
 from corecast.llm.allowance import monthly_allowance
-from corecast.llm.delivery import Job, Route, deliver
+from corecast.llm.delivery import Route, deliver
+from corecast.llm.jobs import Job
 from corecast.llm.messages import Conversation, NoReply
 from corecast.llm.session import USUAL_OUTPUT, Session
+from corecast.llm.store import Damaged, Replies
 
 
 def ask(session: Session, order: Order, documents: pl.DataFrame, companies: pl.DataFrame) -> None:
@@ -61,9 +67,44 @@ def _job(session: Session, saved: Readings, reading: Reading, prompts: dict[str,
         return built
 
     def save(replies: list[str], failure: str | None) -> None:
-        if failure and (earlier := saved.earlier(reading)) and earlier.replies:
-            saved.save(replace(earlier, failure=failure))
-        else:
-            saved.save(replace(reading, replies=replies, note=note, failure=failure))
+        new = replace(reading, model=job.model or reading.model, replies=replies, note=note, failure=failure)
+        saved.save(_in_force(new, saved.earlier(new), session.replies))
 
-    return Job(conversation, save)
+    job = Job(conversation, save, partial(_fault, reading.base_method))
+    return job
+
+
+def _in_force(new: Reading, earlier: Reading | None, replies: Replies) -> Reading:
+    """The reading to keep. An attempt with no readable reply only adds its failure to an earlier good one."""
+    if not (earlier and earlier.replies):
+        return new
+    if new.failure:
+        return replace(earlier, failure=new.failure)
+    if (why := _unreadable(new, replies)) and not _unreadable(earlier, replies):
+        where = Replies(Path()).path(new.replies[-1]).as_posix()
+        failure = f"{new.model}: {why}; the earlier reading stays; to ask again, delete {where} in the home"
+        return replace(earlier, failure=failure)
+    return new
+
+
+def _unreadable(reading: Reading, replies: Replies) -> str | None:
+    """Why the reading's last reply cannot be read. A lost file may come back, and so is no reason."""
+    try:
+        with suppress(Damaged):
+            if reply := replies.get(reading.replies[-1]):
+                return _fault(reading.base_method, reply.text())
+    except NoReply as error:
+        return str(error)
+    return None
+
+
+def _fault(method: str, text: str) -> str | None:
+    """Why a reply lacks the form that its method asks for."""
+    try:
+        if method == "grounded":
+            parse_answer(text)
+        else:
+            read_paper(method, text, Reported(net_income=0))
+    except NoReply as error:
+        return str(error)
+    return None

@@ -19,7 +19,7 @@ from corecast.core_earnings.paper.replies import read_paper
 from corecast.core_earnings.readings.saved import Reading, load_all
 from corecast.core_earnings.tables import CORE_ADJUSTMENTS, CORE_EARNINGS, CORE_READINGS, CORE_REJECTIONS
 from corecast.core_earnings.tax import books_no_tax, minority_share, taxed
-from corecast.llm.messages import NoReply, Reply
+from corecast.llm.messages import NoReply, Reply, total_dollars
 from corecast.llm.store import Replies
 from corecast.slices import Slice
 from corecast.sources.tables import is_co_registrant
@@ -150,7 +150,7 @@ def _rows(
         calls=len(replies),
         input_tokens=sum(reply.usage.input for reply in replies),
         output_tokens=sum(reply.usage.output for reply in replies),
-        dollars=pl.lit(sum(reply.dollars for reply in replies), pl.Float64),
+        dollars=pl.lit(total_dollars(replies), pl.Float64),
         reply=pl.lit(replies[-1].text()),
     )
     size = pl.max_horizontal("total_assets", "revenue", pl.col("net_income").abs())
