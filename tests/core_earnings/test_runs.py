@@ -163,6 +163,7 @@ def test_a_filing_without_xbrl_gets_its_figures_from_the_statements(server, tmp_
         (["--llm", "grounded"], "only the companies on its command line"),
         ([FIRST.ticker, "--llm", "clever"], "no method 'clever'"),
         ([FIRST.ticker, "--batch"], "need --llm"),
+        ([FIRST.ticker, "--llm", "lazy", "--llm-quarters"], "Only grounded reads 10-Qs"),
         ([FIRST.ticker, "--llm", "lazy", "--max-cost", "nan"], "max_cost cannot be"),
         ([FIRST.ticker, "--llm", "lazy", "--select", "fundamentals"], "core_readings"),
         ([SECOND.ticker, "--llm", "lazy", "--max-cost", "$0", *ONLY_LLM], "over the cap"),
