@@ -211,6 +211,19 @@ def test_a_column_that_is_newer_than_the_file_reads_as_null_and_is_added_with_no
     assert warehouse.query("FROM filings").select("form", "mine").unique().rows() == [(None, 7)]
 
 
+def test_a_reading_opens_the_file_once_and_lets_go_of_it_after_an_error(warehouse, monkeypatch):
+    with duckdb.connect(warehouse.path) as connection:
+        connection.execute("DROP TABLE eval_attrition")
+    with pytest.raises(KeyError), warehouse.reading(), monkeypatch.context() as patch:
+        patch.delattr("corecast.store.warehouse.connect")
+        assert warehouse["eval_attrition"].is_empty() and len(stored(warehouse)) == 5
+        with pytest.raises(duckdb.CatalogException, match="no_such_table"):
+            warehouse.query("FROM no_such_table")
+        raise KeyError
+    replace(warehouse, patience=0).write(update(2022, "c"))
+    assert len(stored(warehouse)) == 4
+
+
 def test_a_stored_problem_takes_its_codes_present_severity(warehouse):
     with warehouse.transaction() as connection:
         connection.execute("INSERT INTO problems (code, severity) VALUES ('download_failed', 'info')")

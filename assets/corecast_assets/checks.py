@@ -21,22 +21,21 @@ WARN, ERROR = dg.AssetCheckSeverity.WARN, dg.AssetCheckSeverity.ERROR
 
 def checks_of(assets: dg.AssetsDefinition) -> dg.AssetChecksDefinition:
     """One step for them all, which follows the one that writes the tables."""
-    found = {
-        spec.key: (spec, run) for key in sorted(assets.keys) for spec, run in _checks(TABLES[key.path[-1]])
-    }
+    found = [check for key in sorted(assets.keys) for check in _checks(TABLES[key.path[-1]])]
 
     @dg.multi_asset_check(
-        name=f"{assets.node_def.name}_checks", specs=[spec for spec, _ in found.values()], can_subset=True
+        name=f"{assets.node_def.name}_checks", specs=[spec for spec, _ in found], can_subset=True
     )
     def run_checks(
         context: dg.AssetCheckExecutionContext, warehouse: dg.ResourceParam[Warehouse]
     ) -> Iterator[dg.AssetCheckResult]:
-        for key, (spec, run) in found.items():
-            if key in context.selected_asset_check_keys:
-                result = run(warehouse)
-                if spec.blocking and not result.passed:  # or the ledger would keep the faulty rows for ever
-                    expire(warehouse, [each.path[-1] for each in assets.keys], _failed_years(result))
-                yield result._replace(asset_key=key.asset_key, check_name=key.name)
+        selected = context.selected_asset_check_keys
+        with warehouse.reading():
+            results = [(spec, run(warehouse)) for spec, run in found if spec.key in selected]
+        for spec, result in results:
+            if spec.blocking and not result.passed:  # or the ledger would keep the faulty rows for ever
+                expire(warehouse, [each.path[-1] for each in assets.keys], _failed_years(result))
+            yield result._replace(asset_key=spec.asset_key, check_name=spec.name)
 
     return run_checks
 

@@ -69,7 +69,7 @@ def table_assets(
             elif (updates := function(step, **loaded)) is not None:
                 # A backfill asks for the others in their turn, once all that they are made from is ready.
                 unselected = [] if step.is_backfill else [table for table in tables if table not in selected]
-                output = StepOutput(updates, step.years if years else None, unselected, step.metadata)
+                output = StepOutput(updates, step.years if years else None, tables, unselected, step.metadata)
                 yield from (dg.Output(output, table.name) for table in selected)
 
         return dg.multi_asset(

@@ -1,7 +1,7 @@
 """The DuckDB IO manager: an asset is the warehouse table of the same name."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,10 +14,11 @@ from corecast.store.ledger import Ledger
 from corecast.store.schema import Table
 from corecast.store.update import Update
 from corecast.store.warehouse import Warehouse
-from corecast_resources.metadata import describe
+from corecast_resources.metadata import WRITTEN, Described, describe
 from corecast_resources.partitions import FISCAL_YEARS, year_range
 
 log = logging.getLogger("corecast")
+Written = defaultdict[Table, Counter[int | None]]  # rows, by fiscal year
 
 
 @dataclass
@@ -27,12 +28,10 @@ class StepOutput:
 
     updates: Iterable[Update]
     years: Sequence[int] | None  # those that it does; None if its tables have no partitions
-    unselected: Sequence[
-        Table
-    ]  # the step's tables that the run did not ask for, which it writes all the same
+    tables: Sequence[Table]
+    unselected: Sequence[Table]  # those that the run did not ask for, which it writes all the same
     metadata: Mapping[Table, Mapping[str, Any]]
-    written: dict[Table, Counter[int | None]] = field(default_factory=dict)  # rows, by fiscal year
-    is_stored: bool = False
+    described: dict[Table, Described] = field(default_factory=dict)  # empty until the updates are stored
 
 
 class WarehouseIOManager(dg.IOManager):
@@ -58,21 +57,23 @@ class WarehouseIOManager(dg.IOManager):
 
     def handle_output(self, context: dg.OutputContext, obj: StepOutput) -> None:
         """Store the step's updates with its first table, and tell Dagster what each table now holds."""
-        if not obj.is_stored:
-            self._store(obj, context.run_id)
+        if not obj.described:
+            self._describe(obj, self._store(obj, context.run_id))
             for table in obj.unselected:
-                for year, metadata in self._describe(table, obj).items():
-                    context.log_event(dg.AssetMaterialization(table.name, partition=year, metadata=metadata))
-        described = self._describe(self._table(context), obj)
+                for year, metadata in obj.described[table].items():
+                    key = str(year) if year else None
+                    context.log_event(dg.AssetMaterialization(table.name, partition=key, metadata=metadata))
+        described = obj.described[self._table(context)]
         if obj.years is None:
             context.add_output_metadata(described[None])
             return
         # Dagster would mark every year of the run as done, those that the step left out too.
         context._asset_partitions_subset = FISCAL_YEARS.subset_with_partition_keys(map(str, obj.years))
         for year, metadata in described.items():
-            context.step_context.add_asset_metadata(metadata, context.asset_key, partition_key=year)
+            context.step_context.add_asset_metadata(metadata, context.asset_key, partition_key=str(year))
 
-    def _store(self, output: StepOutput, run: str) -> None:
+    def _store(self, output: StepOutput, run: str) -> Written:
+        written: Written = defaultdict(Counter)
         for update in output.updates:
             self._warehouse.write(update, run)
             for table, rows in {update.table: update.rows, **update.companions}.items():
@@ -82,14 +83,16 @@ class WarehouseIOManager(dg.IOManager):
                         if output.years
                         else {None: rows.height}
                     )
-                    output.written.setdefault(table, Counter()).update(counts)
-        output.is_stored = True
-        for table, written in output.written.items():
-            log.info("%s: %s rows written", table.name, f"{written.total():,}")
+                    written[table].update(counts)
+        for table, by_year in written.items():
+            log.info("%s: %s rows written", table.name, f"{by_year.total():,}")
+        return written
 
-    def _describe(self, table: Table, output: StepOutput) -> dict[str | None, dict[str, Any]]:
-        described = describe(self._warehouse, table, output.years, output.written.get(table, Counter()))
-        return {year: {**metadata, **output.metadata.get(table, {})} for year, metadata in described.items()}
+    def _describe(self, output: StepOutput, written: Written) -> None:
+        output.described = describe(self._warehouse, output.tables, output.years)
+        for table, described in output.described.items():
+            for year, metadata in described.items():
+                metadata.update({WRITTEN: written[table][year], **output.metadata.get(table, {})})
 
     def _table(self, context: dg.InputContext | dg.OutputContext) -> Table:
         return self._warehouse.declared[context.asset_key.path[-1]]

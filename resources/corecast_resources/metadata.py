@@ -1,6 +1,5 @@
 """What Dagster's UI shows of a table: its size, some rows, and its problems."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,41 +13,52 @@ from corecast.store.warehouse import Warehouse
 WRITTEN = "rows written in this run"
 PREVIEW_ROWS, PREVIEW_COLUMNS, SCORE_ROWS = 5, 12, 60
 RANK = "list_position(['error', 'warning', 'info'], severity)"
+Described = dict[int | None, dict[str, Any]]  # metadata by fiscal year, or under None with no partitions
 
 
 def describe(
-    warehouse: Warehouse, table: Table, years: Sequence[int] | None, written: Counter[int | None]
-) -> dict[str | None, dict[str, Any]]:
-    """The metadata of each of these partitions, or under None that of a table with no partitions."""
-    problems = problem_counts(warehouse, table)
-    shared: dict[str, Any] = {"data": "SIMULATED"} if warehouse.is_simulated() else {}
-    shared["dagster/row_count"] = warehouse.query(f"SELECT count(*) FROM {table.name}").item()
+    warehouse: Warehouse, tables: Sequence[Table], years: Sequence[int] | None
+) -> dict[Table, Described]:
+    """What to show of some tables, in these partitions."""
+    with warehouse.reading():
+        shared = {"data": "SIMULATED"} if warehouse.is_simulated() else {}
+        reasons = {lead: _reasons_by_year(warehouse, lead, years) for lead in {t.lead for t in tables}}
+        return {
+            table: {
+                year: shared | shown | reasons[table.lead][year]
+                for year, shown in _contents(warehouse, table, years).items()
+            }
+            for table in tables
+        }
+
+
+def _contents(warehouse: Warehouse, table: Table, years: Sequence[int] | None) -> Described:
+    total = warehouse.query(f"SELECT count(*) FROM {table.name}").item()
+    size = {"dagster/row_count": total}
     if years is None:
-        rows = warehouse.query(_scores(table) if table.headline else _preview(table, "true"))
+        preview = f"SELECT {_shortened(table)} FROM {table.name} LIMIT {PREVIEW_ROWS}"
+        rows = warehouse.query(_scores(table) if table.headline else preview) if total else pl.DataFrame()
         shown = {"scores" if table.headline else "preview": _as_table(rows)} if rows.height else {}
-        return {None: shared | {WRITTEN: written.total()} | _reasons(problems) | shown}
+        return {None: size | shown}
 
     # Dagster charts each of these numbers across the partitions.
-    companies = ", count(DISTINCT cik) AS companies" * ("cik" in table.columns)
-    counts = warehouse.query(
-        f"""SELECT fiscal_year, count(*) AS "dagster/partition_row_count" {companies}
+    counts = {"dagster/partition_row_count": "count(*)"}
+    counts |= {"companies": "count(DISTINCT cik)"} if "cik" in table.columns else {}
+    found: Described = {year: size | dict.fromkeys(counts, 0) for year in years}
+    if not total:
+        return found
+    sizes = warehouse.query(
+        f"""SELECT fiscal_year, min(rowid, {PREVIEW_ROWS}), {", ".join(counts.values())}
         FROM {table.name} WHERE fiscal_year BETWEEN {min(years)} AND {max(years)} GROUP BY 1"""
-    )
-    sizes = counts.rows_by_key("fiscal_year", named=True, unique=True)
-    previews = " UNION ALL ".join(f"({_preview(table, f'fiscal_year = {year}', year)})" for year in sizes)
-    by_year = (
-        warehouse.query(previews).partition_by("_year", as_dict=True, include_key=False) if sizes else {}
-    )
-    return {
-        str(year): shared
-        | sizes.get(year, dict.fromkeys(counts.columns[1:], 0))
-        | {WRITTEN: written[year]}
-        | _reasons(
-            problems.filter(pl.col("fiscal_year").fill_null(year) == year) if problems.height else problems
-        )
-        | ({"preview": _as_table(by_year[year,])} if (year,) in by_year else {})
-        for year in years
-    }
+    ).rows()
+    firsts = ", ".join(str(row) for _, rows, *_ in sizes for row in rows) or "NULL"
+    previews = warehouse.query(
+        f"SELECT {_shortened(table)}, fiscal_year AS _year FROM {table.name} "
+        f"WHERE rowid IN ({firsts}) ORDER BY rowid"
+    ).partition_by("_year", as_dict=True, include_key=False)
+    for year, _, *numbers in sizes:
+        found[year] |= dict(zip(counts, numbers, strict=True)) | {"preview": _as_table(previews[year,])}
+    return found
 
 
 def problem_counts(warehouse: Warehouse, table: Table) -> pl.DataFrame:
@@ -61,19 +71,30 @@ def problem_counts(warehouse: Warehouse, table: Table) -> pl.DataFrame:
     )
 
 
-def _reasons(problems: pl.DataFrame) -> dict[str, Any]:
-    if problems.is_empty():
+def _reasons_by_year(warehouse: Warehouse, table: Table, years: Sequence[int] | None) -> Described:
+    """A problem of no year shows in each."""
+    problems = problem_counts(warehouse, table).to_dicts()
+    if years is None:
+        return {None: _reasons(problems)}
+    return {year: _reasons([p for p in problems if p["fiscal_year"] in (None, year)]) for year in years}
+
+
+def _reasons(problems: list[dict[str, Any]]) -> dict[str, Any]:
+    if not problems:
         return {"problems": 0}
-    kinds = problems.group_by("severity", "code", maintain_order=True).agg(
-        pl.sum("count"), pl.first("example")
+    kinds = (
+        pl.DataFrame(problems, infer_schema_length=None)
+        .group_by("severity", "code", maintain_order=True)
+        .agg(pl.sum("count"), pl.first("example"))
     )
     return {"problems": int(kinds["count"].sum()), "reasons": _as_table(kinds)}
 
 
-def _preview(table: Table, where: str, year: int | None = None) -> str:
-    columns = [f'left("{name}"::VARCHAR, 80) AS "{name}"' for name in list(table.columns)[:PREVIEW_COLUMNS]]
-    columns += [f"{year} AS _year"] if year else []
-    return f"SELECT {', '.join(columns)} FROM {table.name} WHERE {where} LIMIT {PREVIEW_ROWS}"
+def _shortened(table: Table) -> str:
+    """SQL for the first columns, as short texts."""
+    return ", ".join(
+        f'left("{name}"::VARCHAR, 80) AS "{name}"' for name in list(table.columns)[:PREVIEW_COLUMNS]
+    )
 
 
 def _scores(table: Table) -> str:
@@ -85,6 +106,7 @@ def _scores(table: Table) -> str:
 
 def _as_table(rows: pl.DataFrame) -> dg.MetadataValue:
     """The rows as a table. As Markdown, a filing's words could become links and images."""
-    rows = rows.with_columns(pl.col(pl.Float64).round(4)).cast(pl.String)
+    if set(rows.dtypes) != {pl.String}:
+        rows = rows.with_columns(pl.col(pl.Float64).round(4)).cast(pl.String)
     schema = dg.TableSchema([dg.TableColumn(name) for name in rows.columns])
     return dg.MetadataValue.table([dg.TableRecord(row) for row in rows.to_dicts()], schema)

@@ -1,14 +1,34 @@
 """The fiscal years as Dagster's partitions, and which of them a run covers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import count
 
 import dagster as dg
+from dagster._utils import schedules
 
 from corecast.base.periods import FIRST_YEAR
 
+EACH_JUNE = "0 0 1 6 *"
+_search = schedules._croniter_string_iterator
+
+
+def _ticks(start: float, cron: str, zone: str, ascending: bool = True, offset: int = 0) -> Iterator[datetime]:
+    """The times of a schedule, from `start` on. The fiscal years' starts are counted off.
+
+    Dagster has no shortcut for a yearly schedule, and its searches took a fifth of a small build.
+    """
+    if (cron, zone, offset) != (EACH_JUNE, "UTC", 0):
+        return _search(start, cron, zone, ascending, offset)
+    step, now = 1 if ascending else -1, datetime.fromtimestamp(start, UTC)
+    junes = (datetime(year, 6, 1, tzinfo=UTC) for year in count(now.year, step))
+    return (june for june in junes if (june >= now if ascending else june <= now))
+
+
+schedules._croniter_string_iterator = _ticks  # type: ignore[assignment]
 # The last is the year after the open one: a 10-Q of September belongs to a year that ends next June.
 FISCAL_YEARS = dg.TimeWindowPartitionsDefinition(
-    start=str(FIRST_YEAR), cron_schedule="0 0 1 6 *", fmt="%Y", end_offset=2
+    start=str(FIRST_YEAR), cron_schedule=EACH_JUNE, fmt="%Y", end_offset=2
 )
 THIS_AND_EARLIER_YEARS = dg.TimeWindowPartitionMapping(
     start_offset=-100, allow_nonexistent_upstream_partitions=True

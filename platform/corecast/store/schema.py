@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -51,7 +52,7 @@ class Table:
         """The table that this one is `written_with`, or else itself. Problems are listed under that name."""
         return self.written_with or self
 
-    @property
+    @cached_property
     def schema(self) -> pl.Schema:
         return pl.Schema({name: column.kind for name, column in self.columns.items()})
 

@@ -1,7 +1,8 @@
-"""The DuckDB file. Each call opens it, works and closes it."""
+"""The DuckDB file. Each call opens it, works and closes it, unless it is inside a `reading`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -21,6 +22,7 @@ from corecast.store.writing import apply
 MIGRATIONS: list[str] = []
 SEVERITY = "CASE code " + " ".join(f"WHEN '{code}' THEN '{code.severity}'" for code in Code) + " END"
 MISGRADED = f"severity <> {SEVERITY}"
+_reading: ContextVar[tuple[Path, duckdb.DuckDBPyConnection] | None] = ContextVar("reading", default=None)
 
 
 def current_format() -> int:
@@ -53,14 +55,31 @@ class Warehouse:
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
         """The result of a SQL query. A table or column that is newer than the file reads as empty."""
-        with self._connect(write=False) as (connection, version):
-            if version == current_format():
-                with suppress(duckdb.CatalogException, duckdb.BinderException):
-                    return connection.sql(sql, params=list(parameters)).pl()
-                self._stand_in(connection)
+        with self.reading() as connection:
+            with suppress(duckdb.CatalogException, duckdb.BinderException):
                 return connection.sql(sql, params=list(parameters)).pl()
-        self._upgrade()
-        return self.query(sql, parameters)
+            self._stand_in(connection)
+            return connection.sql(sql, params=list(parameters)).pl()
+
+    @contextmanager
+    def reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Open the file once for all the queries of a block. Nothing can write to it meanwhile.
+
+        Opening it takes several times as long as a small query.
+        """
+        if (held := _reading.get()) and held[0] == self.path:
+            yield held[1]
+            return
+        while True:
+            with self._connect(write=False) as (connection, version):
+                if version == current_format():
+                    token = _reading.set((self.path, connection))
+                    try:
+                        yield connection
+                        return
+                    finally:
+                        _reading.reset(token)
+            self._upgrade()
 
     def create(self) -> Self:
         """Make the file and any table or column that it lacks, and give problems today's severities."""
@@ -91,6 +110,7 @@ class Warehouse:
     @contextmanager
     def transaction(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection whose changes land together, or not at all."""
+        assert not _reading.get(), "A write inside `reading` would wait for itself."
         with self._connect(write=True) as (connection, _):
             connection.begin()
             yield connection  # closing the connection rolls back whatever an error interrupted
@@ -120,7 +140,7 @@ class Warehouse:
             nulls = ", ".join(f'NULL::{table.columns[name].sql_type} AS "{name}"' for name in names)
             is_absent = len(names) == len(table.columns)
             rows = f"{nulls} WHERE false" if is_absent else f"*, {nulls} FROM corecast.main.{table.name}"
-            connection.execute(f"CREATE TEMP VIEW {table.name} AS SELECT {rows}")
+            connection.execute(f"CREATE OR REPLACE TEMP VIEW {table.name} AS SELECT {rows}")
 
     def _lacking(self, connection: duckdb.DuckDBPyConnection) -> dict[Table, list[str]]:
         """The declared columns that the file does not have, by table."""
