@@ -2,7 +2,10 @@
 # ruff: noqa: E501
 
 import json
+from dataclasses import replace
 from datetime import date
+
+import polars as pl
 
 from corecast.filings import Filing, Identity
 from corecast.filings.facts import FactTable
@@ -30,11 +33,22 @@ Total charges | $7.15 | $12.48
 Legal settlements were $6.0 million and $1.9 million in 2004 and 2003, respectively. The tax benefit of the settlements was $1.5 million. Minority partners bore $0.9 million of them.
 In 2003 a flood at our southern warehouse cost $3.3 million. A fire this year cost $750,000, and the plant was out of service for 12% of the year, which hurt our deliveries.
 Under the 2001 restructuring plan we wrote off $1.1 million of tools. We maintain a full valuation allowance against our deferred tax assets. Our offices are leased."""
+STATEMENT = TEXT.replace("\nRestructuring", "\nCost of sales | 889,220 | 842,000 | 843,000\nRestructuring", 1)
 
 
 def filing(text=TEXT, sections=None, missing=None):
     identity = Identity(cik=123456, name="KILN WORKS INC", ticker="KILN", period_end=date(2004, 12, 31))
     return Filing(identity, FactTable().frame(), lambda: Contents(text, sections or {}, missing or {}, []))
+
+
+def tagged(text, *facts):
+    """A filing with dollar facts, each a concept, a value, a year and its dimensions."""
+    rows = [
+        {"concept": concept, "unit": "USD", "value": value, "dimensions": dimensions}
+        | {"period_start": date(year, 1, 1), "period_end": date(year, 12, 31)}
+        for concept, value, year, dimensions in facts
+    ]
+    return replace(filing(text), facts=pl.DataFrame(rows, FactTable().frame().schema))
 
 
 def claim(quote, amount):

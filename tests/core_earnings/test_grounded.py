@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core_earnings.kiln import TEXT, answer, claim, filing, item
+from core_earnings.kiln import STATEMENT, TEXT, answer, claim, filing, item, tagged
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.grounded.answer import SCHEMA
 from corecast.core_earnings.grounded.replies import read_grounded
@@ -120,23 +120,28 @@ def test_a_claim_of_no_tax_needs_its_quote(quote, holds):
     assert bool(read(ROW, no_tax_quote=quote).adjustments[0].untaxed) == holds
 
 
-def test_without_xbrl_the_reported_figures_come_from_checked_quotes():
+def test_without_xbrl_the_reported_figures_come_from_the_income_statement():
+    assert read(reported=Reported(), text=STATEMENT).reported[:3] == (-20e6, -0.5, 40e6)
+
+
+def test_or_else_from_checked_quotes():
+    text = "(In thousands)\n| 2004 | 2003\n" + TEXT[TEXT.index("Net loss") :]  # which is no statement
     figures = {
         "net_income": claim("Net loss | $(20,000)", "20,000"),
         "diluted_eps": claim("Diluted loss per share | $(0.50)", "0.50"),
         "diluted_shares": claim("Diluted shares | 40,000", "40,000"),
     }
-    assert read(reported=Reported(), **figures).reported == Reported(-20e6, -0.5, 40e6)
-    assert read(reported=XBRL._replace(net_income=7.0), **figures).reported.net_income == 7
-    untied = figures | {"diluted_shares": claim("Net sales | $910,000", "910,000")}
-    assert read(reported=Reported(), **untied).reported.diluted_shares is None
+    assert read(text=text, reported=Reported(), **figures).reported[:3] == (-20e6, -0.5, 40e6)
+    assert read(text=text, reported=XBRL._replace(net_income=7.0), **figures).reported.net_income == 7
+    untied = figures | {"diluted_shares": claim("Severance | $5.00 | $9.00", "9.00")}
+    assert read(text=text, reported=Reported(), **untied).reported.diluted_shares is None
     for wrong in (
         None,
         claim("Net loss | $(20,000) | $31,000", "31,000"),
         claim("Net loss | $(21,000)", "21,000"),
     ):
         with pytest.raises(NoReply, match="net income"):
-            read(reported=Reported(), **figures | {"net_income": wrong})
+            read(text=text, reported=Reported(), **figures | {"net_income": wrong})
 
 
 @pytest.mark.parametrize(
@@ -168,3 +173,59 @@ Flood. . . . . . . . . . .      17         --
     findings = read(*claims, item("Flood 17", "17"), text=text)
     assert [each.amount for each in findings.adjustments] == [9.5e6]
     assert [each.reason for each in findings.rejections] == ["the amount belongs to 2003"] * 2
+
+
+@given(st.lists(st.integers(1, 999), min_size=1, max_size=4, unique=True), st.integers(1, 999), st.randoms())
+def test_a_total_and_its_stated_parts_sum_to_the_total(parts, rest, random):
+    total, kinds = sum(parts) + rest, ["casualty", "litigation", "asset_sale", "derivatives"]
+    lines = [f"{'abcd'[at]} cost ${part} million" for at, part in enumerate(parts)]
+    items = [
+        item(line, part, kind, part_of="ALL") for line, part, kind in zip(lines, parts, kinds, strict=False)
+    ]
+    items.append(item(f"Charges were ${total} million", total, "restructuring") | {"description": "All"})
+    random.shuffle(items)
+    found = read(*items, text="\n".join(each["quote"] for each in items), reported=Reported(1.0)).adjustments
+    assert sum(each.amount for each in found) == total * 1e6
+    assert [each.amount for each in found if each.basis == "inferred"] == [rest * 1e6]
+
+
+def test_items_that_are_said_to_be_parts_of_each_other_still_count_once():
+    total = ROW | {"description": "a", "part_of": "b"}
+    found = read(PARTS[0] | {"description": "b", "part_of": "a"}, total).adjustments
+    assert [each.amount for each in found] == [9e6, 3.48e6]
+
+
+def test_a_totals_stated_tax_falls_on_what_is_deductible():
+    total = PROSE | {"description": "All", "after_tax_amount": claim("$8.1 million after tax", "8.1")}
+    fine = item("wrote off $1.1 million", "1.1", part_of="All", is_untaxed=True)
+    rest, part = read(total, fine).adjustments
+    assert (rest.amount, rest.stated_tax, part.amount, part.stated_tax) == (11.4e6, 4.4e6, 1.1e6, None)
+    assert "not deductible" in part.untaxed and not rest.untaxed
+
+
+def test_a_tax_effect_that_is_stated_for_a_group_is_shared_out():
+    tax = {"tax_effect": claim("tax benefit of the settlements was $1.5 million", "1.5")}
+    assert [each.stated_tax for each in read(LEGAL | tax, PARTS[0] | tax).adjustments] == [0.6e6, 0.9e6]
+
+
+@pytest.mark.parametrize(
+    ("text", "amount", "printed_as", "dollars"),
+    [
+        ("A flood cost $0.20 per share.", "0.20", "per_share", 8e6),
+        ("Statutory rate | 35.0% | 35.0%\nAudit | 2.5 | —", "2.5", "tax_rate", 750e3),
+        ("We owe €10 million ($12 million).\nA fine cost €5 million.", "5", "foreign_currency", 6e6),
+        ("A fine cost €5 million.", "5", "foreign_currency", None),
+        ("Sales | 100.0% | 100.0%\nFlood | 2.5 | —", "2.5", "tax_rate", None),
+        ("A flood cost $2 million.", "2", "per_share", None),
+    ],
+)
+def test_an_amount_that_is_not_printed_in_dollars_is_inferred(text, amount, printed_as, dollars):
+    claimed = item(text.split("\n")[-1], amount, printed_as=printed_as)
+    found = read(claimed, text=text, reported=XBRL._replace(pretax_income=-30e6)).adjustments
+    assert [(each.amount, each.basis) for each in found] == ([(dollars, "inferred")] if dollars else [])
+
+
+def test_an_amount_may_be_quoted_by_its_tag():
+    report = tagged(TEXT, ("us-gaap:SeveranceCosts1", 777e3, 2004, "x:Axis=x:EastMember"))
+    claims = [item(f"SeveranceCosts1 East: {each}", each) for each in ("777,000", "778,000")]
+    assert [each.amount for each in read_grounded(answer(*claims), report, XBRL).adjustments] == [777e3]

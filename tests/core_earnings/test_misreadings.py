@@ -4,13 +4,15 @@ from datetime import date
 
 import pytest
 
-from core_earnings.kiln import answer, claim, filing, item
+from core_earnings.kiln import answer, claim, filing, item, tagged
+from corecast import read_filing
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.grounded.evidence import select_evidence
 from corecast.core_earnings.grounded.replies import read_grounded
 from corecast.core_earnings.printed.amounts import figures
 from corecast.core_earnings.printed.layout import Layout
 from corecast.llm.messages import NoReply
+from shared_data import DATA, needs_real_data
 
 HEAD = "(In millions)\n| 2004 | 2003\n"
 XBRL = Reported(1.0, 1.0, 1.0)
@@ -50,6 +52,7 @@ def test_a_row_has_its_own_tables_unit_and_year(text, dollars):
         ("We closed 12 plants.", "12", "a count"),
         ("Flood, per diluted share | $0.20 | $0.10", "0.20", "per-share"),
         ("Effect per share:\nDiluted\nFlood | 0.20 | 0.10", "0.20", "per-share"),
+        ("Sales | 100.0% | 100.0%\nFlood | 5.0 | 1.0", "5.0", "a percentage"),
         ("We paid a fine of €4 million.", "4", "not in dollars"),
         ("We recorded a pre-tax gain of $4 million on the sale.", "4", "calls it a gain"),
     ],
@@ -166,3 +169,70 @@ def test_a_10q_counts_only_its_latest_three_months(text):
     printed = [(index, each) for index, line in enumerate(layout.lines) for each in figures(line)]
     own = [each.digits for at, each in printed if 10 < each.number < 16 and not layout.other_period(at, each)]
     assert own == ["11"]
+
+
+def test_a_fiscal_year_holds_months_of_the_calendar_year_before():
+    text = "In July 2003 a fire cost $5 million.\nIn the year ended April 30, 2003 a flood cost $6 million."
+    layout = Layout(text, date(2004, 4, 30))
+    amounts = [(at, each) for at, line in enumerate(layout.lines) for each in figures(line) if each.scale]
+    assert [layout.other_period(*each) for each in amounts] == [None, "2003"]
+
+
+def test_tagged_cells_settle_the_unit_of_their_whole_table():
+    text = (
+        "(In thousands)\nRent | 5 | 4\n"
+        + "Words. " * 30
+        + "\n| 2004 | 2003\nSales | 9,127 | 8,000\nFlood | 40 | 3"
+    )
+    report = tagged(text, ("us-gaap:Revenues", 9127e6, 2004, "x:Axis=x:EastMember"))
+    assert read_grounded(answer(FLOOD), report, XBRL).adjustments[0].amount == 40e6
+    assert read(text, FLOOD).adjustments[0].amount == 40e3
+
+
+@pytest.mark.parametrize(
+    ("sentence", "year", "is_kept"),
+    [
+        ("We closed a plant for $412 million.", 2003, False),
+        ("A move begun in 2002 cost $412 million.", 2004, True),
+    ],
+)
+def test_a_tag_dates_an_amount_that_its_sentence_does_not(sentence, year, is_kept):
+    facts = ("us-gaap:RestructuringCharges", 412e6, year, None), ("us-gaap:Revenues", 9e9, 2004, None)
+    claimed = item(sentence, "412")
+    assert bool(read_grounded(answer(claimed), tagged(sentence, *facts), XBRL).adjustments) == is_kept
+    assert bool(read(sentence, claimed).adjustments) != is_kept
+
+
+def test_two_rows_of_one_amount_are_two_items():
+    items = [item(f"{label} | 186", "186", "restructuring") for label in ("Severance", "Lease exits")]
+    assert len(read(HEAD + "Severance | 186 | 3\nLease exits | 186 | 9", *items).adjustments) == 2
+
+
+@pytest.mark.parametrize(("label", "counted"), [("Total", 2), ("Litigation and other", 3)])
+def test_items_of_other_categories_are_parts_only_of_what_is_called_their_total(label, counted):
+    rows = {"Fire | 103": "casualty", "Swaps | 755": "derivatives", f"{label} | 858": "litigation"}
+    items = [item(row, row[-3:], category) for row, category in rows.items()]
+    assert len(read(HEAD + "\n".join(rows), *items).adjustments) == counted
+
+
+def recorded(name, reply=None):
+    reply = reply or (DATA / f"llm_replies/{name}.json").read_text("utf-8")
+    return read_grounded(reply, read_filing(DATA / f"filings/{name}.htm.gz"), Reported())
+
+
+@needs_real_data
+@pytest.mark.parametrize(
+    ("name", "millions"),
+    [("1467858-2025-12-31", [657, 842, 7914]), ("50863-2024-12-28", [858]), ("2488-2024-12-28", [186, 186])],
+)
+def test_real_items_are_all_kept_in_their_own_unit(name, millions):
+    findings = recorded(name)
+    amounts = sorted(each.amount / 1e6 for each in findings.adjustments)
+    assert not findings.rejections and [each for each in amounts if each in millions] == millions
+    assert amounts[-1] < 10_000
+
+
+@needs_real_data
+def test_a_real_row_of_percentages_of_revenue_is_no_item():
+    findings = recorded("1045810-2023-01-29", answer(item("termination cost 5.0", "5.0")))
+    assert not findings.adjustments and "a percentage" in findings.rejections[0].reason

@@ -21,6 +21,9 @@ class Item(Claim):
     description: str
     category: str
     effect: Literal["charge", "gain"]
+    printed_as: Literal["dollars", "per_share", "tax_rate", "foreign_currency"] = "dollars"
+    part_of: str | None = None  # the description of the item that includes this one
+    is_untaxed: bool = False
     is_after_tax: bool = False
     in_discontinued_operations: bool = False
     tax_effect: Claim | None = None

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 import polars as pl
 
@@ -32,12 +32,11 @@ LONGEST_TABLE = 90  # lines
 DECLARED_VOTES, USUAL_VOTES = 4.5, 1.5
 
 
-def sentences(line: str) -> Iterator[tuple[int, str]]:
+@lru_cache(maxsize=1024)
+def sentences(line: str) -> tuple[tuple[int, str], ...]:
     """Each sentence of a paragraph, with its offset."""
-    start = 0
-    for sentence in _SENTENCE_END.split(line):
-        yield start, sentence
-        start += len(sentence) + 1
+    texts = _SENTENCE_END.split(line)
+    return tuple(zip(accumulate((len(text) + 1 for text in texts), initial=0), texts, strict=False))
 
 
 def sentence_at(line: str, offset: int) -> tuple[int, str]:
@@ -222,6 +221,7 @@ def is_cell(line: str, figure: Figure) -> bool:
     return before >= 0 and (len(line) if after < 0 else after) - before < 40
 
 
+@lru_cache(maxsize=1024)
 def _leads(line: str) -> bool:
     return ends_table(line) or (len(line) > 60 and bool(_INTRODUCES.search(line)))
 

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import polars as pl
+
+from corecast.base.periods import YEAR_DAYS, days
 from corecast.core_earnings.printed.amounts import Figure, figures
-from corecast.core_earnings.printed.rows import DATE, MONTH, YEAR, column_years
+from corecast.core_earnings.printed.rows import ANY_YEAR, DATE, MONTH, YEAR, column_years
 
 _ORDINALS = ("first", "second", "third", "fourth")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -26,6 +29,7 @@ _SPAN = re.compile(
     re.I,
 )
 _DAY = re.compile(rf"\b({MONTH}) (\d\d?)\b", re.I)
+_DAY_OR_MONTH = re.compile(rf"\b({MONTH}) (\d\d?\b)?", re.I)
 _NAMED_AFTER = r"(?! (?:[\w-]+ ){0,2}(?:plan|program|act|notes|restructuring)\b)"
 _WHEN = re.compile(
     rf"\b(?:in|during|for|of|fiscal|fy|ended|years?|quarter|and|on|to|\d{{4}},) ?{DATE}\b(?![-–]\d)"
@@ -37,6 +41,7 @@ _DATED = re.compile(
     rf"(?: [mb]illion)?\)? (?:(?:in|during) (?:fiscal )?(?:year )?({YEAR})(?=[.;)]|,(?! (?:and |\$|\d))|$)"
     r"|(?:(?:in|during) the (?:prior|previous) (?:fiscal )?|last )year(?=[.,;)])|a year (?:ago|earlier))"
 )
+QUARTER_SPAN = (80, 119)  # days, for 12 to 17 weeks
 TO_DATE, OTHER_QUARTER = "more than the quarter", "another quarter"
 
 
@@ -52,6 +57,8 @@ class Periods:
 
     def __init__(self, text: str, end: date | None, is_quarter: bool) -> None:
         self._text, self._end, self.is_quarter = text, end, is_quarter
+        # A sentence or a heading is asked about once for each of its figures.
+        self._years, self._spans = cache(self._find_years), cache(self._find_spans)
 
     @cached_property
     def quarter(self) -> int:
@@ -74,8 +81,19 @@ class Periods:
             return end.year + 1 if named[end.year + 1] > named[end.year] / 2 else end.year
         return end.year - (end.month <= 3 and self._times_named(end.year - 1) > self._times_named(end.year))
 
+    @property
+    def is_own_fact(self) -> pl.Expr:
+        """Whether a tagged fact is of the report's own period."""
+        ends_now = days("period_end", pl.lit(self._end, pl.Date)).abs() <= 7
+        span = days("period_start", "period_end").is_between(*QUARTER_SPAN if self.is_quarter else YEAR_DAYS)
+        return (ends_now & span).fill_null(False)
+
     def _times_named(self, year: int) -> int:
         return sum(self._text.count(f"{word} {year}") for word in ("iscal", " in", "In", "uring"))
+
+    def is_named(self, sentence: str) -> bool:
+        """Whether a sentence names any period."""
+        return bool(self._years(sentence) or (self.is_quarter and self._spans(sentence)))
 
     def of_column(self, headings: list[str], row: str, figure: Figure) -> str | None:
         """The other period that a cell is of, by the lines above it, nearest first."""
@@ -91,7 +109,8 @@ class Periods:
         now = max(either) if either and (len(named) > 1 or self.is_quarter) else self.year
         if year and year < now:
             return str(year)
-        kinds = [*([] if years else [self._years_ended]), *([self._spans, self._days] * self.is_quarter)]
+        kinds: list[Callable[[str], list[Mention]]] = [] if years else [self._years_ended]
+        kinds += [self._spans, self._days] if self.is_quarter else []
         for mentions in kinds:
             cells = next(filter(any, (list(map(mentions, line.split("|"))) for line in headings)), [])
             if other := _above(cells, column, row.count("|")):
@@ -107,15 +126,17 @@ class Periods:
             year = int(dated[1]) if dated[1] else self.year - 1
             if 0 < year < self.year:
                 return str(year)
-        amounts = [each.start for each in figures(sentence) if each.has_dollar_sign and each.is_money]
-        years = list(self._years(sentence))
+        years = self._years(sentence)
+        if not (self.is_quarter or any(each.other for each in years)):
+            return None
+        amounts = _amounts(sentence)
         if self.is_quarter:
             spans = self._spans(sentence)
-            days = self._days(sentence) if " ended " in sentence else []
-            lists = [years, spans, days]
+            ends = self._days(sentence) if " ended " in sentence else []
+            lists = [years, spans, ends]
             if not any(lists):
                 before = next(filter(self._spans, reversed(earlier)), "")
-                return _paired(list(self._years(before)), [], 0) or _paired(self._spans(before), [], 0)
+                return _paired(self._years(before), [], 0) or _paired(self._spans(before), [], 0)
             if len(amounts) == len(spans) * len(years) > len(years) > 1 and figure.start in amounts:
                 return _crossed(spans, years, amounts.index(figure.start))
             return next(filter(None, (_paired(each, amounts, figure.start) for each in lists)), None)
@@ -125,17 +146,22 @@ class Periods:
             return None
         return _paired(years, amounts if is_list else [], figure.start)
 
-    def _years(self, sentence: str) -> Iterator[Mention]:
-        for found in _WHEN.finditer(sentence):
-            by_calendar = self.is_quarter and self._end and re.search(MONTH, found[0], re.I)
-            now = self._end.year if self._end and by_calendar else self.year
+    def _find_years(self, sentence: str) -> list[Mention]:
+        mentions = []
+        for found in _WHEN.finditer(sentence) if ANY_YEAR.search(sentence) else ():
             year = int(found[1] or found[2])
-            yield Mention(found.start(), str(year) if year < now else None)
+            is_earlier = year < self.year
+            if self._end and (day := _DAY_OR_MONTH.search(found[0])):
+                # A date is by the calendar, and a fiscal year begins in the calendar year before.
+                before = 365 * (self._end.year - year) - _days_after(self._end, day[1], int(day[2] or 20))
+                is_earlier = year < self._end.year if self.is_quarter else before > YEAR_DAYS[0] + 5
+            mentions.append(Mention(found.start(), str(year) if is_earlier else None))
+        return mentions
 
     def _years_ended(self, text: str) -> list[Mention]:
-        return list(self._years(text)) if "nded " in text or "NDED " in text else []
+        return self._years(text) if "nded " in text or "NDED " in text else []
 
-    def _spans(self, text: str) -> list[Mention]:
+    def _find_spans(self, text: str) -> list[Mention]:
         return [Mention(found.start(), self._other_span(found)) for found in _SPAN.finditer(text)]
 
     def _other_span(self, found: re.Match[str]) -> str | None:
@@ -150,9 +176,20 @@ class Periods:
             return []
         mentions = []
         for found in _DAY.finditer(text):
-            apart = (_MONTHS.index(found[1][:3].lower()) + 1 - end.month) * 30.4 + int(found[2]) - end.day
+            apart = _days_after(end, found[1], int(found[2]))
             mentions.append(Mention(found.start(), OTHER_QUARTER if 15 < apart % 365 < 350 else None))
         return mentions
+
+
+@lru_cache(maxsize=8)
+def _amounts(sentence: str) -> list[int]:
+    """Where a sentence's dollar amounts start."""
+    return [each.start for each in figures(sentence) if each.has_dollar_sign and each.is_money]
+
+
+def _days_after(end: date, month: str, day: int) -> float:
+    """About how many days a month and day come after `end` in its calendar year."""
+    return (_MONTHS.index(month[:3].lower()) + 1 - end.month) * 30.4 + day - end.day
 
 
 def _above(cells: list[list[Mention]], column: int, columns: int) -> str | None:

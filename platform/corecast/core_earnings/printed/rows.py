@@ -13,7 +13,7 @@ DATE = rf"(?:{MONTH} (?:\d\d?,? )?|\d\d?/\d\d?/)?({YEAR})"
 _SPANS = r"three|six|nine|twelve|13|26|39|5[23]|first|second|third|quarters?|q[1-3]|ytd"
 _PERIOD = rf"(?:(?:for|the|fiscal|fy|years?|{_SPANS}|weeks|months|ended|ending|as|of|at) ?)*"
 _HEADING_YEAR = re.compile(rf"{_PERIOD}{DATE}(?: ?\(\w\)|\*|:)?", re.I)
-_ANY_YEAR = re.compile(YEAR)
+ANY_YEAR = re.compile(YEAR)
 _UNIT = re.compile(
     r"(?<!shares )(?:\bin |\(|\$ ?|^)(thousand|million|billion)s\b|(?:[$(]|\bin )['’]?000['’]?s?\b", re.I
 )
@@ -114,7 +114,7 @@ def declared_scale(line: str) -> float | None:
 def column_years(line: str) -> list[int | None]:
     """A heading's year for each column, or nothing if the line is no such heading. A blank continues one."""
     years: list[int | None] = []
-    if not _ANY_YEAR.search(line):
+    if not ANY_YEAR.search(line):
         return years
     for position, cell in enumerate(cell.strip() for cell in line.split("|")):
         found = _HEADING_YEAR.fullmatch(cell)

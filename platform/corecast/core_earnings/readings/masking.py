@@ -32,18 +32,33 @@ def mask(filing: Filing, name: str | None, ticker: str | None) -> Filing:
 
     sections = {item: hide(text) for item, text in filing.sections.items()}
     contents = replace(filing.contents(), text=hide(filing.text), sections=sections)
+    # A tag runs the words of a name together.
+    spelt = [_words(each) for each in (name, identity.name, ticker, identity.ticker) if each]
+    runs = ["".join(words) for words in spelt] + [
+        w for words in spelt for w in words if _is_rare(w, filing.text)
+    ]
+    in_tags = "".join(f"|{run.upper()}|{run[0].upper()}(?i:{run[1:]})" for run in runs if len(run) > 2)
     facts = filing.facts.with_columns(
         pl.col("period_start", "period_end").dt.offset_by(f"{shift}y"),
-        pl.col("concept").str.replace_all(r"(19|20)\d\d", ""),
+        pl.col("concept", "dimensions").str.replace_all(rf"(?:19|20)\d\d{in_tags}", ""),
     )
     return Filing(replace(identity, period_end=end.replace(year=MASKED_YEAR)), facts, lambda: contents)
 
 
+def _words(name: str) -> list[str]:
+    """The words of a name, without its legal form."""
+    core = _LEGAL_FORM.sub("", re.sub(r"(?i)^the |[/\\]\w{2,3}[/\\]?$", "", name.strip()))
+    return re.findall(r"[^\W_]+", core)
+
+
+def _is_rare(word: str, text: str) -> bool:
+    return len(word) > 2 and not re.search(rf" {word.lower()}[ ,]", text)
+
+
 def _spellings(name: str, text: str) -> list[str]:
     """The name without its legal form, and each word of it that the filing never uses as a common one."""
-    core = _LEGAL_FORM.sub("", re.sub(r"(?i)^the |[/\\]\w{2,3}[/\\]?$", "", name.strip()))
-    words = re.findall(r"[^\W_]+", core)
-    rare = [word for word in words if len(word) > 2 and not re.search(rf" {word.lower()}[ ,]", text)]
+    words = _words(name)
+    rare = [word for word in words if _is_rare(word, text)]
     whole = [r"[^\w\n|]{0,3}".join(words)] if words else []
     return [f"(?![a-z])(?i:{each})" for each in (*whole, *rare)] + [
         rf"{word.lower()}(?=\.com)" for word in rare
