@@ -97,6 +97,7 @@ def score(method, filing, reply, labels):
         is_grounded = method == "grounded"
         return read_grounded(reply, copy, reported) if is_grounded else read_paper(method, reply, reported)
 
+    seconds = timed(lambda copy: conversation(method, copy), filing)[1]
     row = dict.fromkeys(["gap", "items", "rejected", "unit_errors", "check_cpu", "failure"])
     try:
         findings, row["check_cpu"] = timed(check, filing)
@@ -106,7 +107,6 @@ def score(method, filing, reply, labels):
         row["unit_errors"] = unit_errors(amounts, labels)
     except NoReply as error:
         row["failure"] = str(error) if reply else "no reply"
-    seconds = timed(lambda copy: conversation(method, copy), filing)[1]
     return row | {"token_share": token_share(method, filing, reply), "request_cpu": seconds}
 
 

@@ -22,6 +22,7 @@ MATERIAL = 0.01  # of net income. A smaller amount's passage ranks lower.
 EXPLAINS = 5.0  # the score of a sentence that is sent though it has no amount
 PROMISING = 6.0  # the score of a passage that is sent with the rest of its table or paragraph
 CONSIDERED = 1.2  # times the budget: the passages, best worded first, whose amounts are looked at
+MOST_PASSAGES = 700  # that are looked at, which bounds the time that a long filing takes
 CHARACTERS = 4  # a token, roughly
 
 
@@ -96,7 +97,7 @@ def _by_promise(layout: Layout, lines: list[int], found: Findings, budget: int) 
     candidates = {abs(each.amount) for each in found.adjustments}
     passages: dict[str, Passage] = {}
     characters = CONSIDERED * CHARACTERS * budget
-    for score, piece in ranked(layout, lines):
+    for score, piece in ranked(layout, lines)[:MOST_PASSAGES]:
         if piece.text in passages:
             continue
         amounts = set(own_amounts(layout, piece))

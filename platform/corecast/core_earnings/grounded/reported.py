@@ -2,11 +2,11 @@
 
 import re
 
+from corecast.core_earnings.filing.reported import EPS_TOLERANCE
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.grounded.answer import Answer, Claim
 from corecast.core_earnings.grounded.quotes import Cited, Quotes, Rejected
 
-EPS_TOLERANCE = 0.25  # between income over shares and EPS, which preferred dividends loosen
 _NET_INCOME = re.compile(
     r"\bnet\W+(?:income|earnings|loss|profit)|(?:income|earnings|loss|profit)\)? (?:attrib|for the year)"
     r"|^\W*(?:(?:income|earnings|loss|profit)[\W\d]*)+$",
