@@ -6,15 +6,17 @@ from datetime import date
 
 import polars as pl
 
+from corecast.core_earnings import build, statement
+from corecast.core_earnings.tables import CORE_CANDIDATES, CORE_FINDINGS, CORE_OVERRIDES
 from corecast.sources import companyfacts
 from corecast.xbrl.features import features
 from corecast.xbrl.fundamentals import fundamentals
 from corecast.xbrl.statements.table import statements
-from corecast.xbrl.tables import XBRL_FACTS
+from corecast.xbrl.tables import STATEMENTS, XBRL_FACTS
 
 BALANCES = (
     "^(Accumulated|Assets|Liabilities|Stockholders|Inventory|Deposits|MinorityInterest|LongTerm|Commercial|RealEstateInv)"
-    "|(Current|Noncurrent)$"
+    "|(Current|Noncurrent)$|^(DeferredTaxAssets|Regulatory|Investments$)"
 )
 
 
@@ -66,3 +68,15 @@ def features_of(facts):
 def lines_of(*filings):
     rows, problems = fundamentals(facts_of(*filings))
     return rows.sort("fiscal_year"), " | ".join(problems["reason"])
+
+
+def core_tables(facts, findings=(), candidates=(), overrides=()):
+    """The tables of core earnings by name, with `problems`. The other inputs are lists of rows."""
+    rows = STATEMENTS.conform(statements(facts)[0]).select(statement.COLUMNS)
+    given = zip(
+        (findings, candidates, overrides), (CORE_FINDINGS, CORE_CANDIDATES, CORE_OVERRIDES), strict=True
+    )
+    *made, problems = build.core_earnings(rows, facts, *(pl.DataFrame(list(r), t.schema) for r, t in given))
+    return {t.name: t.conform(each) for t, each in zip(build.TABLES, made, strict=True)} | {
+        "problems": problems
+    }

@@ -19,7 +19,7 @@ WRITE_PROBLEMS = (
         "xbrl_facts",
         "statements",
         "fundamentals",
-        "core_readings",
+        *("core_readings", "core_findings", "core_overrides", "core_earnings"),
     ),
     *("direction_predictions", "earnings_forecasts", "pooled_forecasts"),
     *("prices", "stock_characteristics", "return_predictions"),

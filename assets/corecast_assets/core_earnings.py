@@ -6,10 +6,13 @@ from collections.abc import Iterator
 import polars as pl
 
 from corecast.base.errors import CorecastError
+from corecast.core_earnings import build, migration, statement, stored, tables
+from corecast.core_earnings.filing import updates as filing
+from corecast.core_earnings.overrides import read_overrides
 from corecast.core_earnings.readings import results
 from corecast.core_earnings.readings.asking import ask
-from corecast.core_earnings.tables import CORE_ADJUSTMENTS, CORE_EARNINGS, CORE_READINGS, CORE_REJECTIONS
-from corecast.core_earnings.xbrl import items
+from corecast.core_earnings.tables import CORE_CANDIDATES, CORE_FINDINGS, CORE_OVERRIDES, CORE_READINGS
+from corecast.core_earnings.xbrl import accounts
 from corecast.slices import Slice
 from corecast.store.update import Update
 from corecast_assets.declare import table_assets
@@ -22,35 +25,55 @@ log = logging.getLogger("corecast")
 
 @table_assets(
     CORE_READINGS,
-    CORE_REJECTIONS,
-    CORE_ADJUSTMENTS,
-    CORE_EARNINGS,
+    CORE_FINDINGS,
+    CORE_CANDIDATES,
+    CORE_OVERRIDES,
+    tables.CORE_ITEMS,
+    tables.CORE_BY_PERIOD,
+    tables.CORE_EARNINGS,
+    tables.CORE_ADJUSTMENTS,
+    tables.CORE_REJECTIONS,
     group="core_earnings",
+    history=["statements", "xbrl_facts"],
     edges={
-        CORE_READINGS: ["companies", "documents", "fundamentals"],
-        CORE_REJECTIONS: ["core_readings"],
-        CORE_ADJUSTMENTS: ["core_readings", "fundamentals", "xbrl_facts"],
-        CORE_EARNINGS: ["core_readings", "core_adjustments", "fundamentals"],
+        CORE_READINGS: ["companies", "documents", "statements"],
+        CORE_FINDINGS: ["core_readings", "documents", "statements"],
+        CORE_CANDIDATES: ["core_findings"],
+        CORE_OVERRIDES: ["companies"],
+        tables.CORE_ITEMS: ["core_findings", "core_candidates", "core_overrides", "statements", "xbrl_facts"],
+        tables.CORE_BY_PERIOD: ["core_items", "statements"],
+        tables.CORE_EARNINGS: ["core_by_period"],
+        tables.CORE_ADJUSTMENTS: ["core_items"],
+        tables.CORE_REJECTIONS: ["core_items"],
     },
     resources=["llm"],
 )
 def core_earnings(
-    step: Step, companies: pl.DataFrame, documents: pl.DataFrame, fundamentals: Slice, xbrl_facts: Slice
+    step: Step, companies: pl.DataFrame, documents: pl.DataFrame, statements: Slice, xbrl_facts: Slice
 ) -> Iterator[Update]:
-    """Run the `xbrl` method, ask a model what the run's order says, and make rows of the saved replies."""
-    yield from step.by_company(
-        items.core_earnings,
-        fundamentals,
-        xbrl_facts.where("concept", items.CONCEPTS),
-        writes=[CORE_ADJUSTMENTS, CORE_EARNINGS],
-        batch=1000,
-        method=items.METHOD,
-    )
+    """Read the documents, by a model too if the run's order says so, and make every method's bridges."""
+    home, today = step.settings.home, step.settings.today
+    overrides, problems = read_overrides(step.settings.overrides, companies)
+    yield Update.whole({CORE_OVERRIDES: overrides}, problems)
+    yield from migration.updates(step.own)
     llm: LLM = step.context.resources.llm
     fatal = _ask(step, llm, companies, documents) if llm.order.methods else None
-    home, today = step.settings.home, step.settings.today
-    ledger, stored = step.ledger(CORE_READINGS), step.context.resources.tables.load_own(CORE_READINGS).read()
-    yield from results.updates(home, ledger, step.years, today, documents, fundamentals, stored)
+
+    figures = statements.select(stored.STATEMENT_COLUMNS)
+    read = pl.concat([step.own(CORE_FINDINGS).read(), step.own(CORE_READINGS).read()], how="diagonal")
+    yield from results.updates(home, step.ledger(CORE_READINGS), step.years, today, documents, figures, read)
+    held = figures.where("cik", set(documents["cik"])).read()
+    yield from filing.updates(home, step.ledger(CORE_FINDINGS), step.years, documents, held, step.workers)
+
+    yield from step.by_company(
+        build.core_earnings,
+        statements.select(statement.COLUMNS),
+        xbrl_facts.where("concept", accounts.CONCEPTS).select(accounts.FACT_COLUMNS),
+        *map(step.own, (CORE_FINDINGS, CORE_CANDIDATES, CORE_OVERRIDES)),
+        writes=build.TABLES,
+        history=True,
+        batch=200,
+    )
     if fatal:  # only now, so that what did arrive is in the tables
         raise fatal
 

@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
-from corecast.core_earnings.tables import CORE_READINGS
+from corecast.core_earnings.tables import CORE_EARNINGS
 from corecast.evaluation import (
     attrition,
     core_samples,
@@ -45,7 +45,7 @@ evaluation = partial(table_assets, group=GROUP, years=None)
     tables.EVAL_CORE_ATTRITION,
     tables.EVAL_CORE_LABELS,
     edges={
-        tables.EVAL_CORE_EARNINGS: ["companies", "fundamentals", "core_earnings", "core_readings", "prices"],
+        tables.EVAL_CORE_EARNINGS: ["companies", "fundamentals", "core_earnings", "core_findings", "prices"],
         tables.EVAL_CORE_LABELS: ["core_earnings", "core_adjustments"],
     },
 )
@@ -55,10 +55,10 @@ def eval_core_earnings(
     fundamentals: Slice,
     core_earnings: pl.DataFrame,
     core_adjustments: Slice,
-    core_readings: Slice,
+    core_findings: Slice,
     prices: Slice,
 ) -> Iterable[Update]:
-    shares = core_readings.select([*CORE_READINGS.key, "diluted_shares"]).read()
+    shares = core_findings.where("span", ["year"]).select([*CORE_EARNINGS.key, "diluted_shares"]).read()
     years, values = (
         fundamentals.select(core_samples.NEEDS).read(),
         prices.select(core_samples.PRICE_NEEDS).read(),

@@ -53,15 +53,18 @@ class Step:
         ledger: Ledger = self.context.resources.tables.load_ledger(table or self.tables[0], self.tables)
         return ledger
 
+    def own(self, table: Table) -> Slice:
+        """A table that it writes, in all years and as it stands whenever it is read."""
+        rows: Slice = self.context.resources.tables.load_own(table)
+        return rows
+
     def stored(self) -> pl.DataFrame:
         """The rows that earlier runs left in its first table."""
-        rows: Slice = self.context.resources.tables.load_own(self.tables[0])
-        return rows.read()
+        return self.own(self.tables[0]).read()
 
     def stored_problems(self) -> pl.DataFrame:
         """The problems that earlier runs left for its first table."""
-        rows: Slice = self.context.resources.tables.load_own(PROBLEMS)
-        return rows.where("asset", [self.tables[0].name]).read()
+        return self.own(PROBLEMS).where("asset", [self.tables[0].name]).read()
 
     def empty(self, code: Code, reason: str) -> list[Update]:
         """Empty its tables, or these years of them, and say why."""

@@ -21,7 +21,7 @@ from corecast.returns.settings import ReturnSettings
 from corecast.userfiles import day, number, read_text
 
 FILE = "corecast.toml"
-SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", *MARKET_SOURCES)
+SOURCES = ("facts", "companies", "filings", "analysts", "plugin", "labels", "overrides", *MARKET_SOURCES)
 PATHS = (*SOURCES, "taxonomy", "llm_prompts")
 
 

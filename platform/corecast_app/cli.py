@@ -77,12 +77,18 @@ def run(
     analysts: Annotated[Path | None, option("Analysts' dated EPS forecasts or price targets.")] = None,
     plugin: Annotated[Path | None, option("A Python file with your own features, models or assets.")] = None,
     labels: Annotated[Path | None, option("A CSV of labelled non-recurring items to score against.")] = None,
+    overrides: Annotated[
+        Path | None, option("A CSV that drops, changes or adds non-recurring items.")
+    ] = None,
     llm: Annotated[
         str | None, option("Pay a model to read these companies' 10-Ks: grounded,sequential,lazy.", "METHODS")
     ] = None,
     llm_quarters: Annotated[
         bool,
         flag("--llm-quarters", "With --llm grounded: also the 10-Qs since the last 10-K, or in --years."),
+    ] = False,
+    reread: Annotated[
+        bool, flag("--reread", "With --llm: ask again where a new release asks better.")
     ] = False,
     max_cost: Annotated[str | None, option("The most that --llm may spend (2 at first).", "DOLLARS")] = None,
     batch: Annotated[bool, flag("--batch", "Use the Batch API, at half the price.")] = False,
@@ -99,7 +105,7 @@ def run(
     if chosen.facts and panel and chosen.panel != "none":
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
     order = order_from(
-        chosen, llm, bool(names), filings, years, llm_quarters, batch, export_requests, import_replies
+        chosen, llm, bool(names), filings, years, llm_quarters, reread, batch, export_requests, import_replies
     )
     command.run(chosen, names or [], select, order, predecessor or [])
 
@@ -121,7 +127,9 @@ def demo(
 def show(
     name: Annotated[str, typer.Argument(metavar="TICKER or CIK", help="A company of the home.")],
     year: Annotated[int | None, option("The fiscal year; by default the latest.", "YEAR")] = None,
-    method: Annotated[str | None, option("Only xbrl, grounded, sequential or lazy.", "METHOD")] = None,
+    method: Annotated[
+        str | None, option("Only xbrl, filing, grounded, sequential, lazy or user.", "METHOD")
+    ] = None,
     home: Home = None,
 ) -> None:
     """A company's core earnings with their evidence, and its forecast with its drivers."""

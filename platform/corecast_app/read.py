@@ -6,7 +6,6 @@ import polars as pl
 
 from corecast import filings
 from corecast.base.errors import CorecastError
-from corecast.base.forms import ANY_10K
 from corecast.base.periods import fiscal_year
 from corecast.core_earnings.readings.prompting import evidence_for
 from corecast.export.csv import as_csv
@@ -20,11 +19,6 @@ def render(path: Path, item: str | None, facts: bool, evidence: bool = False) ->
     filing = filings.read_filing(path)
     if facts:
         return as_csv(_facts(filing))
-    if evidence and filing.identity.form not in (None, *ANY_10K):
-        raise CorecastError(
-            f"{path} is a {filing.identity.form}, and --llm reads only 10-Ks. "
-            "Leave out --evidence, or give --item mda."
-        )
     if not item:
         if not filing.text.strip():
             raise CorecastError(f"{path} has no text. If it is an XBRL instance, add --facts.")

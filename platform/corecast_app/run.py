@@ -12,6 +12,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10K, ANY_10Q
 from corecast.base.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
 from corecast.base.workers import Workers
+from corecast.core_earnings.overrides import parse_overrides
 from corecast.core_earnings.readings.order import Order
 from corecast.evaluation.labels import read_labels
 from corecast.filings import find_documents
@@ -93,6 +94,8 @@ def _check_request(settings: Settings, sources: Sources) -> None:
     market_files(settings)
     if settings.labels:
         read_labels(settings.labels)
+    if settings.overrides:
+        parse_overrides(settings.overrides)
     if settings.filings and not find_documents(settings.filings):
         raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
 

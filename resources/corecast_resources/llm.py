@@ -32,6 +32,7 @@ def _optional(kind: object, description: str) -> dg.Field:
         "folder": _optional(str, "With no companies: read those whose documents are in this folder"),
         "years": _optional([int], "The first and last fiscal year; by default only the latest 10-K"),
         "quarters": _optional(bool, "`grounded` also reads the 10-Qs since the latest 10-K, or in `years`"),
+        "reread": _optional(bool, "Ask again where this release's request differs from the answered one"),
         "max_cost": _optional(float, "The most dollars to spend"),
         "batch": _optional(bool, "Use the Batch API"),
         "export_requests": _optional(str, "Write the requests to this JSONL file instead of sending them"),

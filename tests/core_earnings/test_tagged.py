@@ -1,14 +1,12 @@
 import polars as pl
 import pytest
 
-from corecast.core_earnings.bridge import bridge
-from corecast.core_earnings.xbrl.items import adjustments
 from corecast.demo.edgar_files import companyfacts
 from corecast.demo.market import simulate
-from corecast.xbrl.fundamentals import fundamentals
-from invented import annual, calendar, facts_from, facts_of, filing
+from invented import annual, calendar, core_tables, facts_from, facts_of, filing
 
 PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest"
+TAX = "IncomeTaxExpenseBenefit"
 ALLOWANCE = "IncomeTaxReconciliationChangeInDeferredTaxAssetsValuationAllowance"
 TAXPAYER = {
     "NetIncomeLoss": 1000,
@@ -19,8 +17,7 @@ TAXPAYER = {
 
 
 def core_of(facts):
-    rows, _ = fundamentals(facts)
-    return bridge(rows, adjustments(rows, facts), "xbrl").sort("cik", "fiscal_year")
+    return core_tables(facts)["core_earnings"].sort("cik", "fiscal_year")
 
 
 @pytest.mark.parametrize(
@@ -63,15 +60,25 @@ def test_the_planted_core_earnings_are_recovered():
     assert (core["core_earnings"] != core["net_income"]).mean() > 0.2
 
 
-def items_of(*years, year=2022):
-    """The items of one 10-K, from its columns: this year's tags first. It earns 1000 and pays 21%."""
-    usual = {PRETAX: 1000, "IncomeTaxExpenseBenefit": 210, "NetIncomeLoss": 790, "Assets": 9000}
-    periods = {calendar(year - back): usual | tags for back, tags in enumerate(years)}
-    facts = facts_of(filing(f"{year + 1}-02-20", periods))
-    items = adjustments(fundamentals(facts)[0], facts)
+def tables_of(*years, year=2022, before=()):
+    """The tables of one 10-K, from its columns: this year's tags first. It earns 1000 and pays 21%."""
+    periods = {}
+    for back, tags in enumerate(years):
+        tags = {PRETAX: 1000, TAX: 210, "Assets": 9000} | tags
+        periods[calendar(year - back)] = {"NetIncomeLoss": tags[PRETAX] - tags[TAX]} | tags
+    made = core_tables(facts_of(*before, filing(f"{year + 1}-02-20", periods)))
+    return {name: rows.filter(fiscal_year=year) for name, rows in made.items()}
+
+
+def items_of(*years, **more):
+    items = tables_of(*years, **more)["core_adjustments"]
     return {
         category: (amount, tax) for category, amount, tax in items["category", "amount", "tax_effect"].rows()
     }
+
+
+def rejected_of(*years, **more):
+    return dict(tables_of(*years, **more)["core_rejections"]["category", "reason"].rows())
 
 
 def test_only_the_excess_of_a_yearly_charge_is_one_off():
@@ -83,8 +90,8 @@ def test_only_the_excess_of_a_yearly_charge_is_one_off():
 
 def test_a_released_allowance_comes_out_of_tax():
     release = {"IncomeTaxExpenseBenefit": -500, ALLOWANCE: -710}
-    assert items_of(release, {}, {}) == {"valuation_allowance": (-660, 0)}
-    assert items_of({"IncomeTaxExpenseBenefit": 700}, {}, {}) == {"unusual_tax": (440, 0)}
+    assert items_of(release, {}, {}) == {"valuation_allowance": (-710, 0)}
+    assert items_of({"IncomeTaxExpenseBenefit": 700}, {}, {}) == {"unusual_tax": (490, 0)}
     assert items_of(*[{"IncomeTaxExpenseBenefit": 50}] * 3) == {}  # a low rate that lasts
 
 
@@ -98,8 +105,10 @@ def test_a_new_tax_law_counts_only_as_far_as_it_moved_the_tax():
 
 def test_an_untagged_gain_shows_between_operating_and_pretax_income():
     earlier = {"OperatingIncomeLoss": 1000}
-    assert items_of({"OperatingIncomeLoss": 600}, earlier, earlier) == {"non_operating": (-400, -84)}
-    tagged = {"OperatingIncomeLoss": 600, "GainsLossesOnExtinguishmentOfDebt": 400}
+    gain = earlier | {PRETAX: 1400, TAX: 294}
+    assert items_of({"OperatingIncomeLoss": 600}, earlier, earlier) == {}  # Costs only changed lines.
+    assert items_of(gain, earlier, earlier) == {"non_operating": (-400, -84)}
+    tagged = gain | {"GainsLossesOnExtinguishmentOfDebt": 400}
     assert items_of(tagged, earlier, earlier) == {"debt_extinguishment": (-400, -84)}
 
 
@@ -117,3 +126,98 @@ def test_a_later_filing_changes_no_earlier_year():
         core_of(facts_of(first, later))["core_earnings"][0]
         == core_of(facts_of(first))["core_earnings"].item()
     )
+
+
+def test_an_item_keeps_its_printed_amount_and_says_if_it_is_inferred():
+    charges = [{"RestructuringCharges": amount, "OperatingIncomeLoss": 1000} for amount in (300, 100, 200)]
+    charges[0] |= {PRETAX: 1500, TAX: 315, "OperatingIncomeLoss": 1000}
+    items = tables_of(*charges)["core_adjustments"]
+    assert items["category", "basis", "gross_amount", "amount"].rows() == [
+        ("restructuring", "disclosed", 300, 200),
+        ("non_operating", "inferred", -500, -500),
+    ]
+
+
+def business(revenue=10_000, **tags):
+    """A year of a company whose running costs are nine tenths of its revenue."""
+    return {
+        "Revenues": revenue,
+        "CostOfRevenue": 0.7 * revenue,
+        "SellingGeneralAndAdministrativeExpense": 0.2 * revenue,
+    } | tags
+
+
+def test_a_total_and_its_parts_count_once():
+    loss = {PRETAX: -4000, TAX: -210, "GoodwillImpairmentLoss": 3000}
+    for total in ("OtherAssetImpairmentCharges", "AssetImpairmentCharges"):
+        assert items_of(business(**loss, **{total: 5000}), business(), business()) == {
+            "goodwill_impairment": (3000, 0),
+            "asset_impairment": (2000, 420),
+        }
+    both = loss | {PRETAX: -7000, TAX: -840, "OtherAssetImpairmentCharges": 5000}  # The costs show both.
+    assert items_of(business(**both), business(), business())["asset_impairment"] == (5000, 1050)
+
+
+def test_an_inferred_amount_is_net_of_what_is_tagged():
+    usual = business(OperatingIncomeLoss=1000)
+    now = usual | {PRETAX: 3400, TAX: 714, "GainLossRelatedToLitigationSettlement": 2400}
+    assert items_of(now, usual, usual) == {"litigation": (-2400, -504)}
+
+
+def test_a_write_down_that_the_cash_flows_cannot_hold_is_rejected():
+    cash = {
+        "NetCashProvidedByUsedInOperatingActivities": 800,
+        "ImpairmentOfIntangibleAssetsFinitelived": 5000,
+    }
+    assert "the cash flows hold" in rejected_of(business(**cash), business())["asset_impairment"]
+
+
+def test_an_old_amount_that_is_tagged_again_counts_once():
+    receipt = {"GainOnBusinessInterruptionInsuranceRecovery": 484}
+    first = annual(2021, **TAXPAYER, **receipt)
+    assert "the year before" in rejected_of(receipt, {}, before=[first])["casualty"]
+    assert items_of(receipt, {}) == {"casualty": (-484, -102)}
+
+
+def test_small_discontinued_operations_do_not_swallow_a_large_sale():
+    tags = {"IncomeLossFromDiscontinuedOperationsNetOfTax": 20, "NetIncomeLoss": 810}
+    assert set(items_of(tags | {"GainLossOnSaleOfBusiness": 600})) == {
+        "discontinued_operations",
+        "business_sale",
+    }
+    assert set(items_of(tags | {"GainLossOnSaleOfBusiness": 25})) == {"discontinued_operations"}
+
+
+def test_a_charge_and_a_gain_of_equal_size_both_count_unless_they_are_one_sale():
+    assert set(items_of({"RestructuringCharges": 100, "GainLossOnSaleOfBusiness": 100})) == {
+        "restructuring",
+        "business_sale",
+    }
+    assert set(items_of({"GainLossOnDispositionOfAssets": -100, "GainLossOnSaleOfBusiness": 100})) == {
+        "business_sale"
+    }
+
+
+@pytest.mark.parametrize(
+    ("accounts", "item"),
+    [
+        ({"Liabilities": 5000, "Investments": 6000}, "GainLossOnInvestments"),
+        ({"Revenues": 5000, "PremiumsEarnedNet": 4000}, "UnrealizedGainLossOnDerivatives"),
+        ({"RegulatoryAssets": 900}, "UnrealizedGainLossOnDerivatives"),
+    ],
+)
+def test_a_companys_own_business_stays_in(accounts, item):
+    assert len(items_of({item: 300})) == 1
+    (reason,) = rejected_of(accounts | {item: 300}).values()
+    assert "part of the business" in reason
+
+
+def test_yearly_tax_credits_stay_in():
+    assert items_of({TAX: -260}, {TAX: -90}, {TAX: -80}) == {}
+
+
+def test_a_reit_is_untaxed_and_a_missing_tax_tag_makes_no_reit():
+    sale = {"GainLossOnSaleOfProperties": 100}
+    assert items_of(sale | {TAX: 70, "RealEstateInvestmentPropertyNet": 7000}) == {"asset_sale": (-100, 0)}
+    untagged = core_tables(facts_of(annual(2020, NetIncomeLoss=1000, **sale)))["core_adjustments"]
+    assert untagged["tax_effect"].to_list() == [-21]

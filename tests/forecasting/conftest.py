@@ -2,8 +2,6 @@ import polars as pl
 import pytest
 
 from corecast.base.keys import COMPANY_YEAR
-from corecast.core_earnings.bridge import bridge
-from corecast.core_earnings.xbrl.items import adjustments
 from corecast.demo.edgar_files import companyfacts
 from corecast.demo.market import simulate
 from corecast.forecasting.direction import analysts
@@ -12,7 +10,7 @@ from corecast.forecasting.inputs import text
 from corecast.forecasting.sample import company_years
 from corecast.forecasting.tables import TEXT_FEATURES
 from corecast.xbrl.fundamentals import fundamentals
-from invented import facts_from, features_of
+from invented import core_tables, facts_from, features_of
 
 
 class Simulated:
@@ -20,14 +18,15 @@ class Simulated:
 
     def __init__(self, companies, facts):
         self.companies, self.facts = companies, facts
-        self.fundamentals = years = fundamentals(facts)[0]
-        self.long, self.items = features_of(facts), adjustments(years, facts)
+        self.fundamentals = fundamentals(facts)[0]
+        self.long, made = features_of(facts), core_tables(facts)
+        self.core, self.items = made["core_earnings"], made["core_adjustments"]
 
     def until(self, day):
         return Simulated(self.companies, self.facts.filter(pl.col("filed") <= day))
 
     def rows(self, companies=None, words=None):
-        core, is_tag = bridge(self.fundamentals, self.items, "xbrl"), pl.col("feature").str.contains(":")
+        core, is_tag = self.core, pl.col("feature").str.contains(":")
         known = company_years(self.fundamentals, self.companies if companies is None else companies)
         rows = inputs.with_inputs(known, inputs.ratios(self.long.filter(~is_tag)), core, self.items)
         rows = rows.join(inputs.tags(self.long.filter(is_tag)), on=COMPANY_YEAR)

@@ -10,7 +10,6 @@ from sklearn.metrics import roc_auc_score
 from corecast.base.errors import CorecastError
 from corecast.base.keys import COMPANY_YEAR
 from corecast.base.workers import Workers
-from corecast.core_earnings.bridge import bridge
 from corecast.forecasting import filled, plugin
 from corecast.forecasting.direction import analysts, detailed_tags, with_text
 from corecast.forecasting.direction import models as direction
@@ -205,7 +204,7 @@ def test_analysts_count_once_in_their_month_and_on_their_own_basis(simulated, ro
     (tmp_path / "analysts.csv").write_text(table)
     estimates, problems = read_estimates(tmp_path / "analysts.csv", simulated.companies)
     none = EARNINGS_FORECASTS.conform(pl.DataFrame())
-    bare, core = rows.drop(analysts.INPUTS), bridge(simulated.fundamentals, simulated.items, "xbrl")
+    bare, core = rows.drop(analysts.INPUTS), simulated.core
     found = forecast(
         DIRECTION["analysts"], analysts.with_consensus(bare, estimates, core, none, date.max), 2020
     )

@@ -3,3 +3,4 @@
 FILING = ["cik", "accession"]
 COMPANY_YEAR = ["cik", "fiscal_year"]
 STOCK_MONTH = ["cik", "month"]
+Filed = tuple[int, str]  # the values of `FILING`

@@ -1,33 +1,51 @@
-"""From net income and a method's adjustments to core earnings."""
+"""From a method's findings to core earnings: the limits, the minority's share, the tax and the sum."""
 
-import polars as pl
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from corecast.base.keys import FILING
-from corecast.core_earnings.tax import after_tax
-from corecast.xbrl.panel import with_document_lines, without_document_lines
+from corecast.core_earnings.findings import Findings
+from corecast.core_earnings.limits import apply_limits
+from corecast.core_earnings.methods import UNCHECKED
+from corecast.core_earnings.statement import Statement
+from corecast.core_earnings.tax import after_tax, minority_share, tax_on
+
+ITEM_COLUMNS = (
+    *("cik", "accession", "fiscal_year", "span", "method", "position", "category", "description", "evidence"),
+    *("basis", "gross_amount", "amount", "tax_effect", "tax_rate", "tax_reason", "printed", "reason"),
+)
 
 
-def bridge(fundamentals: pl.DataFrame, adjustments: pl.DataFrame, method: str) -> pl.DataFrame:
-    """Add the items back after tax, for company-years that the method has assessed.
+@dataclass(frozen=True)
+class Bridge:
+    """One method's steps from a report's net income to its core earnings."""
 
-    Core EPS starts from reported EPS, which already allows for preferred stock and share classes.
-    """
-    totals = (
-        adjustments.filter(method=method).sort("position").group_by(FILING).agg(adjustment=after_tax.sum())
-    )
-    adjustment = pl.col("adjustment").fill_null(0)  # assessed, and nothing found
-    per_share = pl.when(adjustment == 0).then(0).otherwise(adjustment / pl.col("diluted_shares"))
+    statement: Statement
+    method: str
+    findings: Findings
 
-    def core(years: pl.DataFrame) -> pl.DataFrame:
-        return (
-            years.drop_nulls("net_income")
-            .join(totals, on=FILING, how="left")
-            .with_columns(
-                method=pl.lit(method),
-                core_earnings=pl.col("net_income") + adjustment,
-                core_eps=pl.col("eps_diluted") + per_share,
-            )
-        )
+    @cached_property
+    def adjustment(self) -> float:
+        """Core earnings less net income."""
+        return after_tax(self.findings.adjustments, self.statement)
 
-    filled = fundamentals.drop_nulls("from_document")
-    return with_document_lines(core(without_document_lines(fundamentals)), core(filled), FILING, ["core_eps"])
+    def items(self) -> Iterator[tuple[Any, ...]]:
+        """The accepted items and then the rejected ones, as rows of `ITEM_COLUMNS`."""
+        of = self.statement
+        report = of.cik, of.accession, of.fiscal_year, of.span, self.method
+        for place, item in enumerate(self.findings.adjustments, 1):
+            about = place, item.category, item.description, item.evidence, item.basis
+            yield *report, *about, item.amount, item.one_off, *tax_on(item, of), None, None
+        for place, lost in enumerate(self.findings.rejections, len(self.findings.adjustments) + 1):
+            about = place, lost.category, lost.description, lost.evidence, lost.basis
+            yield *report, *about, lost.amount, None, None, None, None, lost.printed, lost.reason
+
+
+def bridge(statement: Statement, method: str, findings: Findings) -> Bridge:
+    """The bridge of the items that pass the limits."""
+    if findings.adjustments:
+        apply_limits(findings, statement)
+    if not method.startswith(UNCHECKED):
+        findings.adjustments += minority_share(findings.adjustments, statement)
+    return Bridge(statement, method, findings)

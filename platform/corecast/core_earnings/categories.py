@@ -11,6 +11,8 @@ class Category(NamedTuple):
     sign: int = 0  # 1 if it is always a charge, -1 if always a gain
 
 
+# Revaluations, which a later quarter can undo
+MARKS = {"contingent_consideration", "investment_gains", "derivatives", "warrants"}
 AFTER_TAX, IS_TAX = "already after tax", "is itself tax"
 CATEGORIES = {
     "discontinued_operations": Category("Discontinued operations", AFTER_TAX),
@@ -38,6 +40,7 @@ CATEGORIES = {
     "valuation_allowance": Category("Change in the tax valuation allowance", IS_TAX),
     "unusual_tax": Category("Other unusual tax", IS_TAX),
     "minority_interest": Category("Non-controlling interests' share of the items", AFTER_TAX),
+    "operating": Category("Unusual operating items with no tag of their own"),
     "non_operating": Category("Unusual non-operating items with no tag of their own"),
     "other": Category("Other non-recurring items"),
 }

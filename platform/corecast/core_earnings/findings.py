@@ -34,7 +34,13 @@ class Adjustment(NamedTuple):
     evidence: str
     stated_tax: float | None = None
     untaxed: str | None = None  # why it bears no tax, beyond what its category says
-    basis: str = "disclosed"  # or "inferred", if the filing prints no such amount
+    basis: str = "disclosed"  # or "inferred" if the filing prints no such amount, or "user"
+    running_cost: float = 0  # the part of the amount that is booked every year, and so stays in
+
+    @property
+    def one_off(self) -> float:
+        """The part that comes out of earnings, before tax."""
+        return self.amount - self.running_cost
 
 
 class Rejection(NamedTuple):
@@ -45,6 +51,8 @@ class Rejection(NamedTuple):
     printed: str
     evidence: str
     reason: str
+    amount: float | None = None  # in dollars, where the printed amount could be read
+    basis: str = "disclosed"
 
 
 class CompanyAdjusted(NamedTuple):
@@ -64,3 +72,15 @@ class Findings:
     rejections: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for `problems`
     adjusted: CompanyAdjusted | None = None
+
+    def reject(self, item: Adjustment, reason: str, basis: str | None = None) -> None:
+        """Move an item to the rejections."""
+        self.adjustments.remove(item)
+        about = item.category, item.description, money(item.amount), item.evidence
+        self.rejections.append(Rejection(*about, reason, item.amount, basis or item.basis))
+
+
+def money(dollars: float) -> str:
+    """An amount in words, such as `-$1,250 million` or `$48,000`."""
+    size, sign = abs(dollars), "-" * (dollars < 0)
+    return f"{sign}${size:,.0f}" if size < 1e6 else f"{sign}${size / 1e6:,.1f} million".replace(".0 ", " ")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from corecast.core_earnings.readings.saved import MASKED
+from corecast.core_earnings.methods import MASKED
 from corecast.evaluation.core_samples import INCOME, INDUSTRY_YEAR, PRICE_HORIZONS, Sample, attrition
 from corecast.evaluation.tables import EVAL_CORE_ATTRITION, EVAL_CORE_EARNINGS
 from corecast.learning.regression import clustered_mean, regress

@@ -7,7 +7,7 @@ import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR, STOCK_MONTH
 from corecast.base.periods import YEAR_DAYS, days
-from corecast.core_earnings.readings.saved import MASKED
+from corecast.core_earnings.methods import MASKED, USER, XBRL, is_best
 from corecast.market.months import first_close
 from corecast.xbrl.panel import in_panel, without_document_lines, without_panel_documents
 
@@ -24,7 +24,7 @@ NEEDS = [
     "diluted_shares",
 ]
 PRICE_NEEDS = [*STOCK_MONTH, "market_value", "from_document"]
-INCOME, OPERATING, XBRL = "net_income", "operating_income", "xbrl"
+INCOME, OPERATING = "net_income", "operating_income"
 SCALES = {"assets": "total_assets", "per_share": "diluted_shares"}
 PRICE_HORIZONS = (0, 1, 2)  # years from the measure's 10-K to the one after which the price is taken
 INDUSTRY_YEAR = ("industry", "fiscal_year")
@@ -67,7 +67,7 @@ def samples(
     prices: pl.DataFrame,
 ) -> Iterator[Sample]:
     """Every sample. `readings` gives the share counts of filings that have no XBRL."""
-    methods = sorted({*core["method"]} - {XBRL})
+    methods = sorted({*core["method"]} - {XBRL, USER})  # Overrides are made with hindsight.
     years = _company_years(fundamentals, companies, core, readings, prices, [XBRL, *methods])
     plain = without_document_lines(without_panel_documents(fundamentals, companies))
     panel = _company_years(plain, companies, core, readings.clear(), without_document_lines(prices), [XBRL])
@@ -125,7 +125,7 @@ def _company_years(
     from_text = (
         core.join(readings.select(*COMPANY_YEAR, "method", "diluted_shares"), on=[*COMPANY_YEAR, "method"])
         .join(fundamentals.drop_nulls(INCOME), on=COMPANY_YEAR, how="anti")
-        .sort(pl.col("method") != "grounded", "method")  # Its figures are checked.
+        .sort(~is_best(*COMPANY_YEAR), "method")
         .unique(COMPANY_YEAR, keep="first")
         .select(*COMPANY_YEAR, "period_end", "known_at", INCOME, "diluted_shares")
     )

@@ -62,7 +62,7 @@ def score(
     found = (
         adjustments.filter(pl.col("category") != "minority_interest")
         .group_by(*COMPANY_YEAR, "method")
-        .agg(items=amounts)
+        .agg(items="gross_amount")
     )
     filings = (
         core.join(labelled, on=COMPANY_YEAR)

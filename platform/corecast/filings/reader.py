@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -96,6 +97,12 @@ class Filing:
     @property
     def _form(self) -> Form:
         return form_of(self.identity.form)
+
+
+def dated(filing: Filing, period_end: date | None) -> Filing:
+    """The filing with this period end, if its own text gives none."""
+    identity = replace(filing.identity, period_end=filing.identity.period_end or period_end)
+    return replace(filing, identity=identity)
 
 
 def read_filing(path: str | Path, taxonomy: Path | None = None) -> Filing:

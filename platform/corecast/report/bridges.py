@@ -1,21 +1,27 @@
 """From net income to core earnings, line by line, with the evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import polars as pl
 
+from corecast.core_earnings.findings import money
+from corecast.core_earnings.methods import RANK_SQL
 from corecast.report.wording import Row, figure
-from corecast.report.years import BEST_METHOD_FIRST, LINKS, URL
+from corecast.report.years import LINKS, URL
 from corecast.store.warehouse import Warehouse
 
 ABOUT = {
+    "user": "The best of the other bridges, with your overrides. They reach no forecast.",
+    "filing": "Rules read the items in the document's own statements, tables and sentences.",
     "grounded": "{model} found the items, and code checked each quote against the filing and did the sums.",
     "sequential": "{model}'s own figure, after three calls. Nothing is checked, and no tax is applied.",
     "lazy": "{model}'s own figure, after one call. Nothing is checked.",
     "xbrl": "It sees only standard tags, and can miss an item told in words or under the filer's own tag.",
 }
+BASES = {"inferred": " (inferred)", "user": " (your override)"}
+SPANS = {"quarter": "the quarter's", "ttm": "the trailing twelve months'"}
 NO_CORE = "If it files 10-Ks, name it in `corecast run`, with --llm if they have no XBRL."
 
 
@@ -44,17 +50,38 @@ def read_bridges(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
 
     return warehouse.query(
         f"""
-        SELECT e.*, model, items, rejected, path, {URL}
+        SELECT e.*, model, adjusted, items, rejected, path, {URL}
         FROM core_earnings e JOIN companies USING (cik) {LINKS}
         LEFT JOIN (SELECT cik, fiscal_year, method, model FROM core_readings) USING (cik, fiscal_year, method)
-        {listed("core_adjustments", "items", "amount, tax_effect, tax_rate, tax_reason, evidence")}
-        {listed("core_rejections", "rejected", "printed, reason")}
+        LEFT JOIN (
+            SELECT cik, accession, struct_pack(*COLUMNS('^adjusted_')) AS adjusted FROM core_findings
+            WHERE method = 'filing' AND adjusted_evidence IS NOT NULL
+        ) USING (cik, accession)
+        {listed("core_adjustments", "items", "amount, tax_effect, tax_rate, tax_reason, evidence, basis")}
+        {listed("core_rejections", "rejected", "printed, reason, basis")}
         WHERE cik = coalesce($1, cik)
         QUALIFY named OR $1 IS NOT NULL OR fiscal_year = max(fiscal_year) OVER (PARTITION BY cik)
-        ORDER BY cik, fiscal_year DESC, {BEST_METHOD_FIRST}
+        ORDER BY cik, fiscal_year DESC, {RANK_SQL}, method
         """,
         [cik],
     )
+
+
+def latest_quarter(warehouse: Warehouse, cik: int) -> str | None:
+    """The core earnings of a company's newest 10-Q in words, if that is its newest report."""
+    rows = warehouse.query(
+        """FROM core_by_period WHERE cik = ? AND is_best QUALIFY period_end = max(period_end) OVER ()
+        ORDER BY span""",
+        [cik],
+    )
+    if rows.is_empty() or "year" in rows["span"]:
+        return None
+    spans = "; ".join(
+        f"{SPANS[row['span']]} {money(row['core_earnings'])} by {row['method']}, "
+        f"beside net income of {money(row['net_income'])}"
+        for row in rows.iter_rows(named=True)
+    )
+    return f"Core earnings to {rows['period_end'][0]:%d %b %Y}: {spans}."
 
 
 def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
@@ -66,13 +93,22 @@ def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
             rtrim(reason, '.'), '.'
         ) AS note FROM problems
         WHERE cik = coalesce(?, cik) AND (
-            asset IN ('core_readings', 'fundamentals', 'fact_files')
+            asset IN ('core_readings', 'core_findings', 'core_earnings', 'fundamentals', 'fact_files')
             OR code IN ('other_registrant', 'no_predecessor')
             OR asset = 'xbrl_facts' AND fiscal_year IS NULL AND accession IS NULL
         ) ORDER BY ALL
         """,
         [cik],
     )
+
+
+def _marked(item: Row) -> str:
+    """An item's description, with its basis unless the filing discloses it."""
+    return f"{item['description']}{BASES.get(item['basis'], '')}"
+
+
+def _above(difference: float, spell: Callable[[float], str]) -> str:
+    return f"{spell(abs(difference))} {'below' if difference < 0 else 'above'}"
 
 
 @dataclass(frozen=True)
@@ -102,7 +138,24 @@ class Bridge:
     @property
     def rejections(self) -> list[str]:
         rejected = self.core["rejected"] or []
-        return ["Rejected: {description}, {printed}: {reason}.".format_map(item) for item in rejected]
+        return [f"Rejected: {_marked(item)}, {item['printed']}: {item['reason']}." for item in rejected]
+
+    @property
+    def beside_adjusted(self) -> str | None:
+        """How the company's own adjusted earnings differ from these, where its document states them."""
+        if not (own := self.core["adjusted"]):
+            return None
+        earnings, eps, core_eps = own["adjusted_earnings"], own["adjusted_eps"], self.core["core_eps"]
+        stated = [f"earnings of {money(earnings)}"] if earnings is not None else []
+        stated += [f"EPS of {eps:,.2f}"] if eps is not None else []
+        words = f"The company reports adjusted {' and '.join(stated)}"
+        if earnings is not None:
+            words += f", {_above(earnings - self.core['core_earnings'], money)} core earnings"
+        elif core_eps is not None:
+            words += f", {_above(eps - core_eps, '{:,.2f}'.format)} core EPS"
+        kinds = {"amortisation": own["adjusted_amortization"], "stock pay": own["adjusted_stock_pay"]}
+        added = " and ".join(f"{money(amount)} of {name}" for name, amount in kinds.items() if amount)
+        return f"{words}." + (f" It adds back {added}, which core earnings bear." if added else "")
 
     def lines(self) -> Iterator[BridgeLine]:
         core, items = self.core, self.core["items"] or []
@@ -119,10 +172,8 @@ class Bridge:
             tax = (
                 f"{item['amount'] / scale:+,.1f}, taxed at {abs(item['tax_rate']):.1%}: {item['tax_reason']}"
             )
-            evidence = f"“{item['evidence']}”" if self.kind == "grounded" else item["evidence"]
-            yield BridgeLine(
-                item["description"], f"{step:+,.1f}", False, (tax, evidence), (level, level + step)
-            )
+            evidence = f"“{item['evidence']}”" if self.kind in ("grounded", "filing") else item["evidence"]
+            yield BridgeLine(_marked(item), f"{step:+,.1f}", False, (tax, evidence), (level, level + step))
             level += step
         if not items:
             none = "tagged" if self.kind == "xbrl" else "accepted" if core["rejected"] else "found"

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from corecast.core_earnings.methods import RANK_SQL
 from corecast.report.wording import UNKNOWN, Row, money, per_share, year_ending
 from corecast.store.codes import Code
 from corecast.store.warehouse import Warehouse
 
 LEVELS = (50, 80, 95)
-# Every company with XBRL has `xbrl`, so those rows compare. Of the others, only `grounded` is checked.
-BEST_METHOD_FIRST = "method <> 'xbrl', method NOT LIKE 'grounded%', method"
 NEWEST_FILING = "(SELECT max(filed) FROM filings)"
 # A document's link is to the 10-K itself, and so is better than the filing's.
 LINKS = """LEFT JOIN (SELECT cik, accession, url AS document_url, path FROM documents) USING (cik, accession)
@@ -64,8 +63,8 @@ def read_years(warehouse: Warehouse, ciks: Sequence[int] | None = None) -> pl.Da
     return warehouse.query(
         f"""
         WITH cores AS (
-            FROM core_earnings
-            QUALIFY row_number() OVER (PARTITION BY cik, fiscal_year ORDER BY {BEST_METHOD_FIRST}) = 1
+            FROM core_earnings WHERE {RANK_SQL} IS NOT NULL
+            QUALIFY row_number() OVER (PARTITION BY cik, fiscal_year ORDER BY {RANK_SQL}) = 1
         ), years AS (
             FROM cores UNION ALL BY NAME SELECT cik, fiscal_year, accession, period_end, net_income
             FROM fundamentals ANTI JOIN cores USING (cik, fiscal_year)

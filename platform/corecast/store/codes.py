@@ -75,6 +75,10 @@ class Code(StrEnum):
     LOOSE_SHARE_COUNT = "loose_share_count", INFO, "income over shares misses reported EPS by over 5%"
     NO_SHARE_COUNT = "no_share_count", WARNING, "no share count ties to reported EPS"
 
+    # Core earnings
+    NO_ITEMS_READ = "no_items_read", WARNING, "the `filing` method cannot read the document's statements"
+    UNUSED_OVERRIDE = "unused_override", ERROR, "an override fits no item or report, or cannot be true"
+
     # Language models
     NO_REPLY = "no_reply", ERROR, "the model was not asked, or gave no reply"
     UNUSABLE_REPLY = "unusable_reply", ERROR, "the model's reply gives no figure"

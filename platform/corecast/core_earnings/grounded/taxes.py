@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.grounded.items import Checked
 from corecast.core_earnings.grounded.quotes import Cited, Quotes, Rejected
-from corecast.core_earnings.tax import FULL_ALLOWANCE
+from corecast.core_earnings.statement import FULL_ALLOWANCE
 
 HIGHEST_RATE = 0.6  # of a stated tax effect. Beyond it the model has quoted something else.
 NO_TAX = {

@@ -27,6 +27,7 @@ class Order:
     folder: str | None = None  # With no companies named, those whose documents are here.
     years: list[int] | None = None  # the first and the last; None is each company's latest 10-K
     quarters: bool = False  # Also the 10-Qs of those years, or else those since the latest 10-K.
+    reread: bool = False  # Also those that an earlier release's request has had answered.
     max_cost: float | None = None  # None leaves it to the setting
     batch: bool = False
     export_requests: str | None = None
@@ -37,8 +38,8 @@ class Order:
         if unknown := [method for method in self.methods if method not in METHODS]:
             raise CorecastError(f"There is no method {unknown[0]!r}. Give any of {','.join(METHODS)}.")
         by_file = self.export_requests or self.import_replies
-        if not self.methods and (self.batch or by_file):
-            raise CorecastError("--batch, --export-requests and --import-replies need --llm and its methods.")
+        if not self.methods and (self.batch or self.reread or by_file):
+            raise CorecastError("--batch, --reread and the files of requests need --llm and its methods.")
         if self.quarters and QUARTERLY_METHOD not in self.methods:
             raise CorecastError(f"Only {QUARTERLY_METHOD} reads 10-Qs. Give --llm {QUARTERLY_METHOD} too.")
         if self.scheduled and self.batch:
@@ -123,6 +124,7 @@ def order_from(
     filings: Path | None,
     years: str | None,
     quarters: bool,
+    reread: bool,
     batch: bool,
     export_requests: Path | None,
     import_replies: Path | None,
@@ -136,6 +138,7 @@ def order_from(
         folder=str(settings.filings) if filings else None,
         years=list(settings.years) if years and settings.years else None,
         quarters=quarters,
+        reread=reread,
         max_cost=settings.max_cost,
         batch=batch,
         export_requests=str(export_requests.expanduser().resolve()) if export_requests else None,

@@ -2,19 +2,19 @@
 
 import re
 import threading
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
 from corecast.base.errors import CorecastError
 from corecast.base.files import file_stamp
+from corecast.core_earnings.methods import MASKED
 from corecast.core_earnings.readings.masking import mask
 from corecast.filings import Filing, read_filing
 from corecast.filings.forms import form_of
+from corecast.filings.reader import dated
 from corecast.llm.store import FOLDER, read_record, write_record
-
-MASKED = "_masked"
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Reading:
     note: str | None = None  # what was left out of the filing
     failure: str | None = None  # of the latest attempt, which leaves earlier replies in place
     form: str = "10-K"  # which is what a file without one is of
+    recipe: str | None = None  # a digest of the user's own prompts and request settings, if any
 
     @property
     def is_interim(self) -> bool:
@@ -50,9 +51,7 @@ class Reading:
         filing = _read(path, file_stamp(path))
         if (form := filing.identity.form) and form_of(form).is_interim != self.is_interim:
             raise CorecastError(f"{path} is now a {form}, and was a {self.form}. Put the {self.form} back.")
-        if self.period_end and not filing.identity.period_end:
-            identity = replace(filing.identity, period_end=date.fromisoformat(self.period_end))
-            filing = replace(filing, identity=identity)
+        filing = dated(filing, date.fromisoformat(self.period_end) if self.period_end else None)
         return mask(filing, self.name, self.ticker) if self.method.endswith(MASKED) else filing
 
     def is_same_as(self, other: "Reading") -> bool:
@@ -117,7 +116,7 @@ def load_all(home: Path) -> tuple[list[Reading], list[CorecastError]]:
 
 def load(path: Path) -> Reading:
     names = [each.name for each in fields(Reading)]
-    record = read_record(path, *(name for name in names if name != "form"))
+    record = read_record(path, *(name for name in names if name not in ("form", "recipe")))
     return Reading(**{name: record[name] for name in names if name in record})
 
 

@@ -1,202 +1,120 @@
-"""The `xbrl` method: the non-recurring items that a 10-K's standard tags reveal.
+"""The `xbrl` method: the non-recurring items that a report's standard tags reveal.
 
-It reads one filing at a time, with the two earlier years that the filing itself shows, so it sees no future.
+A 10-K is set beside the two earlier years that it shows, and a 10-Q beside a quarter of the last 10-K's
+two years. So no report sees its future.
 """
 
-import polars as pl
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 
-from corecast.base.keys import FILING
-from corecast.core_earnings.bridge import bridge
-from corecast.core_earnings.categories import CATEGORIES
-from corecast.core_earnings.tax import FULL_ALLOWANCE, books_no_tax, minority_share, taxed
-from corecast.core_earnings.xbrl import tags, unusual
-from corecast.core_earnings.xbrl.unusual import YEARS, common_part, figure
-from corecast.xbrl.figures import annual_figures
-from corecast.xbrl.formulas import concepts, resolve
-from corecast.xbrl.panel import is_filled, without_document_lines
+from corecast.base.keys import Filed
+from corecast.core_earnings.categories import MARKS
+from corecast.core_earnings.findings import Adjustment, Findings, Reported, money
+from corecast.core_earnings.limits import BELOW_PRETAX, FINANCIAL, apply_limits, why_not
+from corecast.core_earnings.statement import Statement
+from corecast.core_earnings.xbrl.accounts import Accounts, Periods, own_quarter
+from corecast.core_earnings.xbrl.overlaps import Shown, count_once, without_discontinued
+from corecast.core_earnings.xbrl.unusual import common_part, contradicted, untagged
+from corecast.core_earnings.xbrl.unusual_tax import unusual_tax
 
-METHOD = "xbrl"
-CONCEPTS = concepts(tags.ALL)
-NEARLY_ALL = 0.8  # of deferred tax assets; liabilities back the rest
-BELOW_TAX = ["discontinued_operations", "accounting_change"]
 # Revaluations and sales of businesses are no running cost, however many years in a row they come.
-NEVER_RECURRING = [
-    *BELOW_TAX,
-    *("goodwill_impairment", "contingent_consideration", "business_sale", "bargain_purchase"),
-    *("investment_gains", "derivatives", "warrants"),
-]
-DISPOSALS = ["goodwill_impairment", "asset_impairment", "business_sale", "asset_sale"]
-LIKE_IN_SIZE = (0.5, 2.0)
-NON_OPERATING = [
-    "investment_impairment",
-    "debt_extinguishment",
-    "business_sale",
-    "bargain_purchase",
-    "investment_gains",
-    "derivatives",
-    "warrants",
-    "reorganization",
-]
-TAX_EVIDENCE = "us-gaap:IncomeTaxExpenseBenefit, against the statutory rate and the two years before"
-NON_OPERATING_EVIDENCE = (
-    "us-gaap:OperatingIncomeLoss less interest and pre-tax income, against the two years before"
-)
-
-category, amount = pl.col("category"), pl.col("amount")
-period = pl.col("period_start", "period_end")
-order = category.replace_strict({name: rank for rank, name in enumerate(CATEGORIES)}, return_dtype=pl.Int32)
+NEVER_RECURRING = {*BELOW_PRETAX, *MARKS, "goodwill_impairment", "business_sale", "bargain_purchase"}
 
 
-def core_earnings(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The method's rows of `core_adjustments` and of `core_earnings`."""
-    # Items train models, so a year that has a net income without its document is assessed without it.
-    plain = without_document_lines(fundamentals).drop_nulls("net_income")
-    items = adjustments(pl.concat([plain, fundamentals.filter(is_filled("net_income"))]), facts)
-    return items, bridge(fundamentals, items, METHOD)
+def find_items(
+    statements: Iterable[Statement], tagged: Mapping[Filed, Periods]
+) -> Iterator[tuple[Statement, Findings]]:
+    """Each report's findings. The `statements` are in order of company and period."""
+    for _, reports in groupby(statements, lambda each: each.cik):
+        last_year = Accounts()  # as the last 10-K tags it
+        usual_quarters: list[Accounts] = []
+        last: Statement | None = None
+        for statement in reports:
+            periods = tagged.get((statement.cik, statement.accession), {})
+            if statement.span == "year":
+                own, before = (
+                    periods.get(0, Accounts()),
+                    [periods[back] for back in (1, 2) if back in periods],
+                )
+                earlier = [_counted_once(each, statement) for each in before]
+                findings, now = _findings(statement, own, earlier, [last_year, *before[:1]])
+                last_year, usual_quarters = own, [each.times(0.25) for each in (now, *earlier[:1])]
+            else:
+                so_far = tagged.get((last.cik, last.accession)) if last and statement.follows(last) else None
+                findings, _ = _findings(statement, own_quarter(periods, so_far), usual_quarters, [last_year])
+            yield statement, findings
+            last = statement
 
 
-def adjustments(fundamentals: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """One row for each category of item in each company-year."""
-    lines = _three_years(fundamentals, facts)
-    gross = lines.filter(category="gross_tax_assets", back=0).select(*FILING, gross="amount")
-    is_full = pl.col("valuation_allowance") > NEARLY_ALL * pl.col("gross")
-    years = (
-        fundamentals.drop_nulls("net_income")
-        .join(gross, on=FILING, how="left")
-        .select(
-            *FILING,
-            *("fiscal_year", "period_start", "period_end", "net_income", "minority_income"),
-            exempt=pl.when(is_full).then(pl.lit(FULL_ALLOWANCE)).otherwise(books_no_tax()),
-            books_tax=books_no_tax().is_null(),
-            all_continuing=pl.col("continuing_income") == pl.col("net_income"),
-        )
-    )
-
-    def with_tax(items: pl.DataFrame) -> pl.DataFrame:
-        dated = items.filter(amount != 0).join(years, on=FILING)
-        if "back" in dated:
-            dated = dated.with_columns(period.dt.offset_by(pl.format("-{}y", "back")))
-        return taxed(dated, pl.col("exempt"))
-
-    booked = _without_double_counts(with_tax(_signed(lines)))
-    accounts = _accounts(years, lines, booked)
-    parts = [_non_recurring_part(booked), _untagged(accounts)]
-    items = pl.concat(parts, how="diagonal_relaxed")
-    items = pl.concat([items, minority_share(with_tax(items), years)], how="diagonal_relaxed")
-    described = {name: each.description for name, each in CATEGORIES.items()}
-    return (
-        with_tax(items.with_columns(amount.round()))
-        .sort(*FILING, order)
-        .select(
-            *FILING,
-            *("fiscal_year", "category", "amount", "tax_effect", "tax_rate", "tax_reason", "evidence"),
-            method=pl.lit(METHOD),
-            position=pl.int_range(1, pl.len() + 1).over(FILING),
-            description=category.replace_strict(described, return_dtype=pl.String),
-        )
-    )
+def _findings(
+    statement: Statement, tagged: Accounts, earlier: Sequence[Accounts], last_year: Sequence[Accounts]
+) -> tuple[Findings, Accounts]:
+    """A period's findings, and its accounts with just the tagged items that count."""
+    findings = Findings(Reported(), list(tagged.items.values()))
+    shown = Shown() if statement.business in FINANCIAL else Shown.by(tagged, earlier)
+    if findings.adjustments:
+        for item, reason in contradicted([tagged, *earlier], statement):
+            findings.reject(item, why_not(item, statement) or reason)
+        for item in list(findings.adjustments):
+            if any(item == each.items.get(item.category) for each in last_year):
+                findings.reject(item, "the same amount was tagged for the year before")
+        without_discontinued(findings, list(_beyond_continuing(statement, tagged)))
+        count_once(findings, shown)
+        apply_limits(findings, statement)
+    now = tagged.with_items(findings.adjustments)
+    others = _inferred(statement, tagged, now, earlier, shown) if _adds_up(statement, tagged) else []
+    _keep_running_costs(findings, earlier)
+    findings.adjustments += others
+    return findings, now
 
 
-def _three_years(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """One row a filing, line and year `back`, with its `amount` and the concepts that gave it."""
-    figures = pl.concat(
-        annual_figures(facts, years.with_columns(period.dt.offset_by(f"-{back}y"))).with_columns(back=back)
-        for back in YEARS
-    )
-    # A zero under an item's first concept must not hide an amount under its second.
-    is_tax = pl.col("concept") == "us-gaap:IncomeTaxExpenseBenefit"
-    found = resolve(figures.filter((pl.col("value") != 0) | is_tax), tags.ALL, [*FILING, "back"])
-    return found.select(*FILING, "back", category="line", amount="value", evidence="concept")
+def _inferred(
+    statement: Statement, tagged: Accounts, now: Accounts, earlier: Sequence[Accounts], shown: Shown
+) -> list[Adjustment]:
+    # A quarter's item must be large for a year, or the 10-K would not find it again.
+    usual_income = earlier[0].lines.get("net_income", 0) * 4 if earlier and statement.span != "year" else 0
+    # Hedges that are part of the business still explain their line.
+    hedges = [item for item in tagged.pretax_items if item.category == "derivatives"]
+    explained = now.with_items([*hedges, *now.items.values()])
+    items = list(untagged([explained, *earlier], shown, max(abs(usual_income), abs(statement.net_income))))
+    counted = [*now.items.values(), *(item for item in items if not why_not(item, statement))]
+    return [*items, *unusual_tax([now.with_items(counted), *earlier], statement)]
 
 
-def _signed(lines: pl.DataFrame) -> pl.DataFrame:
-    """The items, without those whose sign is impossible, such as an impairment that is a gain."""
-    signs = {name: CATEGORIES[name].sign for name in tags.ITEMS}
-    return lines.filter(amount * category.replace_strict(signs, default=None, return_dtype=pl.Int32) >= 0)
+def _adds_up(statement: Statement, tagged: Accounts) -> bool:
+    """Whether pre-tax income less tax comes near net income. Nothing is inferred from lines that do not."""
+    pretax, tax = tagged.lines.get("pretax_income", 0), tagged.lines.get("income_tax", 0)
+    profit = statement.net_income + (statement.minority_income or 0) - (statement.discontinued_income or 0)
+    associates = tagged.lines.get("equity_method_income", 0)
+    miss = min(abs(pretax - tax + each - profit) for each in (0, associates))
+    return miss <= 0.2 * max(abs(pretax), abs(tax))
 
 
-def _without_double_counts(items: pl.DataFrame) -> pl.DataFrame:
-    """Drop the items that would count twice.
-
-    One figure under two categories is one item. A sale inside discontinued operations leaves with them.
-    """
-    year, is_discontinued = [*FILING, "back"], category == "discontinued_operations"
-    # The cash flow statement tags a sale or write-down whether or not it lies in discontinued operations.
-    share = amount / amount.filter(is_discontinued).first().over(year)
-    in_discontinued = ((pl.col("evidence") == "- us-gaap:GainLossOnSaleOfBusiness") & share.is_not_null()) | (
-        category.is_in(DISPOSALS) & share.is_between(*LIKE_IN_SIZE)
-    ).fill_null(False)
-    contradicted = is_discontinued & pl.col("all_continuing").fill_null(False)
-    return (
-        items.filter(~contradicted)
-        .filter(~in_discontinued)
-        .sort(order)
-        .filter(amount.abs().is_first_distinct().over(year))
-    )
+def _beyond_continuing(statement: Statement, tagged: Accounts) -> Iterator[float]:
+    if "continuing_income" in tagged.lines:
+        yield statement.net_income - tagged.lines["continuing_income"]
+    if statement.pretax_income is not None and statement.income_tax and not statement.discontinued_income:
+        profit = statement.net_income + (statement.minority_income or 0)
+        yield profit - (statement.pretax_income - statement.income_tax)
 
 
-def _non_recurring_part(booked: pl.DataFrame) -> pl.DataFrame:
-    """This year's items. Of one booked in all three years, the least of the three is a running cost."""
-    by_year = (amount.filter(pl.col("back") == back).first().over(*FILING, "category") for back in YEARS)
-    usual = pl.when(category.is_in(NEVER_RECURRING)).then(0.0).otherwise(common_part(*by_year))
-    yearly = pl.format(
-        "{}, less the ${} million booked every year", "evidence", (pl.col("usual").abs() / 1e6).round(3)
-    )
-    return (
-        booked.with_columns(usual=usual)
-        .filter(back=0)
-        .select(
-            *FILING,
-            "category",
-            amount=amount - pl.col("usual"),
-            evidence=pl.when(pl.col("usual") != 0).then(yearly).otherwise("evidence"),
-        )
-    )
+def _counted_once(accounts: Accounts, statement: Statement) -> Accounts:
+    """An earlier year's accounts, without the items that cannot count or that plainly count twice."""
+    findings = Findings(Reported(), [i for i in accounts.items.values() if not why_not(i, statement)])
+    without_discontinued(findings)
+    count_once(findings, Shown())
+    return accounts.with_items(findings.adjustments)
 
 
-def _accounts(years: pl.DataFrame, lines: pl.DataFrame, booked: pl.DataFrame) -> pl.DataFrame:
-    """The frame that `unusual` reads: three years of the statement's lines and of the items' totals."""
-
-    def each_year(name: str, values: pl.Expr, rows: pl.Expr, total: bool = False) -> list[pl.Expr]:
-        chosen = (values.filter(rows, pl.col("back") == back) for back in YEARS)
-        return [(v.sum() if total else v.first()).alias(f"{name}_{back}") for back, v in enumerate(chosen)]
-
-    names = [*tags.ACCOUNTS, *tags.TAX_ITEMS]
-    statement = lines.group_by(FILING).agg(
-        column for name in names for column in each_year(name, amount, category == name)
-    )
-    totals = (
-        booked.sort(order)
-        .group_by(FILING)
-        .agg(
-            *each_year("items", amount, ~category.is_in(BELOW_TAX), total=True),
-            *each_year("items_tax", pl.col("tax_effect"), ~category.is_in(BELOW_TAX), total=True),
-            *each_year("non_operating_items", amount, category.is_in(NON_OPERATING), total=True),
-        )
-    )
-    return (
-        years.join(statement, on=FILING)
-        .join(totals, on=FILING, how="left")
-        .with_columns(pl.col(totals.drop(FILING).columns).fill_null(0))
-    )
-
-
-def _untagged(accounts: pl.DataFrame) -> pl.DataFrame:
-    """The unusual non-operating and tax amounts, which no standard tag gives."""
-    other = accounts.with_columns(category=pl.lit("non_operating"), amount=unusual.non_operating())
-    taxes = (
-        taxed(other, pl.col("exempt"))
-        .with_columns(
-            items_0=figure("items") + amount, items_tax_0=figure("items_tax") + pl.col("tax_effect")
-        )
-        .lazy()
-        .select(*FILING, **unusual.tax())
-        .collect()
-        .unpivot(index=FILING, variable_name="category", value_name="amount")
-    )
-    return pl.concat(
-        [
-            other.select(*FILING, "category", "amount", evidence=pl.lit(NON_OPERATING_EVIDENCE)),
-            taxes.with_columns(evidence=pl.lit(TAX_EVIDENCE)),
-        ]
-    )
+def _keep_running_costs(findings: Findings, earlier: Sequence[Accounts]) -> None:
+    """Of an item that was booked in both earlier years too, the least of the three is a running cost."""
+    for item in list(findings.adjustments):
+        before = [each.items[item.category].amount for each in earlier if item.category in each.items]
+        if len(before) == 2 and item.category not in NEVER_RECURRING:
+            usual = round(common_part(item.amount, *before))
+            if usual == round(item.amount):
+                findings.reject(item, "as much was booked in both earlier years, so it is a running cost")
+            elif usual:
+                evidence = f"{item.evidence}, less the {money(abs(usual))} that is a running cost"
+                place = findings.adjustments.index(item)
+                findings.adjustments[place] = item._replace(running_cost=usual, evidence=evidence)

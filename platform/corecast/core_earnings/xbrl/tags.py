@@ -7,11 +7,12 @@ category's concepts, as totals and as parts, so a category takes one formula and
 from corecast.xbrl.formulas import Line, line
 from corecast.xbrl.lines import LINES
 
-GOODWILL = "GoodwillImpairmentLoss"
-LONG_LIVED = (
-    "ImpairmentOfLongLivedAssetsHeldForUse? + ImpairmentOfLongLivedAssetsToBeDisposedOf? "
-    "+ OperatingLeaseImpairmentLoss?"
+INTANGIBLES = (
+    "ImpairmentOfIntangibleAssetsExcludingGoodwill?",
+    "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill? "
+    "+ ImpairmentOfIntangibleAssetsFinitelived?",
 )
+LONG_LIVED = ("ImpairmentOfLongLivedAssetsHeldForUse?", "ImpairmentOfLongLivedAssetsToBeDisposedOf?")
 DISPOSAL = "DiscontinuedOperationGainLossOnDisposalOfDiscontinuedOperationNetOfTax"
 RECONCILED, RATE = "IncomeTaxReconciliation", "EffectiveIncomeTaxRateReconciliation"
 TAX, MINORITY = "IncomeTaxExpenseBenefit", "NetIncomeLossAttributableToNoncontrollingInterest"
@@ -40,13 +41,11 @@ ITEMS = {
         f"-{DISPOSAL} "
         "- DiscontinuedOperationIncomeLossFromDiscontinuedOperationDuringPhaseOutPeriodNetOfTax?",
     ),
-    "goodwill_impairment": first(GOODWILL),
+    "goodwill_impairment": first("GoodwillImpairmentLoss"),
     "asset_impairment": largest(
-        f"AssetImpairmentCharges - {GOODWILL}?",
-        f"GoodwillAndIntangibleAssetImpairment - {GOODWILL}?",
-        f"ImpairmentOfIntangibleAssetsExcludingGoodwill + {LONG_LIVED}",
-        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill? "
-        f"+ ImpairmentOfIntangibleAssetsFinitelived? + {LONG_LIVED}",
+        "AssetImpairmentCharges",
+        "GoodwillAndIntangibleAssetImpairment",
+        *(f"{a} + {b} + OperatingLeaseImpairmentLoss?" for a in INTANGIBLES for b in LONG_LIVED),
         "TangibleAssetImpairmentCharges",
         "OtherAssetImpairmentCharges",
         "ImpairmentOfRealEstate",
@@ -65,8 +64,8 @@ ITEMS = {
         "RestructuringCharges",
         "RestructuringCosts",
         "RestructuringAndRelatedCostIncurredCost",
-        "RestructuringCostsAndAssetImpairmentCharges - AssetImpairmentCharges?",
-        "RestructuringSettlementAndImpairmentProvisions - AssetImpairmentCharges?",
+        "RestructuringCostsAndAssetImpairmentCharges",
+        "RestructuringSettlementAndImpairmentProvisions",
         "SeveranceCosts1 + BusinessExitCosts1?",
         "SeveranceCosts + BusinessExitCosts?",
         "BusinessExitCosts1",
@@ -108,6 +107,7 @@ ITEMS = {
         "-GainsLossesOnSalesOfInvestmentRealEstate",
         "-GainLossOnSaleOfProperties",
         "-GainLossOnDispositionOfIntangibleAssets",
+        "-GainLossOnDispositionOfProperty",
         "-GainLossOnSaleOfOtherAssets",
         "-SaleAndLeasebackTransactionGainLossNet",
     ),
@@ -136,13 +136,17 @@ ITEMS = {
     "warrants": first("FairValueAdjustmentOfWarrants"),
     "pension_settlement": first(
         "-DefinedBenefitPlanRecognizedNetGainLossDueToSettlementsAndCurtailments1",
-        "-DefinedBenefitPlanRecognizedNetGainLossDueToSettlements1",
+        "-DefinedBenefitPlanRecognizedNetGainLossDueToSettlements1? "
+        "- DefinedBenefitPlanRecognizedNetGainLossDueToCurtailments?",
     ),
     "casualty": first("-InsuredEventGainLoss", "-GainOnBusinessInterruptionInsuranceRecovery"),
     "reorganization": first("ReorganizationItems"),
     "accounting_change": first("-ExtraordinaryItemNetOfTax"),
     "other": first(
-        "-OtherNonrecurringIncomeExpense", "OtherNonrecurringExpense", "-UnusualOrInfrequentItemNetGainLoss"
+        "-OtherNonrecurringIncomeExpense",
+        "OtherNonrecurringExpense",
+        "-UnusualOrInfrequentItemNetGainLoss",
+        "-GainLossOnContractTermination",
     ),
 }
 # The tax reconciliation is tagged in dollars or as shares of pre-tax income.
@@ -159,8 +163,25 @@ TAX_ITEMS = {
     "valuation_allowance": first(f"{RECONCILED}ChangeInDeferredTaxAssetsValuationAllowance"),
     "valuation_allowance_share": first(f"{RATE}ChangeInDeferredTaxAssetsValuationAllowance", unit="pure"),
 }
-ACCOUNTS = {name: LINES[name] for name in ("operating_income", "interest_expense", "income_tax")} | {
-    "gross_tax_assets": first("DeferredTaxAssetsGross"),
+STANDARD = """
+    revenue cost_of_revenue gross_profit selling_and_admin depreciation operating_income
+    equity_method_income income_tax continuing_income net_income
+"""
+ACCOUNTS = {name: LINES[name] for name in STANDARD.split()} | {
+    "research": largest(*LINES["research"].formulas),
+    "interest_expense": first(
+        *LINES["interest_expense"].formulas,
+        "-InterestIncomeExpenseNonoperatingNet",
+        "InterestPaidNet",
+        "InterestPaid",
+    ),
+    "interest_income": first(
+        "InvestmentIncomeInterest",
+        "InvestmentIncomeInterestAndDividend",
+        "InterestIncomeOther",
+        "InvestmentIncomeNet",
+        "InvestmentIncomeNonoperating",
+    ),
     # Many small loss-makers print no line for pre-tax income.
     "pretax_income": first(
         *LINES["pretax_income"].formulas,
@@ -169,4 +190,5 @@ ACCOUNTS = {name: LINES[name] for name in ("operating_income", "interest_expense
         f"NetIncomeLoss + {TAX}? + {MINORITY}? - {DISCONTINUED}?",
     ),
 }
+GROSS_TAX_ASSETS = "us-gaap:DeferredTaxAssetsGross"
 ALL = ITEMS | TAX_ITEMS | ACCOUNTS

@@ -1,89 +1,163 @@
-"""Items that have no standard tag, found by comparing a line with the two earlier years of the same 10-K.
+"""Infer the items that lie in lines with no standard tag, by comparing those with the two years before.
 
-A frame here has one row a 10-K, and three columns for each figure: `pretax_income_0` is this year's, and
-`pretax_income_2` that of two years before. Only the part beyond the earlier years' range counts.
+Each function takes the accounts of the report's own period, and then those of the earlier ones.
 """
 
-import polars as pl
+from collections.abc import Callable, Iterator, Sequence
 
-from corecast.base.tax_rates import TAX_ACT_SIGNED, statutory_rate
+from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.findings import Adjustment
+from corecast.core_earnings.limits import WRITE_DOWNS
+from corecast.core_earnings.statement import Statement
+from corecast.core_earnings.xbrl.accounts import Accounts
+from corecast.core_earnings.xbrl.overlaps import Shown
 
-YEARS = range(3)
-MATERIAL = 0.1  # of net income
-MARGIN = 0.05  # how far a tax rate may drift from its usual range
-PLAUSIBLE_RATES = (0.0, 0.45)
+MATERIAL = {"operating": 0.2, "non_operating": 0.1}  # of a year's net income
+ALWAYS_BELOW = {"debt_extinguishment", "warrants"}
+USUALLY_BELOW = {
+    *ALWAYS_BELOW,
+    *("investment_impairment", "business_sale", "bargain_purchase", "investment_gains", "derivatives"),
+    "reorganization",
+}
+OPTIONAL = ("research", "operating_income", "interest_expense")
+EVIDENCE = {
+    "operating": "Operating costs other than those of revenue, selling and research",
+    "non_operating": "What lies between operating and pre-tax income, other than interest",
+}
 
 
-def figure(name: str, back: int = 0) -> pl.Expr:
-    """A figure's column for the year that is `back` years before the 10-K's own."""
-    return pl.col(f"{name}_{back}")
-
-
-def common_part(*amounts: pl.Expr) -> pl.Expr:
+def common_part(*amounts: float) -> float:
     """The amount nearest zero if all have one sign, and otherwise zero."""
-    filled = [amount.fill_null(0) for amount in amounts]
-    return pl.min_horizontal(filled).clip(lower_bound=0) + pl.max_horizontal(filled).clip(upper_bound=0)
+    return max(min(amounts), 0) + min(max(amounts), 0)
 
 
-def non_operating() -> pl.Expr:
-    """What lies between operating and pre-tax income, other than interest and the tagged items."""
-
-    def beyond_range(charges: list[pl.Expr]) -> pl.Expr:
-        now, *earlier = charges
-        usual = now.clip(pl.min_horizontal(*earlier, 0), pl.max_horizontal(*earlier, 0))
-        return pl.when(earlier[0].is_not_null()).then(now - usual)
-
-    charges = [
-        figure("operating_income", back)
-        - figure("pretax_income", back)
-        - figure("interest_expense", back).fill_null(0)
-        for back in YEARS
-    ]
-    untagged = [charge - figure("non_operating_items", back) for back, charge in enumerate(charges)]
-    # A tag does not say which side of operating income its item is on, so both readings must agree.
-    amount = common_part(beyond_range(charges), beyond_range(untagged))
-    return pl.when(amount.abs() > MATERIAL * pl.col("net_income").abs()).then(amount).otherwise(0.0)
+def inferred(category: str, amount: float, what: str) -> Adjustment:
+    evidence = f"{what}, beyond the two years before and the tagged items"
+    return Adjustment(category, CATEGORIES[category].description, round(amount), evidence, basis="inferred")
 
 
-def _has_wrong_sign() -> pl.Expr:
-    """Whether the tax expense is tagged with the wrong sign: net income then ties only with it reversed."""
-    gap, booked = figure("pretax_income") - pl.col("net_income"), figure("income_tax")
-    return (gap + booked).abs() < booked.abs() / 2
+def untagged(periods: Sequence[Accounts], shown: Shown, yearly_income: float) -> Iterator[Adjustment]:
+    """The unusual amounts above and below operating income that no tagged item explains.
 
-
-def tax() -> dict[str, pl.Expr]:
-    """The unusual part of the tax that remains once the items and their tax are out, by category.
-
-    A reconciliation's tags only name the cause, and cap it. They cannot give the amount: a loss-maker tags
-    a large effect of a new rate and an equal change in its allowance, and books no tax at all.
+    A cost that only moved from one line to another is no item, so total costs must have moved too.
     """
-    income = [figure("pretax_income", back) + figure("items", back) for back in YEARS]
-    booked = [figure("income_tax", back) + figure("items_tax", back) for back in YEARS]
-    # The statutory rate, and each earlier year's distance from its own statutory rate.
-    usual = [statutory_rate()] + [
-        (booked[back] / income[back]).fill_nan(None).clip(*PLAUSIBLE_RATES)
-        + (statutory_rate() - statutory_rate(back))
-        for back in YEARS[1:]
+    for category, amount in {
+        "operating": _operating(periods),
+        "non_operating": _non_operating(periods),
+    }.items():
+        tagged = [item.amount for item in periods[0].pretax_items]
+        against = sum(each for each in tagged if each * amount < 0)
+        amount = common_part(amount, (shown.most if amount > 0 else shown.least) - against)
+        if abs(amount) > MATERIAL[category] * abs(yearly_income):
+            yield inferred(category, amount, EVIDENCE[category])
+
+
+def contradicted(periods: Sequence[Accounts], statement: Statement) -> Iterator[tuple[Adjustment, str]]:
+    """The largest non-operating item, and why, if the lines that must hold it do not show it."""
+    below = [item for item in periods[0].pretax_items if item.category in USUALLY_BELOW]
+    item = max(below, key=lambda each: abs(each.amount), default=None)
+    if item and item.category != "derivatives":
+        # Some filers count such an item as interest, and others put some of the other items elsewhere.
+        readings = [
+            _less_items(periods, lines, lambda other: other.category in out)  # noqa: B023
+            for lines in (_below, lambda lines: lines["operating_income"] - lines["pretax_income"])
+            for out in (USUALLY_BELOW, {item.category})
+        ]
+        noise = 0.02 * statement.turnover + periods[0].lines.get("interest_expense", 0) / 2
+        # An item that may lie above operating income is refused only for its sign.
+        share = 1 / 3 if item.category in ALWAYS_BELOW else 1.7
+        if all(len(rest) > 1 and _is_missing(item, rest[1] - rest[0], share, noise) for rest in readings):
+            yield item, "the lines below operating income show far less, or the other sign"
+    elif item and statement.non_cash is not None:
+        others = sum(each.amount for each in periods[0].pretax_items if each.category in WRITE_DOWNS)
+        noise = 0.1 * statement.turnover / statement.share_of_year
+        if _is_missing(item, item.amount + others - statement.non_cash, 2 / 3, noise):
+            yield item, "the cash flows show that it was mostly settled, so it hedged this period's business"
+
+
+def _is_missing(item: Adjustment, shortfall: float, share: float, noise: float) -> bool:
+    return shortfall / item.amount > share and min(abs(shortfall), abs(item.amount)) > noise
+
+
+def _operating(periods: Sequence[Accounts]) -> float:
+    """These lines hold running costs too, so only what lies outside the earlier years' range is unusual."""
+    revenue, *before = (each.lines.get("revenue", 0) for each in periods)
+    growth = max([1, *(revenue / each for each in before if each > 0)])
+
+    def beyond_range(now: float, *earlier: float) -> float:
+        return now - min(max(now, growth * min(*earlier, 0)), growth * max(*earlier, 0))
+
+    amount = _net_of_items(periods, _above, beyond_range, lambda item: item.category not in USUALLY_BELOW)
+    # A purchase brings lasting amortisation.
+    return amount and common_part(amount, amount - _rise(periods, "depreciation"))
+
+
+def _non_operating(periods: Sequence[Accounts]) -> float:
+    """Of these lines, only what all three years have in common is usual."""
+
+    def beyond_steady(now: float, *earlier: float) -> float:
+        return now - common_part(now, *earlier)
+
+    amount = _net_of_items(periods, _below, beyond_steady, lambda item: item.category in USUALLY_BELOW)
+    # Interest income and associates' income may lie here too, and are no items.
+    for line in ("interest_income", "equity_method_income") if amount else ():
+        earned = [each.lines.get(line, 0) for each in periods]
+        amount = common_part(amount, amount + beyond_steady(*earned), amount + _rise(periods, line))
+    return amount
+
+
+def _net_of_items(
+    periods: Sequence[Accounts],
+    charges: Callable[[dict[str, float]], float],
+    unusual: Callable[..., float],
+    is_likely_there: Callable[[Adjustment], bool],
+) -> float:
+    """The `unusual` part of some lines' `charges` that no tagged item explains.
+
+    A tag does not say which line its item is in. So the amount must show with the items left in, with the
+    likely ones out, with all out, and with just those out that would explain it.
+    """
+    readings = [
+        _less_items(periods, charges, out) for out in (lambda _: False, is_likely_there, lambda _: True)
     ]
-    usual = [rate.clip(lower_bound=0) for rate in usual]
-    excess = booked[0] - pl.concat_list(usual).list.median() * income[0]
+    if len(readings[0]) < 2 or not (whole := unusual(*readings[0])):
+        return 0
+    explained = sum(item.amount for item in periods[0].pretax_items if 0 < item.amount / whole <= 2)
+    return common_part(whole - explained, *(unusual(*each) for each in readings))
 
-    def tagged(name: str) -> pl.Expr:
-        return pl.coalesce(figure(name), figure(f"{name}_share") * figure("pretax_income"))
 
-    # Nearly every filer remeasured its deferred taxes in the year of the 2017 act, most under its own tag.
-    in_act_year = pl.lit(TAX_ACT_SIGNED).is_between(pl.col("period_start"), pl.col("period_end"))
-    law = (
-        pl.when(in_act_year & (excess.abs() > MARGIN * income[0].abs()))
-        .then(excess)
-        .otherwise(common_part(tagged("tax_law"), excess))
-    )
-    lowest = pl.when(income[0] > 0).then(pl.min_horizontal(usual)).otherwise(0)  # A loss may earn no credit.
-    bounds = [(lowest - MARGIN) * income[0], (pl.max_horizontal(usual) + MARGIN) * income[0]]
-    left = booked[0] - law
-    beyond = left - left.clip(pl.min_horizontal(bounds), pl.max_horizontal(bounds))
-    allowance = common_part(tagged("valuation_allowance"), beyond)
-    amounts = {"tax_law": law, "valuation_allowance": allowance, "unusual_tax": beyond - allowance}
-    # With no earlier year nothing is known to be usual, and a company that books no tax has none to spare.
-    can_tell = (booked[1] + income[1]).is_not_null() & pl.col("books_tax") & ~_has_wrong_sign()
-    return {name: pl.when(can_tell).then(amount) for name, amount in amounts.items()}
+def _less_items(
+    periods: Sequence[Accounts],
+    charges: Callable[[dict[str, float]], float],
+    out: Callable[[Adjustment], bool],
+) -> list[float]:
+    """Each period's charges less some of its items, up to the first period that is tagged otherwise."""
+    found = []
+    for each in periods:
+        if any((line in each.lines) != (line in periods[0].lines) for line in OPTIONAL):
+            break
+        try:
+            found.append(charges(each.lines) - sum(item.amount for item in each.pretax_items if out(item)))
+        except KeyError:
+            break
+    return found
+
+
+def _above(lines: dict[str, float]) -> float:
+    """The operating costs other than those of revenue, selling and research."""
+    gross = lines["gross_profit"] if "gross_profit" in lines else lines["revenue"] - lines["cost_of_revenue"]
+    income = lines["operating_income"] if "operating_income" in lines else _before_interest(lines)
+    return gross - lines["selling_and_admin"] - lines.get("research", 0) - income
+
+
+def _below(lines: dict[str, float]) -> float:
+    """The net charges between operating and pre-tax income, other than interest."""
+    return lines["operating_income"] - _before_interest(lines)
+
+
+def _before_interest(lines: dict[str, float]) -> float:
+    return lines["pretax_income"] + lines.get("interest_expense", 0)
+
+
+def _rise(periods: Sequence[Accounts], line: str) -> float:
+    return periods[0].lines.get(line, 0) - periods[1].lines.get(line, 0)

@@ -6,6 +6,7 @@ import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
 from corecast.base.periods import days
+from corecast.core_earnings.methods import UNCHECKED, USER, XBRL, is_best
 from corecast.forecasting.inputs.columns import pivot
 from corecast.forecasting.targets import LEVELS
 from corecast.market import estimates
@@ -15,8 +16,7 @@ from corecast.store.problems import gather, problems_of
 RETURN = "return_12m"
 FEATURES = ["earnings_volatility", "operating_volatility", "swing_to_assets", "goodwill_to_assets"]
 CORE_MODEL = "core_earnings"  # the model that forecasts with the `xbrl` measure
-BY_LLM = "read"  # the kind of an LLM's measure
-CHECKED_METHOD = "grounded"  # the LLM method whose amounts are found in the filing, and taxed
+BY_DOCUMENT = "read"  # the kind of a better measure, which takes its place
 MEMBER = {
     "target": pl.String,
     "kind": pl.String,
@@ -52,24 +52,27 @@ def with_members(
         years.join(forecasts, on=COMPANY_YEAR, how="semi")
         .join(own, on=COMPANY_YEAR, how="left")
         .join(
-            core.filter(method="xbrl").select(*COMPANY_YEAR, CORE_MODEL),
+            core.filter(method=XBRL).select(*COMPANY_YEAR, CORE_MODEL),
             on=COMPANY_YEAR,
             how="left",
         )
         .join(pivot(features, FEATURES), on=COMPANY_YEAR, how="left")
         .with_columns(filed="known_at")
     )
-    measures = core.filter(pl.col("method").str.starts_with(CHECKED_METHOD)).join(
-        rows.select(*COMPANY_YEAR, "filed"), on=COMPANY_YEAR
+    # Overrides are made with hindsight, and so reach no forecast.
+    measures = (
+        core.join(rows.select(*COMPANY_YEAR, "filed"), on=COMPANY_YEAR)
+        .filter(pl.col("method") != USER, pl.col("known_at") <= pl.col("filed"))
+        .filter(is_best(*COMPANY_YEAR) & ~pl.col("method").is_in([XBRL, *UNCHECKED]))
     )
     levels = pl.concat(
         [
             forecasts.select(*COMPANY_YEAR, *LEVELS, kind="model", forecaster="model"),
-            measures.filter(pl.col("known_at") <= pl.col("filed")).select(
+            measures.select(
                 *COMPANY_YEAR,
                 net_income=CORE_MODEL,
                 eps="core_eps",
-                kind=pl.lit(BY_LLM),
+                kind=pl.lit(BY_DOCUMENT),
                 forecaster=pl.lit(CORE_MODEL),
             ),
         ]

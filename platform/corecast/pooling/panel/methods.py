@@ -13,7 +13,7 @@ from corecast.market.estimates import window_closes
 from corecast.pooling.model import predictive
 from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.model.rubin import Priors
-from corecast.pooling.panel.members import BY_LLM, CORE_MODEL, FEATURES, RETURN
+from corecast.pooling.panel.members import BY_DOCUMENT, CORE_MODEL, FEATURES, RETURN
 from corecast.pooling.settings import PoolSettings
 from corecast.store.codes import Code
 
@@ -54,7 +54,7 @@ def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fit:
     pools: dict[str, predictive.Pool | str] = {}
     for target in DIGITS:
         # What an LLM read never trains, or reading one company would move the others.
-        record = _members(past, target, settings, with_llm=False, outcome=pl.col(f"next_{target}"))
+        record = _members(past, target, settings, with_documents=False, outcome=pl.col(f"next_{target}"))
         record = _since_all_began(record.drop_nulls(["outcome", "scale"]))
         priors = Priors(relative_spread=settings.pool_prior_spread)
         pools[target] = too_few(record.unique("question")) or predictive.fit(
@@ -103,9 +103,9 @@ def _predict(pool: predictive.Pool | str, members: pl.DataFrame, target: str) ->
 
 
 def _members(
-    rows: pl.DataFrame, target: str, settings: PoolSettings, with_llm: bool = True, **more: pl.Expr
+    rows: pl.DataFrame, target: str, settings: PoolSettings, with_documents: bool = True, **more: pl.Expr
 ) -> pl.DataFrame:
-    """One row a forecast. The measures of core earnings share one voice and one record: their mean."""
+    """One row a forecast. The best measure of core earnings speaks with the `xbrl` measure's record."""
     scale = SCALES.get(target, pl.lit(1.0))
     is_measure, kind = pl.col("forecaster") == CORE_MODEL, pl.col("kind")
     return (
@@ -121,12 +121,17 @@ def _members(
         )
         .explode("members")
         .unnest("members")
-        .filter(pl.col("target") == target, (kind != BY_LLM) | with_llm)
+        .filter(pl.col("target") == target, (kind != BY_DOCUMENT) | with_documents)
         .with_columns(
             forecast=pl.when(is_measure)
-            .then(pl.mean("forecast").over("question", is_measure))
+            .then(
+                pl.col("forecast")
+                .drop_nulls()
+                .last()
+                .over("question", is_measure, order_by=kind == BY_DOCUMENT)
+            )
             .otherwise("forecast"),
-            kind=kind.replace(BY_LLM, CORE_MODEL),
+            kind=kind.replace(BY_DOCUMENT, CORE_MODEL),
             trust=predictive.trust(pl.col("age"), settings.pool_half_life),
         )
         .filter(~is_measure | pl.struct("question", "forecaster").is_first_distinct())

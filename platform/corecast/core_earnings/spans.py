@@ -1,0 +1,136 @@
+"""Core earnings of each quarter, trailing twelve months and year.
+
+A method reads a 10-Q's quarter or a 10-K's year. The fourth quarter is the year less the three before it,
+and the trailing twelve months are the last four quarters.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import polars as pl
+
+from corecast.core_earnings.bridge import Bridge
+from corecast.core_earnings.categories import MARKS
+from corecast.core_earnings.methods import USER, best, stand_ins
+from corecast.core_earnings.statement import Statement
+from corecast.core_earnings.tables import CORE_BY_PERIOD
+from corecast.core_earnings.tax import after_tax
+
+NO_EARLIER_QUARTER = "an earlier quarter that it needs has no core earnings by this method"
+NOT_BORNE_OUT = "the 10-K lacks items of the year's 10-Qs, so the year less those quarters is not this one"
+REVERSIBLE = {*MARKS, "discontinued_operations"}
+MATERIAL = 0.05  # of the year's net income
+
+
+class Gap(NamedTuple):
+    """Core earnings less net income, for one span and method."""
+
+    amount: float | None
+    bridge: Bridge  # of the report that ends the span
+    completed_by: str | None = None
+    reason: str | None = None  # why the amount is not shown
+
+
+Gaps = dict[str, Gap]  # by method
+
+
+def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.DataFrame:
+    """The rows of `core_by_period`. The `statements` are of every span, in order of company and period."""
+    own: dict[tuple[int, date | None], Gaps] = defaultdict(dict)
+    rows = []
+    for each in bridges:
+        gap = own[each.statement.cik, each.statement.period_end][each.method] = Gap(each.adjustment, each)
+        rows.append(_row(each.statement, each.method, gap))
+    spans: dict[tuple[int, date | None], dict[str, Statement]] = defaultdict(dict)
+    for statement in statements:
+        spans[statement.cik, statement.period_end][statement.span] = statement
+
+    quarters: list[Gaps] = []  # the last three, or as many as follow each other
+    last: Statement | None = None
+    for report, of_span in spans.items():
+        quarter, gaps = of_span.get("quarter"), own.get(report, {})
+        if not (quarter and last and last.cik == quarter.cik and quarter.follows(last)):
+            quarters = []
+        if "year" in of_span:
+            derived = {"quarter": dict(_fourth_quarter(gaps, quarters)), "ttm": gaps}
+        else:
+            derived = {"ttm": dict(_trailing(gaps, quarters))}
+        rows += [
+            _row(of_span[span], method, gap)
+            for span, by_method in derived.items()
+            if span in of_span
+            for method, gap in by_method.items()
+        ]
+        quarters, last = [*quarters[-2:], derived.get("quarter", gaps)], quarter
+    return pl.DataFrame(rows, CORE_BY_PERIOD.schema, orient="row")
+
+
+def _fourth_quarter(years: Gaps, earlier: Sequence[Gaps]) -> Iterator[tuple[str, Gap]]:
+    """The year less three quarters of the same method: what another had missed would land in the fourth."""
+    for method, year in years.items():
+        parts = list(_parts(earlier, (USER, str(best(set(years) - {USER}))) if method == USER else [method]))
+        if len(parts) < 3:
+            yield method, Gap(None, year.bridge, reason=NO_EARLIER_QUARTER)
+            continue
+        amount = (year.amount or 0) - sum(part.amount or 0 for part in parts)
+        lacking = _not_borne_out(year.bridge, [part.bridge for part in parts])
+        if abs(lacking) > MATERIAL * abs(year.bridge.statement.net_income):
+            # The quarters keep their items, so the trailing years that follow still have a fourth.
+            yield method, Gap(amount + lacking, year.bridge, reason=NOT_BORNE_OUT)
+        else:
+            yield method, Gap(amount, year.bridge)
+
+
+def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> float:
+    """How much of the quarters' charges and gains the year lacks, net and after tax.
+
+    Only a revaluation that the year has too can have been undone.
+    """
+    free = REVERSIBLE & {item.category for item in year.findings.adjustments}
+
+    def total(of: Bridge, sign: int) -> float:
+        items = [i for i in of.findings.adjustments if i.category not in free and i.amount * sign > 0]
+        return sign * after_tax(items, of.statement)
+
+    return sum(sign * max(sum(total(q, sign) for q in quarters) - total(year, sign), 0) for sign in (1, -1))
+
+
+def _trailing(quarters: Gaps, earlier: Sequence[Gaps]) -> Iterator[tuple[str, Gap]]:
+    """The sum of four quarters. One that a method has not read is by the next best."""
+    for method, quarter in _with_user(quarters, earlier).items():
+        parts = [quarter, *_parts(earlier, stand_ins(method))]
+        others = ", ".join(sorted({part.bridge.method for part in parts} - {method})) or None
+        if len(parts) == 4:
+            yield method, Gap(sum(part.amount or 0 for part in parts), quarter.bridge, others)
+        else:
+            yield method, Gap(None, quarter.bridge, reason=NO_EARLIER_QUARTER)
+
+
+def _with_user(gaps: Gaps, earlier: Sequence[Gaps]) -> Gaps:
+    """A report's gaps. An override of an earlier quarter brings a `user` row here too."""
+    method = best(gaps) if any(USER in each for each in earlier) else None
+    return gaps | {USER: gaps[method]} if method else gaps
+
+
+def _parts(quarters: Sequence[Gaps], methods: Sequence[str]) -> Iterator[Gap]:
+    """Each quarter's gap, by the first of the methods that has an amount."""
+    for gaps in quarters:
+        yield from [gaps[each] for each in methods if each in gaps and gaps[each].amount is not None][:1]
+
+
+def _row(of: Statement, method: str, gap: Gap) -> tuple[object, ...]:
+    """A row of `core_by_period`.
+
+    Core EPS starts from reported EPS, which already allows for preferred stock and share classes.
+    """
+    core = eps = None
+    if gap.amount is not None and not gap.reason:
+        core = of.net_income + gap.amount
+        if of.eps_diluted is not None and (of.diluted_shares or not gap.amount):
+            eps = of.eps_diluted + gap.amount / (of.diluted_shares or 1)
+    read = gap.bridge.statement
+    known_at = read.known_at and max(read.known_at, of.known_at or read.known_at)
+    report = of.cik, read.accession, of.fiscal_year, method, of.span, of.period_end, known_at
+    return *report, of.net_income, core, eps, None, of.from_document, gap.completed_by, gap.reason

@@ -1,0 +1,139 @@
+"""Count each tagged item once. A tag does not say whether its amount lies inside another tag's."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import inf
+from typing import NamedTuple
+
+from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.findings import Adjustment, Findings, money
+from corecast.core_earnings.limits import WRITE_DOWNS, is_pretax
+from corecast.core_earnings.xbrl.accounts import Accounts
+
+SALES = {"business_sale", "asset_sale", "investment_gains"}
+DISPOSALS = {"goodwill_impairment", "asset_impairment", "inventory_write_down", "business_sale", "asset_sale"}
+# Filers use the concepts of a family for one another, and for totals of them.
+FAMILIES = [
+    {
+        *WRITE_DOWNS,
+        "inventory_write_down",
+        "acquired_research",
+        "restructuring",
+        "business_sale",
+        "asset_sale",
+    },
+    {*SALES, "bargain_purchase", "investment_impairment"},
+    {"derivatives", "warrants", "investment_gains"},
+    {"reorganization", "debt_extinguishment"},
+]
+# Words in the concept of a total, and the parts that it holds by definition
+TOTALS = {
+    "AndAssetImpairmentCharges": WRITE_DOWNS,
+    "AndImpairmentProvisions": WRITE_DOWNS,
+    ":AssetImpairmentCharges": {"goodwill_impairment", "investment_impairment"},
+    "OtherNonrecurring": set(CATEGORIES),
+    "GoodwillAndIntangible": {"goodwill_impairment"},
+}
+LARGE = 0.04  # of costs
+NEARLY_ALL = 0.9
+
+
+class Shown(NamedTuple):
+    """The net charges that a period's costs show, as a range. By default nothing is known."""
+
+    least: float = -inf
+    most: float = inf
+    costs: float = inf
+
+    @classmethod
+    def by(cls, now: Accounts, earlier: Sequence[Accounts]) -> "Shown":
+        """The period's costs less each earlier one's usual costs, as they were and grown with revenue."""
+        revenue, usual = now.lines.get("revenue", 0), []
+        for each in earlier:
+            if "pretax_income" in each.lines and ("revenue" in each.lines) == ("revenue" in now.lines):
+                before = each.lines.get("revenue", 0)
+                costs = before - each.lines["pretax_income"] - sum(item.amount for item in each.pretax_items)
+                usual += [costs, costs * revenue / before] if before > 0 else [costs]
+        if not usual or "pretax_income" not in now.lines:
+            return cls()
+        costs = revenue - now.lines["pretax_income"]
+        return cls(costs - max(usual), costs - min(usual), abs(costs))
+
+    def lacks(self, part: float, whole: float, total: float) -> bool:
+        """Whether the items' `total` seems to hold this `part` twice, once inside the `whole`.
+
+        A part that is large beside the costs must show in them by every comparison. The costs say less of
+        a small one, so that is also taken to be inside a whole of nearly its own size.
+        """
+        if abs(part) > LARGE * self.costs:
+            return (total - (self.least if part > 0 else self.most)) / part > 0.5
+        return (
+            part / whole >= NEARLY_ALL or 0.5 < (total - (self.most if part > 0 else self.least)) / part < 4
+        )
+
+
+def without_discontinued(findings: Findings, beyond_continuing: Sequence[float] = ()) -> None:
+    """Reject the sales and write-downs that discontinued operations hold, which come out whole.
+
+    The cash flow statement tags them whether or not they are discontinued. `beyond_continuing` is net
+    income less income from continuing operations, by each way that the report gives it.
+    """
+    whole = next((i for i in findings.adjustments if i.category == "discontinued_operations"), None)
+    if whole and any(abs(each) < abs(whole.amount) / 20 for each in beyond_continuing):
+        findings.reject(whole, "income from continuing operations is all of net income")
+    elif whole:
+        for item in list(findings.adjustments):
+            share = item.amount / whole.amount
+            is_sale = item.evidence == "- us-gaap:GainLossOnSaleOfBusiness"
+            if (is_sale and abs(share) < 3) or (item.category in DISPOSALS and 0.5 <= share <= 2):
+                findings.reject(
+                    item, "it is taken to be inside discontinued operations, which come out whole"
+                )
+
+
+def count_once(findings: Findings, shown: Shown) -> None:
+    """Take each part out of the total that holds it.
+
+    An item is a part of a larger one of its family if the total's concept says so, or if the
+    statement's costs do not show both.
+    """
+    for first, second in combinations(list(findings.adjustments), 2):
+        if first in findings.adjustments and second in findings.adjustments and _is_repeat(first, second):
+            if first.amount * second.amount < 0 < second.amount * (shown.least + shown.most):
+                first, second = second, first
+            findings.reject(second, f"it is the same amount as “{first.description}”")
+    by_size = sorted(filter(is_pretax, findings.adjustments), key=lambda item: -abs(item.amount))
+    left = {item: item for item in by_size}  # what remains of each as its parts leave it
+    for part in by_size[1:]:
+        total = sum(item.amount for item in left.values())
+        for whole in by_size[: by_size.index(part)]:
+            rest = left[whole]
+            could_hold = rest.amount / part.amount >= 1 and _are_kin(part, whole)
+            if could_hold and (_is_named_total(whole, part) or shown.lacks(part.amount, rest.amount, total)):
+                left[whole] = _less(rest, part)
+                break
+    findings.adjustments = [rest for item in findings.adjustments if (rest := left.get(item, item)).amount]
+
+
+def _is_repeat(first: Adjustment, second: Adjustment) -> bool:
+    """Whether one figure is under two categories. Among the sales, one of the two may have the wrong sign."""
+    are_sales = {first.category, second.category} <= SALES
+    return first.amount == second.amount or (are_sales and abs(first.amount / second.amount + 1) < 0.02)
+
+
+def _are_kin(part: Adjustment, whole: Adjustment) -> bool:
+    if whole.category == "goodwill_impairment":
+        return part.category == "asset_impairment"
+    pair = {part.category, whole.category}
+    return "other" in pair or any(pair <= family for family in FAMILIES)
+
+
+def _is_named_total(whole: Adjustment, part: Adjustment) -> bool:
+    return any(words in whole.evidence and part.category in parts for words, parts in TOTALS.items())
+
+
+def _less(whole: Adjustment, part: Adjustment) -> Adjustment:
+    evidence = (
+        f"{whole.evidence}: {money(whole.amount)}, less the {money(part.amount)} of “{part.description}”"
+    )
+    return whole._replace(amount=whole.amount - part.amount, evidence=evidence)
