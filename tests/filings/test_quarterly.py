@@ -302,9 +302,11 @@ def test_a_10k_has_the_same_accessors(make):
     assert filing.statements == filing.item("statements") == filing.sections["8"]
 
 
-def test_evidence_is_refused(make):
-    with pytest.raises(CorecastError, match="is a 10-Q, and --llm reads only 10-Ks"):
-        render(make.write(make.html(*report())), None, facts=False, evidence=True)
+def test_a_10q_has_evidence_too(make):
+    path = make.write(make.html(*report()))
+    assert (
+        0 < len(render(path, None, facts=False, evidence=True).strip()) < len(render(path, None, facts=False))
+    )
 
 
 PIECES = [*LABELS.values(), *TITLES.values(), *PARTS.values(), *tables(), *NOTES, *SIGNED, *CONTENTS]
