@@ -15,6 +15,7 @@ from corecast.core_earnings.tables import CORE_CANDIDATES, CORE_FINDINGS, CORE_O
 from corecast.core_earnings.xbrl import accounts
 from corecast.slices import Slice
 from corecast.store.update import Update
+from corecast.xbrl.tables import STATEMENTS
 from corecast_assets.declare import table_assets
 from corecast_assets.step import Step
 from corecast_resources.llm import LLM
@@ -53,6 +54,8 @@ def core_earnings(
 ) -> Iterator[Update]:
     """Read the documents, by a model too if the run's order says so, and make every method's bridges."""
     home, today = step.settings.home, step.settings.today
+    if step.ledger(STATEMENTS).entries.is_empty() and xbrl_facts.select(["count(*)"]).read().item():
+        raise CorecastError("Core earnings need `statements`, which is not built yet. Select it too.")
     overrides, problems = read_overrides(step.settings.overrides, companies)
     yield Update.whole({CORE_OVERRIDES: overrides}, problems)
     yield from migration.updates(step.own)

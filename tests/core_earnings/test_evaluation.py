@@ -194,7 +194,7 @@ def test_labels_score_each_method_on_the_filings_that_it_assessed(tmp_path):
         "Filing;Amount\n1-2021-01-31;100\n1-2021-01-31;100\n1-2021-01-31;(50)\n2-2020-12-31;\n3-2020-12-31;9\n"
     )
     core = pl.DataFrame({"cik": [1, 2], "fiscal_year": 2020, "method": "grounded", "net_income": 1000.0})
-    items = core[[0, 0, 1]].with_columns(amount=pl.Series([101.0, 50.0, 7.0]), category=pl.lit("other"))
+    items = core[[0, 0, 1]].with_columns(gross_amount=pl.Series([101.0, 50.0, 7.0]), category=pl.lit("other"))
     scores, problems = score(read_labels(path), core, items)
     assert scores.select("filings", "labelled", "found", "matched", "dollar_recall", "sum_error").row(0) == (
         pytest.approx((2, 3, 3, 1, 0.4, 0.004))

@@ -76,7 +76,7 @@ def home(built, tmp_path):
 
 
 def by_llm(home):
-    return corecast.open(home)["core_earnings"].filter(pl.col("method") != "xbrl")
+    return corecast.open(home)["core_earnings"].filter(~pl.col("method").is_in(["xbrl", "filing"]))
 
 
 def test_only_the_named_companys_latest_10k_is_read(built):

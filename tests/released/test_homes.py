@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -20,7 +21,6 @@ KEPT = [
     "core_earnings",
     "core_adjustments",
     "core_rejections",
-    "pooled_forecasts",
 ]
 
 
@@ -36,10 +36,12 @@ def as_stored(home):
         return {name: connection.table(name).pl() for name in names}
 
 
-def assert_holds(home, stored, names):
+def assert_holds(home, stored, names, exactly=True):
     for name in names:
         rows = corecast.open(home)[name].select(stored[name].columns)
-        assert_frame_equal(rows, stored[name], check_row_order=False, check_exact=True)
+        if name.startswith("core_"):
+            rows = rows.filter(pl.col("method") != "filing")
+        assert_frame_equal(rows, stored[name], check_row_order=False, check_exact=exactly)
 
 
 def what_a_run_keeps(stored):
@@ -68,6 +70,7 @@ def test_a_run_asks_for_nothing_again_and_loses_nothing(home):
         command("run", 1, 2, "--llm", "grounded,sequential,lazy", "--home", home, CORECAST_OFFLINE=1)
     assert not llm.paths and all(path.read_bytes() == saved for path, saved in paid.items())
     assert_holds(home, what_a_run_keeps(stored), KEPT)
+    assert_holds(home, stored, ["pooled_forecasts"], exactly=False)  # `filing` reads the rounded amounts.
     problems = corecast.open(home)["problems"]
     assert problems["code"].null_count() == 0
     # The home dropped company 3's download before it was zipped: nothing else is lacking.
@@ -76,3 +79,12 @@ def test_a_run_asks_for_nothing_again_and_loses_nothing(home):
         == set(problems.filter(code="missing_file")["cik"])
         == {3}
     )
+
+
+def test_a_bridge_whose_replies_are_lost_stays(home):
+    stored = as_stored(home)
+    shutil.rmtree(home / "llm/replies")
+    run = ["run", "--home", home, "--select"]
+    assert "statements" in command(*run, "core_earnings", fails=True, CORECAST_OFFLINE=1)
+    command(*run, "statements,core_earnings", CORECAST_OFFLINE=1)
+    assert_holds(home, stored, ["core_readings", "core_earnings", "core_adjustments", "core_rejections"])

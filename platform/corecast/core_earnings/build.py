@@ -65,8 +65,8 @@ def core_earnings(
     schema = {name: CORE_ITEMS.schema[name] for name in ITEM_COLUMNS}
     items = pl.DataFrame([row for each in unique.values() for row in each.items()], schema, orient="row")
     annual, is_rejected = items.filter(span="year"), pl.col("reason").is_not_null()
-    years = periods.filter(span="year")
-    return years, annual.filter(~is_rejected), annual.filter(is_rejected), periods, items, problems
+    rejected = annual.filter(is_rejected).with_columns(pl.col("position").rank().over(*FILING, "method"))
+    return periods.filter(span="year"), annual.filter(~is_rejected), rejected, periods, items, problems
 
 
 def _by_xbrl(rows: pl.DataFrame, facts: pl.DataFrame) -> tuple[list[Statement], dict[Filed, Bridge]]:

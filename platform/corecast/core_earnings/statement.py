@@ -155,7 +155,8 @@ def _untaxed() -> pl.Expr:
     def is_under(share: float | pl.Expr, year: str = "") -> pl.Expr:
         return pl.col(f"income_tax{year}").abs() <= share * pl.col(f"net_income{year}").abs()
 
-    untagged = pl.coalesce(pl.col("pretax_income") - income, pl.when(income < 0).then(0)).abs()
+    is_tagged_loss = (income < 0) & pl.col("source").is_not_null()  # Many such filers print no line for tax.
+    untagged = pl.coalesce(pl.col("pretax_income") - income, pl.when(is_tagged_loss).then(0)).abs()
     books_none = (
         pl.when(tax.is_null())
         .then((untagged <= NEGLIGIBLE_TAX * income.abs()) | (pl.col("business") == Business.INVESTOR.value))
