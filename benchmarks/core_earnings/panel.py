@@ -25,7 +25,8 @@ WITH years AS (
         least(abs(next.net_income - now.core_earnings) / now.total_assets, 1) AS core,
         least(abs(next.net_income - now.core_earnings + now.inferred) / now.total_assets, 1) AS disclosed
     FROM years now JOIN years next ON next.cik = now.cik
-    WHERE next.period_end - now.period_end BETWEEN 350 AND 380 AND now.total_assets > 0 AND now.fiscal_year <= 2024
+    WHERE next.period_end - now.period_end BETWEEN 350 AND 380
+        AND now.total_assets > 0 AND now.fiscal_year <= 2024
 ), companies AS (
     SELECT years, coalesce(sector, 'all') AS sector, cik, count(*) AS n,
         sum(income) AS income, sum(core) AS core, sum(disclosed) AS disclosed
