@@ -7,6 +7,8 @@ from corecast.core_earnings.categories import CATEGORIES, IS_TAX
 from corecast.core_earnings.filing.kinds import kinds_of, may_hold
 from corecast.core_earnings.printed.grids import Grid, Row
 
+DISTINCT = 20  # steps of rounding. Smaller amounts are often equal by chance.
+
 
 class Source(IntEnum):
     """Where a candidate is printed, from the most trusted to the least."""
@@ -45,6 +47,9 @@ class Candidate(NamedTuple):
     def prints(self, size: float, step: float = 0) -> bool:
         """Whether another amount is this one, as far as the rounding of the two shows."""
         return abs(self.size - abs(size)) <= max(self.step, step) * 0.51
+
+
+Refusal = tuple[Candidate, str]  # with the reason
 
 
 def from_row(source: Source, grid: Grid, row: Row, sign: int, kinds: tuple[str, ...] = ()) -> Candidate:

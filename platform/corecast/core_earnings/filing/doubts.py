@@ -3,21 +3,26 @@
 import re
 from functools import cached_property
 
+import polars as pl
+
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.business import own_business
-from corecast.core_earnings.filing.candidates import Candidate, Source
+from corecast.core_earnings.filing.candidates import DISTINCT, Candidate, Source
+from corecast.core_earnings.filing.kinds import COSTS, family, kinds_of
 from corecast.core_earnings.filing.statements import Document
+from corecast.core_earnings.filing.wording import DISCONTINUED
 from corecast.core_earnings.findings import Reported
+from corecast.filings.lines import is_title
 
-USUAL_RATE = 0.21
-TAX_SLACK = 0.1  # of pre-tax income
+_BOOKED = re.compile(r"\b(?:recorded|recognized|incurred|included)\b")
+LARGE = 0.25  # of income
 
 
 class Doubts:
     def __init__(self, document: Document, reported: Reported, candidates: list[Candidate]) -> None:
         self._document, self._reported = document, reported
         self._business = own_business(document)
-        self._has_discontinued = any(each.kinds[0] == "discontinued_operations" for each in candidates)
+        self._stopped = sum(each.amount for each in candidates if each.kinds[0] == "discontinued_operations")
 
     def about(self, item: Candidate) -> str | None:
         category = CATEGORIES[item.kinds[0]]
@@ -29,25 +34,53 @@ class Doubts:
             return "it dwarfs the company, so its unit is in doubt"
         if item.kinds == ("inventory_write_down",) and not item.is_new and item.source > Source.OWN_TABLE:
             return "nothing shows that it is more than the yearly provision for inventory"
+        if item.source == Source.SENTENCE and (reason := self._about_sentence(item)):
+            return reason
         if item.is_tax:
-            return self._about_tax(item)
-        if item.source > Source.FACE and self._has_discontinued and self._is_discontinued(item):
+            return None
+        if (
+            item.source > Source.FACE
+            and item.size > 10 * DISTINCT * item.step
+            and any(map(item.prints, self._running))
+        ):
+            return "the filing tags this amount as amortisation or stock pay"
+        if item.source > Source.FACE and self._stopped and self._is_discontinued(item):
             return "it is a part of discontinued operations, which come out as a whole"
         return None
 
-    def _about_tax(self, item: Candidate) -> str | None:
-        """A tax item must explain the tax: without it, the tax is not much further from a usual one."""
-        pretax, tax = self._reported.pretax_income, self._reported.income_tax
-        if pretax is None or tax is None:
-            return "the statement shows no tax for it to be a part of"
-        excess = tax - USUAL_RATE * max(pretax, 0)
-        if abs(excess - item.amount) > abs(excess) + TAX_SLACK * max(pretax, 0):
-            return "other rows of the tax reconciliation offset it, so the tax does not show it"
+    def _about_sentence(self, item: Candidate) -> str | None:
+        """The statements must not deny a sentence, and a large one must be plain or repeated."""
+        document = self._document
+        rows = [*(document.income.rows if document.income else []), *(document.cash_flows or (0, []))[1]]
+        named = [row for row in rows if kinds_of(row.words) == item.kinds]
+        if named and not any(row.number for row in named) and item.kinds[0] not in COSTS:
+            return "the statements show none in this period"
+        if item.size > LARGE * max(
+            abs(self._reported.net_income or 0), abs(self._reported.pretax_income or 0)
+        ):
+            lines = {index for index, _, _ in document.printings(item.size)} | {item.line}
+            is_plain = str(document.periods.year) in item.evidence and _BOOKED.search(item.evidence)
+            if len(lines) < 2 and item.size not in document.tagged_sizes and not is_plain:
+                return "it is large, and only one sentence gives it"
         return None
 
+    @cached_property
+    def _running(self) -> list[float]:
+        is_running = pl.col("concept").str.contains(
+            ":(?:AmortizationOfIntangible|(?:Allocated)?ShareBasedCompensation(?:Expense)?$)"
+        )
+        return self._document.facts.filter(is_running, pl.col("dimensions").is_null())["value"].to_list()
+
     def _is_discontinued(self, item: Candidate) -> bool:
-        above = self._document.lines[max(item.line - 4, 0) : item.line + 1]
-        if item.source >= Source.TAG and "discontinued operation" in " ".join(above).lower():
+        *above, line = self._document.lines[max(item.line - 5, 0) : item.line + 1]
+        context = [*filter(is_title, above), line.partition(item.evidence)[0], item.evidence]
+        if item.source >= Source.TAG and "discontinued operation" in " ".join(context).lower():
+            return True
+        # The cash flows of a whole company hold the disposals and impairments of what it has discontinued.
+        flows = self._document.cash_flows
+        is_apart = not flows or re.search("discontinued|continuing", flows[0].text.partition("investing")[0])
+        may_be = family(item.kinds[0]) in ("business_sale", "asset_impairment", "other") and not is_apart
+        if may_be and item.source != Source.OWN_TABLE and 0 < item.amount / self._stopped <= 3:
             return True
         return any(item.prints(size) for size in self._discontinued)
 
@@ -58,7 +91,7 @@ class Doubts:
         sizes = {
             value
             for concept, dimensions, value in document.facts.select("concept", "dimensions", "value").rows()
-            if re.search(r"(?<!Not)Discontinued", f"{concept} {dimensions}")
+            if DISCONTINUED.search(f"{concept} {dimensions}")
         }
         for grid in document.grids:
             if "discontinued" in grid.title:

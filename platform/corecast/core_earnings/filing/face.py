@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.candidates import Candidate, Source, from_row
-from corecast.core_earnings.filing.kinds import RECURS, direction, is_two_way, kinds_of
+from corecast.core_earnings.filing.kinds import COSTS, kinds_of
 from corecast.core_earnings.filing.reported import PRETAX, bottom_line
 from corecast.core_earnings.filing.statements import Document
+from corecast.core_earnings.filing.wording import RECURS, STEMS, direction, is_two_way
 from corecast.core_earnings.printed.grids import Grid, Row
 from corecast.core_earnings.printed.sums import Sum, find_sums
 
@@ -18,8 +19,12 @@ _WORKING_CAPITAL = re.compile(
     r"(?:changes?|increase|decrease)\W.*(?:assets|liabilities|working capital)|changes? in:?$"
 )
 _BALANCE = re.compile(r"liabilit|reserve|accrual|payable|obligation")
+_GAIN = re.compile(r"^(?!.*loss).*\bgain\b")
+_LOSS = re.compile(r"(?:gain|loss)(?:e?s)?\)? on\b|\bcharges?$|\bwrite-?(?:off|down)|changes? in fair value")
+_VAGUE = re.compile(
+    r"^(?:total|other|net other)|derivative|financ|service|deferred|non-?cash charges|interest|\btax|lifo"
+)
 _EXTRAORDINARY = re.compile(r"cumulative effect|extraordinary|change in accounting|accounting change")
-_COSTS = {"restructuring", "acquisition_costs", "litigation", "reorganization", "other"}
 
 
 def printed_signs(sums: list[Sum]) -> dict[int, int]:
@@ -36,18 +41,32 @@ def printed_signs(sums: list[Sum]) -> dict[int, int]:
     return signs
 
 
-def label_sign(row: Row) -> int:
+def _label_sign(row: Row, kind: str) -> int:
     """The sign that a row's label alone gives its number, or 0 if it gives none."""
     if is_two_way(row.words):
         return direction(row.words)
-    kind = kinds_of(row.words)[0]
-    way = direction(row.words) or CATEGORIES[kind].sign or int(kind in _COSTS)
+    way = direction(row.words) or CATEGORIES[kind].sign or int(kind in COSTS)
     return way if row.number > 0 else -way
 
 
-def is_item(row: Row) -> bool:
-    return bool(
-        row.number and not row.cell.is_percent and kinds_of(row.words) and not RECURS.search(row.words)
+def row_kinds(row: Row) -> tuple[str, ...]:
+    """The kinds of item that a row of amounts holds, if any."""
+    words = re.sub(r"\(excluding.*", "", row.words)
+    is_amount = row.number and not row.cell.is_percent and re.search(STEMS, words)
+    return kinds_of(words) if is_amount and not RECURS.search(words) else ()
+
+
+def _kinds_on_face(row: Row) -> tuple[str, ...]:
+    """A statement's row is an item too if it names a gain, or a loss or a charge that earlier
+    periods lack.
+    """
+    if kinds := row_kinds(row):
+        return kinds
+    is_event = _GAIN.search(row.words) or (_LOSS.search(row.words) and not row.recurs)
+    return (
+        ("other",)
+        if row.number and is_event and not (RECURS.search(row.words) or _VAGUE.search(row.words))
+        else ()
     )
 
 
@@ -61,24 +80,14 @@ def income_statement(document: Document) -> Iterator[Candidate]:
     sums = list(find_sums(rows))
     signs = printed_signs(sums)
     last = max((row.index_ for row in rows if PRETAX.search(row.words)), default=bottom.index_)
-    gains = [row for row in rows if row.index_ < last and _is_other_gain(row)]
-    yield from (
-        from_row(Source.FACE, grid, row, signs.get(row.index_) or (-1 if row.number > 0 else 1), ("other",))
-        for row in gains
-    )
-    items = [row for row in rows if row.index_ < last and is_item(row) and "discontinued" not in row.heading]
+    items = [
+        row for row in rows if row.index_ < last and _kinds_on_face(row) and "discontinued" not in row.heading
+    ]
     for row in outermost(items, sums):
-        if sign := signs.get(row.index_) or label_sign(row):
-            yield from_row(Source.FACE, grid, row, sign)
+        kinds = _kinds_on_face(row)
+        if sign := signs.get(row.index_) or _label_sign(row, kinds[0]):
+            yield from_row(Source.FACE, grid, row, sign, kinds)
     yield from _below_tax(grid, rows, sums)
-
-
-def _is_other_gain(row: Row) -> bool:
-    """Whether a row is a gain of no known kind. Losses are not taken so, as many are a trade's
-    running costs.
-    """
-    is_gain = re.search(r"\bgain\b", row.words) and not re.search("loss|other|total|derivative", row.words)
-    return bool(is_gain and row.number and not kinds_of(row.words) and not RECURS.search(row.words))
 
 
 def outermost(rows: list[Row], sums: list[Sum]) -> list[Row]:
@@ -96,9 +105,7 @@ def _below_tax(grid: Grid, rows: list[Row], sums: list[Sum]) -> Iterator[Candida
         for row in named
         if "discontinued" in row.words and not re.search("controlling|minority", row.words)
     ]
-    stopped = [
-        row for row in stopped if not re.search("before discontinued|before.* and discontinued", row.words)
-    ]
+    stopped = [row for row in stopped if not re.search("before.*discontinued", row.words)]
     stopped = stopped or [row for row in named[:-1] if row.heading.startswith("discontinued")][-1:]
     net = [row for row in stopped if re.search(r"net of|after|^net |^total", row.words)]
     stopped = net or stopped[-1:]
@@ -123,10 +130,12 @@ def cash_flows(document: Document) -> Iterator[Candidate]:
     for row in rows:
         if _WORKING_CAPITAL.search(row.heading) and "reconcile" not in row.heading:
             return
-        if not is_item(row) or re.search(r"\btax|net of (?:cash|payments)|increase|decrease", row.words):
+        if not (kinds := _kinds_on_face(row)) or re.search(
+            r"\btax|net of (?:cash|payments)|increase|decrease", row.words
+        ):
             continue
-        found = from_row(Source.CASH_FLOWS, grid, row, 1)
+        found = from_row(Source.CASH_FLOWS, grid, row, 1, kinds)
         is_valued = re.search(r"fair value|gain|loss|remeasure|revalu", row.words)
         # A negative cost here is a payment, and a change in a balance is no charge.
-        if is_valued or not (_BALANCE.search(row.words) or (found.amount < 0 and found.kinds[0] in _COSTS)):
+        if is_valued or not (_BALANCE.search(row.words) or (found.amount < 0 and found.kinds[0] in COSTS)):
             yield found

@@ -2,6 +2,7 @@
 
 from corecast.core_earnings.categories import AFTER_TAX, CATEGORIES
 from corecast.core_earnings.filing import face, own_tables
+from corecast.core_earnings.filing.adjusted import company_adjusted
 from corecast.core_earnings.filing.candidates import Candidate, Source
 from corecast.core_earnings.filing.doubts import Doubts
 from corecast.core_earnings.filing.parts import Parts
@@ -10,10 +11,11 @@ from corecast.core_earnings.filing.reconcile import reconcile
 from corecast.core_earnings.filing.reported import from_face
 from corecast.core_earnings.filing.statements import document_of
 from corecast.core_earnings.filing.tagged import tagged_items
-from corecast.core_earnings.filing.tax_table import tax_reconciliation
+from corecast.core_earnings.filing.tax_table import tax_reconciliation, unexplained
 from corecast.core_earnings.findings import Adjustment, Findings, Rejection, Reported
 from corecast.filings.reader import Filing
 
+TRIFLING = 0.003  # of net income. Smaller amounts are taken only from tables.
 NOTABLE = 0.02  # of net income. A smaller refusal is not worth an analyst's time.
 NO_STATEMENT = "the document has no income statement that can be read, so its items are unknown"
 
@@ -31,18 +33,29 @@ def find_items(filing: Filing, reported: Reported) -> Findings:
     candidates = [
         *face.income_statement(document),
         *own_tables.adjustments(reconciliations),
-        *own_tables.other_income(document),
+        *own_tables.breakdowns(document),
         *face.cash_flows(document),
         *tax_reconciliation(document, reported),
         *tagged_items(document),
         *sentence_items(document),
     ]
+    least = TRIFLING * abs(reported.net_income or 0)
+    candidates = [
+        each for each in dict.fromkeys(candidates) if each.source < Source.TAG or each.size >= least
+    ]
     doubts = Doubts(document, reported, candidates)
     reasons = [(each, doubts.about(each)) for each in candidates]
-    kept, refused = reconcile((each for each, reason in reasons if not reason), Parts(document))
+    kept, refused = reconcile([each for each, reason in reasons if not reason], Parts(document, candidates))
     refused += [(each, reason) for each, reason in reasons if reason]
-    kept.sort(key=lambda each: -each.size)
-    return Findings(reported, [_adjustment(each) for each in kept], _rejections(refused, kept, reported))
+    offset = dict(unexplained(kept, reported))
+    refused += offset.items()
+    kept = sorted((each for each in kept if each not in offset), key=lambda each: -each.size)
+    return Findings(
+        reported,
+        [_adjustment(each) for each in kept],
+        _rejections(refused, kept, reported),
+        adjusted=company_adjusted(document, reconciliations, reported),
+    )
 
 
 def _adjustment(item: Candidate) -> Adjustment:

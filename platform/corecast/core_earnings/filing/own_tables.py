@@ -1,15 +1,16 @@
-"""Candidates from the company's own tables: its adjustments to a GAAP measure, and its other income
-and expense.
-"""
+"""Candidates from the company's own tables: of its adjustments to profit, and of its other income."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from corecast.core_earnings.filing.candidates import Candidate, Source, from_row
-from corecast.core_earnings.filing.face import is_item, outermost, printed_signs
-from corecast.core_earnings.filing.kinds import RECURS, direction, kinds_of
-from corecast.core_earnings.filing.statements import Document
+from corecast.core_earnings.filing.face import outermost, printed_signs, row_kinds
+from corecast.core_earnings.filing.kinds import COSTS, kinds_of
+from corecast.core_earnings.filing.reported import PRETAX, signed
+from corecast.core_earnings.filing.statements import NET_INCOME, Document
+from corecast.core_earnings.filing.tax_table import tax_kind
+from corecast.core_earnings.filing.wording import RECURS, direction
 from corecast.core_earnings.printed.grids import Grid, Row, cells
 from corecast.core_earnings.printed.sums import Sum, find_sums
 
@@ -17,60 +18,69 @@ ADJUSTED = re.compile(r"adjusted|non-?gaap|\bcore\b|underlying|excluding|compara
 _PROFIT = re.compile(r"income|earnings|profit|loss|ebit")
 _OTHER_MEASURE = re.compile(
     r"cash|per |eps|margin|rate|gross|sales|revenue|\btax(?:es)? (?:expense|provision)|ffo|funds|capital|debt"
+    r"|other \(?(?:income|expense)|interest income"
 )
-_OTHER_TOTAL = re.compile(
-    r"(?:total )?(?:net )?(?:(?:interest|investment) (?:income )?and )?(?:other|sundry|non-?operating"
-    r"|special)"
-    r"(?:\W+(?:non-?operating|operating|income|expenses?|gains?|loss(?:es)?|charges|items|deductions|net"
-    r"|and))+\W*"
+_NET = re.compile(
+    r"^(?!.*(?:before|ebit|operating (?:income|profit)|pre-?tax)).*(?:net \(?(?:income|loss)|earnings)"
 )
-_TAX_EFFECT = re.compile(r"\btax")
-_COLUMNS = (
+_SPECIAL = re.compile(
+    r"total (?:pre-?tax )?(?:(?:special|specified|significant|unusual|notable|non-?recurring|certain"
+    r"|non-?core) "
+    r"(?:items|charges)|items (?:affecting|impacting) comparability)(?:,? (?:net|pre-?tax"
+    r"|before (?:income )?tax(?:es)?))?"
+)
+_OPERATING = re.compile(
+    r"(?:total )?operating (?:\(?(?:income|loss|profit|earnings)\)? ?)+|.*\)? from operations"
+)
+_OTHER_LINE = re.compile(r"other|non-?operating|sundry")
+_TAX = re.compile(
+    r"^(?:\w+ )?(?:income )?tax|tax(?:es)? (?:effect|impact|benefit|expense|adjust|provision|on)"
+    r"|for income tax"
+)
+_TAX_EFFECT = re.compile(
+    r"tax(?:es)? (?:effect|impact|on)|adjustments and|net of|indirect|(?:sales|payroll|property|excise) tax"
+)
+_MEASURES = (
     r"before (?:\w+ ){0,3}tax|pre-?tax",
-    r"operating (?:income|profit|earnings)",
+    r"(?<!non-)(?<!non)operating (?:income|profit|earnings)",
     r"net (?:income|earnings)",
 )
-_NOT_SPECIAL = re.compile(
-    r"^(?:total|other|all other|plus|add|less|net|adjust|sub-?total)\b|^$|interest|\btax|controlling"
-    r"|minority|pension"
-    r"|compensation|income|expenses?\b.*net|lease|\brent|lifo|corporate|revenue|retire|equity|ebit|segment"
-    r"|opening"
+_RUNNING = re.compile(
+    r"^(?:total|other|all other|plus|add|less|net|adjust|sub-?total)\b|^$|interest|\btax|controlling|minority"
+    r"|pension|compensation|income|expenses?\b.*net|lease|\brent|lifo|corporate|revenue|retire|equity|ebit"
+    r"|segment|opening|preferred|purchase accounting"
 )
 
 
 class Reconciliation(NamedTuple):
-    """The steps from a GAAP measure of profit to the company's adjusted one."""
+    """The steps from a profit on the face to the company's adjusted one. A charge is a positive step."""
 
     grid: Grid
     start: Row
     steps: list[Row]
     end: Row
-    sign: int  # 1 if a charge is printed as a positive number
-    is_net_income: bool
+    measure: str  # the name of the adjusted profit, in lower case
+
+    @property
+    def is_net_income(self) -> bool:
+        return bool(_NET.search(self.measure))
 
 
 def reconciliations(document: Document) -> Iterator[Reconciliation]:
-    """Each table whose rows add up from a reported profit to an adjusted one."""
+    """Each table whose rows add up from a profit of the whole company to an adjusted one."""
     for grid in document.grids:
         if not ADJUSTED.search(grid.text):
             continue
-        for measure, rows in _columns(grid):
+        for heading, rows in _columns(grid):
             sums = list(find_sums(rows))
             for each in sums:
-                name = f"{each.total.words} {measure}"
-                if not ADJUSTED.search(name) or not _PROFIT.search(name) or _OTHER_MEASURE.search(name):
+                name = f"{each.total.words} {heading}"
+                if each.is_deducted or not (ADJUSTED.search(name) and _PROFIT.search(name)):
                     continue
                 start, *steps = _leaves(each, sums)
-                if (
-                    each.is_deducted
-                    or not _PROFIT.search(f"{start.words} {measure}")
-                    or start.cell.step <= 0.01
-                ):
-                    continue
-                is_net = bool(re.search(r"net \(?(?:income|earnings|loss)|earnings", name)) and not re.search(
-                    "before|ebit|operating", name
-                )
-                yield Reconciliation(grid, start, steps, each.total, 1, is_net)
+                on_face = [row for row in _on_face(document, grid, start) if _PROFIT.search(row.words)]
+                if on_face and not _OTHER_MEASURE.search(name):
+                    yield Reconciliation(grid, start, steps, each.total, name)
 
 
 def _columns(grid: Grid) -> Iterator[tuple[str, list[Row]]]:
@@ -78,86 +88,105 @@ def _columns(grid: Grid) -> Iterator[tuple[str, list[Row]]]:
     headings = next((cells(line) for line in reversed(grid.title.split("\n")) if line.count("|") > 2), [])
     places = [
         at
-        for pattern in _COLUMNS
+        for pattern in _MEASURES
         for at, heading in enumerate(headings)
         if at and re.search(pattern, heading) and not re.search("per |%|percent|margin", heading)
     ]
-    if places and grid.is_of_one_year():
-        yield from ((headings[at], grid.column(at, [], [])) for at in places if grid.is_own(at))
-    elif not places:
+    if not places:
         yield "", [row for row in grid.rows if not row.cell.is_percent]
+    elif grid.is_of_one_year():
+        yield from ((headings[at], grid.column(at, [], [])) for at in places if grid.is_own(at))
 
 
 def _leaves(total: Sum, sums: list[Sum]) -> list[Row]:
     """A total's parts, with each subtotal that names no item replaced by its own parts."""
-    inner = {each.total.index_: each for each in sums if not each.is_deducted and not is_item(each.total)}
-    return [
-        leaf
-        for row in total.parts
-        for leaf in (_leaves(inner[row.index_], sums) if row.index_ in inner else [row])
-    ]
+    inner = {each.total: each for each in sums if not each.is_deducted and not row_kinds(each.total)}
+    return [leaf for row in total.parts for leaf in (_leaves(inner[row], sums) if row in inner else [row])]
+
+
+def _on_face(document: Document, grid: Grid, row: Row) -> list[Row]:
+    """The rows of the income statement that have this row's amount."""
+    if not (face := document.income) or abs(row.number) < 10 * row.cell.step:
+        return []
+    size, slack = abs(row.number) * grid.scale, row.cell.step * grid.scale
+    return [each for each in face.rows if abs(abs(each.number) * face.scale - size) <= slack]
 
 
 def adjustments(found: list[Reconciliation]) -> Iterator[Candidate]:
-    """The steps that are items. Here even a row of no known kind is one, unless it names something
-    that recurs.
-    """
+    """The steps that are items. Here even a row of no known kind is one, unless it is a running cost."""
     seen = set()
-    for grid, start, steps, end, sign, is_net in found:
-        is_after_tax = is_net and not any(
-            _TAX_EFFECT.search(row.words) and not kinds_of(row.words) for row in steps
-        )
-        for row in steps:
-            if not row.number or row.index_ in seen or RECURS.search(row.words):
-                continue
-            if re.search(r"^(?:\w+ )?(?:income )?tax|tax (?:effect|impact|benefit|expense)", row.words):
-                continue
-            if kinds := kinds_of(row.words) or _unnamed(row, "ebitda" in end.words):
+    for each in found:
+        is_after_tax = each.is_net_income and not any(_TAX.search(row.words) for row in each.steps)
+        for row in each.steps:
+            if row.index_ not in seen and (kinds := _kinds_of_step(row, each.grid, "ebitda" in each.measure)):
                 seen.add(row.index_)
-                is_net_of_tax = is_after_tax or bool(re.search("net of tax|after.tax", row.words))
-                each = from_row(Source.OWN_TABLE, grid, row, sign, kinds)
-                yield each._replace(listed_in=start.index_, is_after_tax=is_net_of_tax)
+                is_net = is_after_tax or bool(re.search("net of tax|after.tax", row.words))
+                candidate = from_row(Source.OWN_TABLE, each.grid, row, 1, kinds)
+                yield candidate._replace(listed_in=each.start.index_, is_after_tax=is_net)
 
 
-def _unnamed(row: Row, is_ebitda: bool) -> tuple[str, ...]:
-    """The kind of a step whose label names none. The way to EBITDA leaves out running costs too."""
-    if _NOT_SPECIAL.search(row.words) or (is_ebitda and (row.recurs or not direction(row.words))):
+def _kinds_of_step(row: Row, grid: Grid, is_ebitda: bool = False) -> tuple[str, ...]:
+    if not row.number or RECURS.search(row.words) or _hides_amortization(row, grid):
         return ()
-    return (
-        ("restructuring",)
-        if re.search(r"program|\bplan\b|initiative|productivity", row.words)
-        else ("other",)
+    kinds = kinds_of(row.words)
+    if re.search(r"\btax", row.words) and not _TAX_EFFECT.search(row.words) and kinds in ((), ("other",)):
+        kind = tax_kind(row.words) or (re.search("certain tax|tax matters", row.words) and "unusual_tax")
+        return (kind,) if kind else ()
+    if kinds or _TAX.search(row.words):
+        return () if _TAX.search(row.words) else kinds
+    # The way to EBITDA leaves out running costs of many names.
+    if _RUNNING.search(row.words) or (is_ebitda and (row.recurs or not direction(row.words))):
+        return ()
+    is_program = re.search(r"program|\bplan\b|productivity|transformation|optimization", row.words)
+    return ("restructuring",) if is_program else ("other",)
+
+
+def _hides_amortization(row: Row, grid: Grid) -> bool:
+    """Whether a row is a yearly cost of acquisitions in a table with no amortisation, and so is
+    mostly that.
+    """
+    is_broad = (
+        re.match(r"acquisition[- ]related|purchase accounting", row.words) and "integration" not in row.words
     )
+    return bool(is_broad and row.recurs and "amortiz" not in grid.text)
 
 
-def other_income(document: Document) -> Iterator[Candidate]:
-    """The items among the parts of a line of other income or expense."""
+def breakdowns(document: Document) -> Iterator[Candidate]:
+    """The items of each table that adds up to a profit or to other income on the face, or to
+    special items.
+    """
+    if not (face := document.income):
+        return
+    signs = printed_signs(list(find_sums(face.rows)))
     for grid in document.grids:
-        if grid is document.income or not re.search("other|special|sundry|non-?operating", grid.text):
-            continue
-        if not any(map(is_item, grid.rows)) or "comprehensive" in grid.title:
+        if grid is face or not document.mentions(grid.body) or not any(map(row_kinds, grid.rows)):
             continue
         sums = list(find_sums(grid.rows))
+        found: dict[Row, tuple[int, tuple[str, ...]]] = {}  # each item's sign and kinds
         for each in sums:
-            name = each.total.words if each.total.words not in ("", "total") else ""
-            on_face = _face_sign(document, grid, each.total)
-            if each.is_deducted or not (_OTHER_TOTAL.fullmatch(name) or on_face):
-                continue
-            sign = on_face or direction(name) * (1 if "(" in name or each.total.number > 0 else -1)
-            for row in outermost([row for row in _leaves(each, sums) if is_item(row)], sums) if sign else []:
-                yield from_row(Source.OWN_TABLE, grid, row, sign)
+            leaves = _leaves(each, sums)
+            if _SPECIAL.fullmatch(each.total.words) and not each.is_deducted:
+                costs = sum(
+                    row.number for row in leaves if set(row_kinds(row)) & {*COSTS, "asset_impairment"}
+                )
+                steps = [(row, _kinds_of_step(row, grid)) for row in leaves if costs]
+                found |= {row: (1 if costs > 0 else -1, kinds) for row, kinds in steps if kinds}
+            elif sign := _sign_by_face(_on_face(document, grid, each.total), signs, each):
+                items = [row for row in leaves if row_kinds(row) and not _hides_amortization(row, grid)]
+                # A table that climbs from net income to a higher profit adds its charges.
+                sign *= -1 if NET_INCOME.match(leaves[0].words) and _on_face(document, grid, leaves[0]) else 1
+                found |= {row: (sign, row_kinds(row)) for row in outermost(items, sums)}
+        yield from (from_row(Source.OWN_TABLE, grid, row, *found[row]) for row in found)
 
 
-def _face_sign(document: Document, grid: Grid, total: Row) -> int:
-    """The sign of a table's charges, where its total is a line of other income on the face. Otherwise 0."""
-    if not (face := document.income) or abs(total.number) < 10 * total.cell.step:
-        return 0
-    for row in face.rows:
-        is_same = (
-            abs(abs(row.number) * face.scale - abs(total.number) * grid.scale)
-            <= total.cell.step * grid.scale / 2
-        )
-        if is_same and re.search(r"other|non-?operating", row.words) and not is_item(row):
-            sign = printed_signs(list(find_sums(face.rows))).get(row.index_) or direction(row.words)
-            return sign if row.number * total.number > 0 else -sign
+def _sign_by_face(lines: list[Row], signs: dict[int, int], total: Sum) -> int:
+    """How a sum prints a charge, if its total is one of these lines of other income or of profit. Else 0."""
+    for line in lines:
+        if PRETAX.search(line.words) or _OPERATING.fullmatch(line.words):
+            way = -1 if line.number == signed(line) else 1
+        elif _OTHER_LINE.search(line.words) and not row_kinds(line):
+            way = signs.get(line.index_) or direction(line.words)
+        else:
+            continue
+        return way * (1 if line.number * total.total.number > 0 else -1) * (-1 if total.is_deducted else 1)
     return 0

@@ -16,14 +16,19 @@ _WITHIN = re.compile(
     r"(?:included|recorded|reported|classified|recognized|reflected|presented) (?:\w+ ){0,4}(?:in|within"
     r"|as) (.{0,70})"
 )
+_OF_STAFF = re.compile(r"severance|employee|workforce")
+NEARBY = 12  # lines
 Printed = tuple[float, float]  # a size, and the dollars in its last digit
 
 
 class Parts:
     """The parts of a document's amounts, as its tables add them up and its sentences list them."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, candidates: list[Candidate]) -> None:
+        self._listed_items = [each for each in candidates if each.source < Source.TAG]
         self._document = document
+        face = document.income
+        self._on_face = [row.number * face.scale for row in face.rows] if face else []
         self._parts: dict[Candidate, list[Printed]] = {}
 
     def is_within(self, part: Candidate, whole: Candidate) -> bool:
@@ -33,6 +38,8 @@ class Parts:
             said = _WITHIN.search(part.evidence.lower())
             if said and whole.kinds[0] in kinds_of(said[1]):
                 return True
+        if self._is_in_restructuring(part, whole):
+            return True
         if whole not in self._parts:
             self._parts[whole] = [
                 each
@@ -43,8 +50,45 @@ class Parts:
             ]
         return any(part.prints(size, step) for size, step in self._parts[whole])
 
+    def are_side_by_side(self, one: Candidate, other: Candidate) -> bool:
+        """Whether one table lists two candidates of different kinds as two of its items."""
+        places = [
+            {
+                (each.listed_in, each.line)
+                for each in self._listed_items
+                if each.kinds[0] == item.kinds[0] and each.amount == item.amount
+            }
+            for item in (one, other)
+        ]
+        is_apart = any(a[0] == b[0] and a[1] != b[1] for a in places[0] for b in places[1])
+        return is_apart and one.kinds[0] != other.kinds[0]
+
+    def _is_in_restructuring(self, part: Candidate, whole: Candidate) -> bool:
+        """Whether a smaller charge is presumed to be inside a restructuring, which filers define broadly.
+
+        That is an impairment with no row on the face, or any charge that the restructuring's note describes.
+        """
+        if (
+            whole.kinds[0] != "restructuring"
+            or not 0 < part.amount < whole.amount
+            or part.source == Source.FACE
+        ):
+            return False
+        if part.kinds[0] == "asset_impairment":
+            return not _OF_STAFF.search(whole.description.lower()) and not any(
+                map(part.prints, self._on_face)
+            )
+        if part.source < Source.TAG or "other" not in whole.description.lower():
+            return False
+        lines = (index for index, _, _ in self._document.printings(whole.size, or_rounded=True))
+        return any(-NEARBY < part.line - index < NEARBY for index in lines)
+
     def _added_up(self, whole: Candidate, index: int, figure: Figure) -> Iterator[Printed]:
         grid = self._document.grid_at(index)
+        if grid and (mark := re.search(r"\(\w\)(?= \|)", self._document.lines[index])):
+            below = range(grid.body.stop, min(grid.body.stop + NEARBY, len(self._document.lines)))
+            for note in [each for each in below if self._document.lines[each].startswith(mark[0])][:1]:
+                yield from self._amounts(note, 0, len(self._document.lines[note]))
         if grid and grid is not self._document.income:
             for each in find_sums(grid.rows):
                 if each.total.index_ == index and abs(each.total.number) == float(figure.number):
@@ -56,7 +100,10 @@ class Parts:
             return
         if said := _INCLUDES.search(line, figure.start, figure.start + 150):
             start, sentence = sentence_at(line, said.start())
-            for each in figures(line[: start + len(sentence)]):
-                if each.start > said.start() and each.has_dollar_sign:
-                    scale = self._document.layout.scale(index, each)
-                    yield each.times(scale), scale / 10 ** len(each.digits.partition(".")[2])
+            yield from self._amounts(index, said.start(), start + len(sentence))
+
+    def _amounts(self, index: int, start: int, stop: int) -> Iterator[Printed]:
+        for each in figures(self._document.lines[index][:stop]):
+            if each.start > start and each.has_dollar_sign:
+                scale = self._document.layout.scale(index, each)
+                yield each.times(scale), scale * each.step

@@ -5,21 +5,29 @@ from collections.abc import Iterator
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.candidates import Candidate, Source
-from corecast.core_earnings.filing.kinds import RECURS, direction, kinds_of, may_hold
+from corecast.core_earnings.filing.kinds import kinds_of, may_hold
 from corecast.core_earnings.filing.statements import Document
 from corecast.core_earnings.filing.tax_table import tax_kind
+from corecast.core_earnings.filing.wording import CHANGE, RECURS, direction
 from corecast.core_earnings.printed.amounts import Figure, figures
 from corecast.core_earnings.printed.grids import QUARTER
 from corecast.core_earnings.printed.layout import sentences
 from corecast.core_earnings.printed.rows import YEAR, is_row
 
-_NOUN = r"(?:(?:charge|gain|cost|expense|benefit|impairment|write-?(?:down|off))s?|loss(?:es)?|fees|credit)"
+_NOUN = (
+    r"(?:(?:charge|gain|cost|expense|benefit|impairment|write-?(?:down|off))s?"
+    r"|loss(?:es)?|fees|credit|step-up)"
+)
+_NOUNS = re.compile(_NOUN)
 _WORD = r"[\w&’'-]+"
 # `a restructuring charge of $5`; and `a $5 restructuring charge` or `$5 of severance costs`.
 _OF = re.compile(r",? (?:of|totaling|totaled|were|was|in the amount of) (?:approximately |about |an? )?\$$")
-_NAMED_BEFORE = re.compile(rf"(?:{_WORD},? ){{0,7}}{_NOUN}(?: {_WORD}){{0,9}}$")
+_NAMED_BEFORE = re.compile(
+    rf"(?:{_WORD},? ){{0,7}}{_NOUN}(?: (?:on|of|to|for|from|in|related|associated|and)(?: {_WORD}){{1,9}})?$"
+)
 _NAMED_AFTER = re.compile(
-    rf"\)? (?:of |in )?((?:(?!(?:in|for|to|on|of|from|during|related)\b){_WORD},? ){{0,6}}?{_NOUN})\b"
+    rf"\)? (?:of |in )?((?:(?!(?:in|for|to|on|of|from|during|related|and"
+    rf"|or)\b){_WORD},? ){{0,6}}?{_NOUN})\b(?! (?:oblig|plan|pay|facilit))"
 )
 _BOOKED = re.compile(
     r"\b(?:record(?:ed|ing)|recogniz(?:ed|ing)|incurred|result(?:ed|ing) in|includ(?:ed|es?|ing)|totaled"
@@ -32,9 +40,6 @@ _NOT_BOOKED = re.compile(
     r"|discontinued|seek\w*|alleg\w+|plaintiffs?|absence|prior.year|last year|non-?recurrence|over the"
     r"|capitalized)\b"
 )
-_CHANGE = re.compile(
-    r"(?:increase|decrease|higher|lower|reduction|decline|compared|versus)\w*\b(?:(?!due to|driven)[^,;])*$"
-)
 _CLAUSE_END = re.compile(
     r"[;:(]|, (?:and|which|as|compared|partially|offset|or)\b| (?:and|offset by|compared) (?:an? |to )?$"
 )
@@ -46,6 +51,7 @@ _YEARS = re.compile(
 )
 _IS_TAX = re.compile(r"\btax")
 _BASIS = re.compile(r"(?:pre|before|after)[- ]?tax|net of tax|retention tax|non-?taxable")
+_GAINS_AND_LOSSES = ("business_sale", "asset_sale", "investment_gains", "debt_extinguishment", "derivatives")
 LONGEST_PHRASE = 130  # characters
 
 
@@ -53,11 +59,11 @@ def sentence_items(document: Document) -> Iterator[Candidate]:
     """Each amount that a sentence of MD&A or the notes names as an item of this period."""
     for index in document.discussed:
         line = document.lines[index]
-        if "$" not in line or is_row(line):
+        if "$" not in line or is_row(line) or not (document.mentions([index]) or "tax" in line):
             continue
         for offset, sentence in sentences(line):
             words = sentence.lower()
-            if "$" not in words or len(words) != len(sentence) or not (kinds_of(words) or "tax" in words):
+            if "$" not in words or len(words) != len(sentence) or not _NOUNS.search(words):
                 continue
             if _BOOKED.search(words) and not _NOT_BOOKED.search(words):
                 yield from _items(document, index, offset, sentence)
@@ -73,7 +79,7 @@ def _items(document: Document, index: int, offset: int, sentence: str) -> Iterat
         )
         name, about = _phrase(before, rest)
         kinds, way = _meaning(name, about)
-        if not kinds or figure.is_negative or not figure.number or _CHANGE.search(before[-80:]):
+        if not kinds or figure.is_negative or not figure.number or CHANGE.search(before[-80:]):
             continue
         in_line = figure._replace(start=offset + figure.start)
         size = figure.times(scale := document.layout.scale(index, in_line))
@@ -93,7 +99,7 @@ def _items(document: Document, index: int, offset: int, sentence: str) -> Iterat
             kinds,
             CATEGORIES[kinds[0]].description,
             way * size,
-            scale / 10 ** len(figure.digits.partition(".")[2]),
+            scale * figure.step,
             sentence,
             may_hold(f"{name} {about}"),
             stated_tax,
@@ -130,7 +136,9 @@ def _meaning(name: str, about: str) -> tuple[tuple[str, ...], int]:
     kinds = kinds_of(name)
     if kinds in ((), ("other",)):
         kinds = () if RECURS.search(about) else kinds_of(f"{name} {about}")
-    way = -1 if re.search("gain|revers|recover", name) else direction(re.findall(_NOUN, name)[-1])
+    if kinds and kinds[0] in _GAINS_AND_LOSSES and not re.search("gain|loss|charge", name):
+        return (), 0
+    way = -1 if re.search("gain|revers|recover", name) else direction(_NOUNS.findall(name)[-1]) or 1
     return () if RECURS.search(name) or ("gain" in name and "loss" in name) else kinds, way
 
 
@@ -140,14 +148,14 @@ def _is_own(document: Document, index: int, offset: int, words: str, figure: Fig
         return False
     so_far = document.lines[index][: offset + len(words)].lower()
     years = [(found.start(), int(found[0])) for found in _YEARS.finditer(so_far)]
-    if size in document.tagged_sizes and (figure.precision > 2 or not years):
+    own = [(at, year) for at, year in years if at >= offset]
+    if size in document.tagged_sizes and not own and (figure.precision > 2 or not years):
         return True
     if size in document.tagged_earlier - document.tagged_sizes and figure.precision > 1:
         return False
     if document.periods.is_quarter and not QUARTER.search(so_far):
         return False
     # A sentence's years are those before its amounts, or else those after them, or else its paragraph's last.
-    own = [(at, year) for at, year in years if at >= offset]
     leading = [year for at, year in own if at < figure.start]
     trailing = [year for at, year in own if at > figure.start]
     if len(leading) > 1 and "respectively" in words:

@@ -3,9 +3,8 @@ its gaps.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
-from corecast.core_earnings.filing.candidates import Candidate, Source
+from corecast.core_earnings.filing.candidates import DISTINCT, Candidate, Refusal, Source
 from corecast.core_earnings.filing.kinds import family
 from corecast.core_earnings.filing.parts import Parts
 
@@ -18,57 +17,100 @@ TRUST = {
     Source.TAG: 0.7,
     Source.SENTENCE: 0.4,
 }
-DISTINCT = 20  # steps of rounding. Smaller amounts are often equal by chance.
+INFERRED = 0.3  # the trust in a rate times pre-tax income
+_GOODWILL = ("goodwill_impairment",)
+ALIKE = 0.75  # Two amounts of one family that are this close are one event, measured in two ways.
+ALIKE_GAINS = 0.95  # The same for a sale and an investment, as the sale of a stake may be called either.
 
 
-def reconcile(
-    candidates: Iterable[Candidate], parts: Parts
-) -> tuple[list[Candidate], list[tuple[Candidate, str]]]:
+def reconcile(candidates: list[Candidate], parts: Parts) -> tuple[list[Candidate], list[Refusal]]:
     """The candidates that count, and the others with the reason."""
+    kept: list[Candidate] = []
+    refused: list[Refusal] = []
+    for each in _in_order(candidates):
+        if twin := next((pair for pair in refused if _is_twin(each, pair[0])), None):
+            refused.append((each, twin[1]))
+            continue
+        reasons = {other: reason for other in kept if (reason := _overlap(each, other, parts))}
+        if all(_displaces(each, other, parts) for other in reasons):
+            refused += [(other, f'it is a part of "{each.description}"') for other in reasons]
+            kept = [*(other for other in kept if other not in reasons), each]
+        else:
+            refused.append((each, next(iter(reasons.values()))))
+    goodwill = [each for each, _ in refused if each.kinds == _GOODWILL]
+    return [part for each in kept for part in _with_goodwill_apart(each, goodwill, parts)], refused
+
+
+def _in_order(candidates: list[Candidate]) -> list[Candidate]:
+    """The candidates by list and family, with the largest list first, allowing for the trust in its
+    source.
+    """
     lists = defaultdict(list)
     for each in candidates:
-        is_alone = each.source >= Source.TAG
-        lists[each.source, each.listed_in, family(each.kinds[0]), each if is_alone else None].append(each)
-    kept: list[Candidate] = []
-    refused = []
-    in_tables = {
-        kind for key, members in lists.items() if key[0] < Source.TAX_TABLE for kind in members[0].kinds
-    }
+        lists[each.source, each.listed_in, family(each.kinds[0]), each.source >= Source.TAG and each].append(
+            each
+        )
+    in_tables = {kind for each in candidates if each.source < Source.TAX_TABLE for kind in each.kinds}
 
     def rank(members: list[Candidate]) -> tuple[bool, float]:
-        """A sentence never displaces a table, as it may give a total of several years."""
-        source = members[0].source
-        is_last = source == Source.SENTENCE and members[0].kinds[0] in in_tables
-        return is_last, -TRUST[source] * sum(each.size for each in members)
+        first = members[0]
+        # A sentence never displaces a table, as it may give a total of several years.
+        is_last = first.source == Source.SENTENCE and first.kinds[0] in in_tables
+        trust = INFERRED if first.is_inferred else TRUST[first.source]
+        return is_last, -trust * sum(each.size for each in members)
 
-    for members in sorted(lists.values(), key=rank):
-        for each in members:
-            rivals = [other for other in kept if not _are_listed_together(each, other)]
-            if reason := next(filter(None, (_overlap(each, other, parts) for other in rivals)), None):
-                refused.append((each, reason))
-            else:
-                kept.append(each)
-    return kept, refused
-
-
-def _are_listed_together(one: Candidate, other: Candidate) -> bool:
-    return one.source < Source.TAG and (one.source, one.listed_in) == (other.source, other.listed_in)
+    return [each for members in sorted(lists.values(), key=rank) for each in members]
 
 
 def _overlap(each: Candidate, other: Candidate, parts: Parts) -> str | None:
     """Why a candidate may count something that another already does."""
+    if each.source < Source.TAG and (each.source, each.listed_in) == (other.source, other.listed_in):
+        return None
     name = f'"{other.description}"'
-    shared = {*each.kinds, *each.may_hold} & {*other.kinds, *other.may_hold}
     is_kin = bool({*map(family, each.kinds)} & {*map(family, other.kinds)})
-    is_telling = (
-        each.size >= DISTINCT * max(each.step, other.step) or is_kin or "other" in each.kinds + other.kinds
+    are_gains = {family(each.kinds[0]), family(other.kinds[0])} == {"business_sale", "investment_gains"}
+    is_vague = any(one.kinds == ("other",) and one.source == Source.SENTENCE for one in (each, other))
+    alike = ALIKE if is_kin or is_vague else ALIKE_GAINS if are_gains else 0
+    is_telling = each.size >= DISTINCT * max(each.step, other.step) or "other" in each.kinds + other.kinds
+    is_equal = each.amount * other.amount > 0 and each.prints(other.size, other.step)
+    if (is_equal and is_telling) or (alike and alike <= each.amount / other.amount <= 1 / alike):
+        reason = f"it repeats {name}"
+    elif {*each.kinds, *each.may_hold} & {*other.kinds, *other.may_hold}:
+        reason = (
+            f"it is a part of {name}" if each.size < other.size else f"it is a total that includes {name}"
+        )
+    elif parts.is_within(each, other):
+        reason = f"it is a part of {name}"
+    elif parts.is_within(other, each):
+        reason = f"it is a total that includes {name}"
+    else:
+        return None
+    return None if parts.are_side_by_side(each, other) else reason
+
+
+def _is_twin(each: Candidate, other: Candidate) -> bool:
+    """Whether a tag or a sentence gives another candidate's very amount, in digits enough to be no chance."""
+    return each.source >= Source.TAG and each.amount == other.amount and each.size >= 5 * DISTINCT * each.step
+
+
+def _displaces(whole: Candidate, part: Candidate, parts: Parts) -> bool:
+    """Whether a candidate is a total of which an item of another family is only a part."""
+    return (
+        family(part.kinds[0]) != family(whole.kinds[0])
+        and part.size < whole.size
+        and parts.is_within(part, whole)
     )
-    if each.amount * other.amount > 0 and each.prints(other.size, other.step) and is_telling:
-        return f"it repeats {name}"
-    if shared:
-        return f"it is a part of {name}" if each.size < other.size else f"it is a total that includes {name}"
-    if parts.is_within(each, other):
-        return f"it is a part of {name}"
-    if parts.is_within(other, each):
-        return f"it is a total that includes {name}"
-    return None
+
+
+def _with_goodwill_apart(item: Candidate, goodwill: list[Candidate], parts: Parts) -> list[Candidate]:
+    """An item, or where it includes an impairment of goodwill, which bears no tax, that and the rest."""
+    if item.kinds == _GOODWILL or _GOODWILL[0] not in item.kinds + item.may_hold:
+        return [item]
+    within = (each for each in goodwill if each.amount <= item.amount + each.step)
+    if not (part := next((each for each in within if not parts.are_side_by_side(each, item)), None)):
+        return [item]
+    if item.prints(part.size, part.step):
+        return [item._replace(kinds=_GOODWILL)]
+    kinds = tuple(kind for kind in item.kinds if kind not in _GOODWILL)
+    rest = item._replace(description=f"{item.description}, less goodwill", amount=item.amount - part.amount)
+    return [part, rest._replace(kinds=kinds, is_inferred=True)]

@@ -41,7 +41,7 @@ def from_face(document: Document, reported: Reported) -> Reported:
     pretax = next((row for row in reversed(above) if PRETAX.search(row.words)), None)
     revenues = [row.number for row in above if _REVENUE.fullmatch(row.words.partition(" (")[0])]
     revenue = max(revenues) * grid.scale if revenues else None
-    net_income = _signed(bottom) * grid.scale if bottom else None
+    net_income = signed(bottom) * grid.scale if bottom else None
     eps = _eps(grid.rows, net_income)
     tax = _tax(pretax, above) if pretax else None
     sizes = [abs(each) for each in (_assets(document), revenue, net_income) if each]
@@ -51,7 +51,7 @@ def from_face(document: Document, reported: Reported) -> Reported:
         diluted_shares=_shares(document, net_income, eps),
         size=max(sizes, default=None),
         revenue=revenue,
-        pretax_income=_signed(pretax) * grid.scale if pretax else None,
+        pretax_income=signed(pretax) * grid.scale if pretax else None,
         income_tax=None if tax is None else tax * grid.scale,
     )
     return Reported(*(read if given is None else given for given, read in zip(reported, face, strict=True)))
@@ -77,7 +77,7 @@ def bottom_line(rows: list[Row]) -> Row | None:
     return next((row for row in reversed(found) if not _TO_COMMON.search(row.words)), found[0])
 
 
-def _signed(row: Row) -> float:
+def signed(row: Row) -> float:
     """A result's number. A row that names only a loss may print it without brackets."""
     is_loss = "loss" in row.words and not re.search("income(?! tax)|earnings|profit", row.words)
     return -abs(row.number) if is_loss else row.number
@@ -139,10 +139,10 @@ def _tax(pretax: Row, rows: Iterable[Row]) -> float | None:
     if not taxes:
         return None
     tax = next((row for row in taxes if row.words.startswith("total")), taxes[0])
-    results = [_signed(row) for row in below if row.index_ > tax.index_]
+    results = [signed(row) for row in below if row.index_ > tax.index_]
     return min(
         (tax.number, -tax.number),
-        key=lambda each: min((abs(_signed(pretax) - each - r) for r in results), default=0),
+        key=lambda each: min((abs(signed(pretax) - each - r) for r in results), default=0),
     )
 
 

@@ -1,16 +1,18 @@
 """Find a report's period, its tables, and among them the income statement and the statement of cash flows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import product, takewhile
 
 import polars as pl
 
 from corecast.base.periods import YEAR_DAYS, days
+from corecast.core_earnings.filing.wording import STEMS
 from corecast.core_earnings.printed.amounts import Figure, figures
 from corecast.core_earnings.printed.grids import Grid, Row, find_grids
 from corecast.core_earnings.printed.layout import is_cell, layout_of
+from corecast.core_earnings.printed.rows import is_row
 from corecast.filings.reader import Filing
 
 NET_INCOME = re.compile(
@@ -27,7 +29,9 @@ _INCOME_TITLE = re.compile(
 )
 _EXTRACT = re.compile(r"\bdata\b(?! ?\))|selected|summar|parent|pro forma|percent|quarterly|consolidating")
 _COSTS = re.compile(r"expense|cost of|costs|administrative")
-_CASH_FLOWS = re.compile(r"operating activities:?$|to reconcile|^cash .*operations:?$|^operations$", re.M)
+_CASH_FLOWS = re.compile(
+    r"operating activities(?: ?\(\w\))?:?$|to reconcile|^cash .*operations:?$|^operations$", re.M
+)
 _RESULT = re.compile(r"income|earnings|loss|profit")
 _LATER = re.compile(
     r"\n.*(?:cash.*(?:by|in|from|for) (?:continuing )?operat|operating activities)|(?:investing"
@@ -120,6 +124,14 @@ class Document:
         wanted = {line for part in parts for line in (part or "").split("\n")}
         return [index for index, line in enumerate(self.lines) if line in wanted or not all(parts)]
 
+    def mentions(self, lines: Iterable[int]) -> bool:
+        """Whether any of these lines may name an item."""
+        return not self._mentioning.isdisjoint(lines)
+
+    @cached_property
+    def _mentioning(self) -> set[int]:
+        return set(pl.Series(self.lines).str.to_lowercase().str.contains(STEMS).arg_true())
+
     def grid_at(self, index: int) -> Grid | None:
         return next((grid for grid in self.grids if index in grid.body), None)
 
@@ -135,15 +147,23 @@ class Document:
                 continue
             for index in self._numbers.get(digits, [])[:MOST_PRINTINGS]:
                 line = self.lines[index]
-                for figure in figures(line):
+                for figure in figures(line) if is_row(line) or f"${digits}" in line else ():
                     if (
                         figure.digits == digits
                         and figure.is_money
                         and (figure.has_dollar_sign or is_cell(line, figure))
                         and self.layout.scale(index, figure) == scale
                         and not self.layout.other_period(index, figure)
+                        and not self._is_a_change(index, figure)
                     ):
                         yield index, figure, rounding
+
+    def _is_a_change(self, index: int, figure: Figure) -> bool:
+        """Whether a cell is beside the period's own in a table of years, as a change from last year is."""
+        rows = grid.rows if (grid := self.grid_at(index)) else []
+        return any(
+            row.index_ == index and row.earlier and abs(row.number) != float(figure.number) for row in rows
+        )
 
     @cached_property
     def _numbers(self) -> dict[str, list[int]]:

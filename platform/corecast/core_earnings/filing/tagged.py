@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.candidates import Candidate, Source
-from corecast.core_earnings.filing.kinds import RECURS, direction, family, kinds_of, may_hold
+from corecast.core_earnings.filing.kinds import COSTS, family, kinds_of, may_hold
 from corecast.core_earnings.filing.statements import Document
+from corecast.core_earnings.filing.wording import CHANGE, DISCONTINUED, RECURS, STEMS, direction
+from corecast.core_earnings.printed.amounts import Figure
 from corecast.core_earnings.printed.layout import sentence_at
 from corecast.core_earnings.printed.rows import is_row
 
@@ -19,10 +21,15 @@ _NO_FLOW = re.compile(
     r"|(?<!contingent consideration )liabilit(?:y|ies)$|defined benefit plan (?!recognized net gain)"
 )
 _NO_ITEM = re.compile(
-    r"Discontinued|Forecast|Subsequent|Reclassification|Accumulated|ProForma|EquityComponents|Parent|Scenario"
+    r"Forecast|Subsequent|Reclassification|Accumulated|ProForma|EquityComponents|Parent|Scenario"
 )
 # The words of standard tags that say what they are not.
 _EXCLUDED = re.compile(r" excluding goodwill| not discontinued operation| before tax")
+_GAIN = re.compile(
+    r"\b(?:gains?|(?<!termination )(?<!employee )benefit|credits?|reversals?|recover(?:y|ies))\b"
+)
+_CHARGE = re.compile(r"charge|cost|expense|loss|impair|write")
+NEAR = 80  # characters on each side of an amount
 
 
 def concept_words(concept: str) -> str:
@@ -31,43 +38,66 @@ def concept_words(concept: str) -> str:
 
 
 def tagged_items(document: Document) -> Iterator[Candidate]:
-    """Each tag's total, and its largest fact, which may be one with dimensions."""
-    by_concept = defaultdict(list)
+    """Each tag's total, or where it has only facts with dimensions, the largest of them."""
+    by_concept, by_size = defaultdict(list), defaultdict(list)
     for concept, dimensions, value in document.facts.select("concept", "dimensions", "value").rows():
-        if not _NO_ITEM.search(dimensions or ""):
+        by_size[abs(value)].append(concept)
+        if not dimensions or not (_NO_ITEM.search(dimensions) or DISCONTINUED.search(dimensions)):
             by_concept[concept].append((dimensions is None, abs(value), value))
     for concept, facts in by_concept.items():
         words = concept_words(concept)
-        if not (kinds := kinds_of(words)) or RECURS.search(words) or _NO_FLOW.search(words):
+        if (
+            not re.search(STEMS, words)
+            or not (kinds := kinds_of(words))
+            or RECURS.search(words)
+            or _NO_FLOW.search(words)
+        ):
             continue
         if kinds[0] == "contingent_consideration" and not re.search("change|gain|loss|expense", words):
             continue
         way = direction(words) or CATEGORIES[kinds[0]].sign or int("change in amount" in words)
-        if way and (found := _as_printed(document, way * max(facts)[2], kinds)):
+        _, size, value = max(facts)
+        is_certain = concept.startswith("us-gaap:") and all(
+            kinds_of(concept_words(each)) == kinds for each in by_size[size]
+        )
+        if way and (found := _as_printed(document, way * value, kinds, is_certain)):
             yield found._replace(may_hold=may_hold(words))
 
 
-def _as_printed(document: Document, amount: float, kinds: tuple[str, ...]) -> Candidate | None:
-    """A fact with the row or sentence that prints it and names its kind, or else its row of the
-    cash flows.
+def _as_printed(
+    document: Document, amount: float, kinds: tuple[str, ...], is_certain: bool
+) -> Candidate | None:
+    """A fact with the row or sentence that prints it as a gain or a charge.
+
+    The passage must name the fact's kind too, unless no other kind of fact has this amount.
     """
-    flows = {row.index_: row for row in document.cash_flows[1]} if document.cash_flows else {}
+    flows = {row.index_ for row in document.cash_flows[1]} if document.cash_flows else set()
+    unnamed = None
     for index, figure, step in document.printings(abs(amount)):
         line = document.lines[index]
-        passage = line if is_row(line) else sentence_at(line, figure.start)[1]
-        label = passage.partition("|")[0].strip()
-        words = label.lower()
-        is_named = family(kinds[0]) in map(family, kinds_of(words))
-        if is_row(line) and RECURS.search(words):
-            continue
-        if is_named or (index in flows and not kinds_of(words) and direction(words)):
-            description = label if is_row(line) else CATEGORIES[kinds[0]].description
-            # Filers often tag a sign wrongly, and seldom call a gain a loss.
-            if (
-                not is_row(line)
-                and ("gain" in words) != bool(re.search("loss|charge", words))
-                and "sale" in kinds[0]
-            ):
-                amount = abs(amount) * (-1 if "gain" in words else 1)
-            return Candidate(Source.TAG, index, index, kinds, description, amount, step, passage)
-    return None
+        if is_row(line):
+            passage, description = line, line.partition("|")[0].strip()
+            words = near = description.lower()
+            if RECURS.search(words):
+                continue
+        else:
+            (start, passage), description = sentence_at(line, figure.start), CATEGORIES[kinds[0]].description
+            words, at = passage.lower(), figure.start - start
+            near = words[max(at - NEAR, 0) : at + NEAR]
+            if not (_GAIN.search(near) or _CHARGE.search(near)) or CHANGE.search(words[max(at - 30, 0) : at]):
+                continue
+        signed = _signed(amount, kinds[0], near, None if is_row(line) else figure)
+        found = Candidate(Source.TAG, index, index, kinds, description, signed, step, passage)
+        if family(kinds[0]) in map(family, kinds_of(words)):
+            return found
+        if is_certain and figure.precision > 1 and re.search("charge|gain|loss", near) and not kinds_of(near):
+            unnamed = unnamed or (found if index in flows or not is_row(line) else None)
+    return unnamed
+
+
+def _signed(amount: float, kind: str, words: str, in_sentence: Figure | None) -> float:
+    """A fact's amount with the sign of the words beside it, where they give one. Tags often have it wrong."""
+    if in_sentence and (both := re.search(r"(?:gain|loss)\w* \((?:gain|loss)\w*\)", words)):
+        return abs(amount) * direction(both[0]) * (-1 if in_sentence.is_negative else 1)
+    gain, charge = _GAIN.search(words), (_CHARGE.search(words) if kind in COSTS else "loss" in words)
+    return amount if bool(gain) == bool(charge) else -abs(amount) if gain else abs(amount)

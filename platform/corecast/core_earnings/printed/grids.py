@@ -105,8 +105,10 @@ class Grid:
         return self.column(place, others, sorted(years) if count == len(years) else [])
 
     def evidence(self, row: Row) -> str:
-        """A row as the filing prints it."""
-        return self.layout.lines[row.index_]
+        """A row as the filing prints it, with the line above if its label starts there."""
+        lines = self.layout.lines
+        is_wrapped = not lines[row.index_].strip().startswith(row.label)
+        return "\n".join(lines[row.index_ - is_wrapped : row.index_ + 1])
 
     def is_own(self, place: int) -> bool:
         """Whether a column is of the report's own period, by its headings or else by the table's title."""

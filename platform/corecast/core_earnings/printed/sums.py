@@ -27,26 +27,21 @@ def find_sums(rows: list[Row]) -> Iterator[Sum]:
 
 
 def _sum_to(total: Row, above: list[Row]) -> Sum | None:
-    if not total.number:
-        return None
-    parts: list[Row] = []
-    for row in above[: -LONGEST_SUM - 1 : -1]:
-        if parts and row.number and _adds_up([row], parts, total):
-            return Sum(parts, total, is_deducted=True)
-        parts = [row, *parts]
-        if len(parts) > 1 and _adds_up(parts, [], total):
-            return Sum(parts, total)
+    """The nearest rows above that give a total, to within one step of rounding if it has digits enough."""
+    slack = total.cell.step * (1.01 if abs(total.number) > 30 * total.cell.step else 0.01)
+    below = 0.0  # the sum of the rows between this one and the total
+    for count, row in enumerate(above[: -LONGEST_SUM - 1 : -1] if total.number else []):
+        for sign in (-1, 1) if count else ():
+            is_equal = abs(row.number + sign * below - total.number) <= slack and (row.number or sign > 0)
+            if is_equal and _holds_earlier(row, above[-count:], sign, total, slack):
+                return Sum([row, *above[-count:]], total) if sign > 0 else Sum(above[-count:], total, True)
+        below += row.number
     return None
 
 
-def _adds_up(added: list[Row], deducted: list[Row], total: Row) -> bool:
-    """Whether the rows give the total, within rounding. One of few digits must do so in another
-    column too.
-    """
-    slack = total.cell.step * (1.01 if abs(total.number) > 30 * total.cell.step else 0.01)
-    if abs(sum(row.number for row in added) - sum(row.number for row in deducted) - total.number) > slack:
-        return False
+def _holds_earlier(first: Row, rest: list[Row], sign: int, total: Row, slack: float) -> bool:
+    """Whether a sum holds for an earlier period too. One of many digits need not, as it is no chance."""
     if abs(total.number) > 2000 * total.cell.step or not total.earlier:
         return True
-    earlier = sum(row.earlier[0] for row in added) - sum(row.earlier[0] for row in deducted)
-    return abs(earlier - total.earlier[0]) <= 2.01 * total.cell.step
+    earlier = first.earlier[0] + sign * sum(row.earlier[0] for row in rest)
+    return abs(earlier - total.earlier[0]) <= (2 if total.words.startswith("total") else 1) * slack
