@@ -1,3 +1,1 @@
-"""The `filing` method: the items that the document itself prints, found by rules and with no
-language model.
-"""
+"""The `filing` method: the items that the document itself prints, found with no language model."""

@@ -3,8 +3,6 @@
 import re
 from functools import cached_property
 
-import polars as pl
-
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.business import own_business
 from corecast.core_earnings.filing.candidates import DISTINCT, Candidate, Source
@@ -15,16 +13,20 @@ from corecast.core_earnings.findings import Reported
 from corecast.filings.lines import is_title
 
 _BOOKED = re.compile(r"\b(?:recorded|recognized|incurred|included)\b")
+_RUNNING = re.compile(r":(?:AmortizationOfIntangible|(?:Allocated)?ShareBasedCompensation(?:Expense)?$)")
 LARGE = 0.25  # of income
 
 
 class Doubts:
+    """The checks that each candidate of a document must pass."""
+
     def __init__(self, document: Document, reported: Reported, candidates: list[Candidate]) -> None:
         self._document, self._reported = document, reported
         self._business = own_business(document)
         self._stopped = sum(each.amount for each in candidates if each.kinds[0] == "discontinued_operations")
 
     def about(self, item: Candidate) -> str | None:
+        """Why a candidate is no item, or None if it may be one."""
         category = CATEGORIES[item.kinds[0]]
         if item.kinds[0] in self._business:
             return self._business[item.kinds[0]]
@@ -52,24 +54,22 @@ class Doubts:
         """The statements must not deny a sentence, and a large one must be plain or repeated."""
         document = self._document
         rows = [*(document.income.rows if document.income else []), *(document.cash_flows or (0, []))[1]]
-        named = [row for row in rows if kinds_of(row.words) == item.kinds]
+        named = [row for row in rows if item.kinds[0] in kinds_of(row.words)]
         if named and not any(row.number for row in named) and item.kinds[0] not in COSTS:
             return "the statements show none in this period"
         if item.size > LARGE * max(
             abs(self._reported.net_income or 0), abs(self._reported.pretax_income or 0)
         ):
-            lines = {index for index, _, _ in document.printings(item.size)} | {item.line}
+            lines = {index for index, _, _ in document.printings.of(item.size)} | {item.line}
             is_plain = str(document.periods.year) in item.evidence and _BOOKED.search(item.evidence)
-            if len(lines) < 2 and item.size not in document.tagged_sizes and not is_plain:
+            if len(lines) < 2 and item.size not in document.facts.own_sizes and not is_plain:
                 return "it is large, and only one sentence gives it"
         return None
 
     @cached_property
     def _running(self) -> list[float]:
-        is_running = pl.col("concept").str.contains(
-            ":(?:AmortizationOfIntangible|(?:Allocated)?ShareBasedCompensation(?:Expense)?$)"
-        )
-        return self._document.facts.filter(is_running, pl.col("dimensions").is_null())["value"].to_list()
+        facts = self._document.facts.own
+        return [value for concept, dimensions, value in facts if not dimensions and _RUNNING.search(concept)]
 
     def _is_discontinued(self, item: Candidate) -> bool:
         *above, line = self._document.lines[max(item.line - 5, 0) : item.line + 1]
@@ -86,11 +86,11 @@ class Doubts:
 
     @cached_property
     def _discontinued(self) -> set[float]:
-        """The amounts that the tags, tables and paragraphs about discontinued operations give."""
+        """The amounts that the tags and tables of discontinued operations give."""
         document = self._document
         sizes = {
             value
-            for concept, dimensions, value in document.facts.select("concept", "dimensions", "value").rows()
+            for concept, dimensions, value in document.facts.own
             if DISCONTINUED.search(f"{concept} {dimensions}")
         }
         for grid in document.grids:

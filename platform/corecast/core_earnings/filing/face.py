@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.filing.below_tax import below_tax
 from corecast.core_earnings.filing.candidates import Candidate, Source, from_row
 from corecast.core_earnings.filing.kinds import COSTS, kinds_of
 from corecast.core_earnings.filing.reported import PRETAX, bottom_line
 from corecast.core_earnings.filing.statements import Document
 from corecast.core_earnings.filing.wording import RECURS, STEMS, direction, is_two_way
-from corecast.core_earnings.printed.grids import Grid, Row
+from corecast.core_earnings.printed.grids import Row
 from corecast.core_earnings.printed.sums import Sum, find_sums
 
 _RESULT = re.compile(
@@ -24,7 +25,7 @@ _LOSS = re.compile(r"(?:gain|loss)(?:e?s)?\)? on\b|\bcharges?$|\bwrite-?(?:off|d
 _VAGUE = re.compile(
     r"^(?:total|other|net other)|derivative|financ|service|deferred|non-?cash charges|interest|\btax|lifo"
 )
-_EXTRAORDINARY = re.compile(r"cumulative effect|extraordinary|change in accounting|accounting change")
+_NO_CHARGE = re.compile(r"\btax|net of (?:cash|payments)|increase|decrease")
 
 
 def printed_signs(sums: list[Sum]) -> dict[int, int]:
@@ -46,6 +47,7 @@ def _label_sign(row: Row, kind: str) -> int:
     if is_two_way(row.words):
         return direction(row.words)
     way = direction(row.words) or CATEGORIES[kind].sign or int(kind in COSTS)
+    # A label that names only a charge, or only a gain, is that however its number is printed.
     return way if row.number > 0 else -way
 
 
@@ -57,9 +59,7 @@ def row_kinds(row: Row) -> tuple[str, ...]:
 
 
 def _kinds_on_face(row: Row) -> tuple[str, ...]:
-    """A statement's row is an item too if it names a gain, or a loss or a charge that earlier
-    periods lack.
-    """
+    """On a statement, any gain is an item too, and so is a loss or a charge that earlier periods lack."""
     if kinds := row_kinds(row):
         return kinds
     is_event = _GAIN.search(row.words) or (_LOSS.search(row.words) and not row.recurs)
@@ -71,9 +71,7 @@ def _kinds_on_face(row: Row) -> tuple[str, ...]:
 
 
 def income_statement(document: Document) -> Iterator[Candidate]:
-    """The rows above net income that name an item, and those below tax that are no part of
-    continuing operations.
-    """
+    """The rows above net income that are items."""
     if not (grid := document.income) or not (bottom := bottom_line(grid.rows)):
         return
     rows = [row for row in grid.rows if row.index_ <= bottom.index_]
@@ -87,7 +85,7 @@ def income_statement(document: Document) -> Iterator[Candidate]:
         kinds = _kinds_on_face(row)
         if sign := signs.get(row.index_) or _label_sign(row, kinds[0]):
             yield from_row(Source.FACE, grid, row, sign, kinds)
-    yield from _below_tax(grid, rows, sums)
+    yield from below_tax(grid, rows, sums, signs)
 
 
 def outermost(rows: list[Row], sums: list[Sum]) -> list[Row]:
@@ -95,31 +93,6 @@ def outermost(rows: list[Row], sums: list[Sum]) -> list[Row]:
     lines = {row.index_ for row in rows}
     parts = {row.index_ for each in sums if each.total.index_ in lines for row in each.parts}
     return [row for row in rows if row.index_ not in parts]
-
-
-def _below_tax(grid: Grid, rows: list[Row], sums: list[Sum]) -> Iterator[Candidate]:
-    """Discontinued operations and accounting changes, each after tax."""
-    named = [row for row in rows if row.number and "continuing" not in row.words]
-    stopped = [
-        row
-        for row in named
-        if "discontinued" in row.words and not re.search("controlling|minority", row.words)
-    ]
-    stopped = [row for row in stopped if not re.search("before.*discontinued", row.words)]
-    stopped = stopped or [row for row in named[:-1] if row.heading.startswith("discontinued")][-1:]
-    net = [row for row in stopped if re.search(r"net of|after|^net |^total", row.words)]
-    stopped = net or stopped[-1:]
-    if len(stopped) > 1 and abs(sum(row.number for row in stopped[:-1]) - stopped[-1].number) <= 1:
-        stopped = stopped[-1:]
-    changes = [row for row in named if _EXTRAORDINARY.search(row.words) and "before" not in row.words]
-    signs = printed_signs(sums)
-    for kind, found in (("discontinued_operations", stopped), ("accounting_change", changes)):
-        for row in found:
-            is_loss = direction(row.words.partition("net of")[0]) > 0 and not is_two_way(
-                row.words.partition("net of")[0]
-            )
-            sign = signs.get(row.index_) or (1 if is_loss and row.number > 0 else -1)
-            yield from_row(Source.FACE, grid, row, sign, (kind,))._replace(may_hold=())
 
 
 def cash_flows(document: Document) -> Iterator[Candidate]:
@@ -130,9 +103,7 @@ def cash_flows(document: Document) -> Iterator[Candidate]:
     for row in rows:
         if _WORKING_CAPITAL.search(row.heading) and "reconcile" not in row.heading:
             return
-        if not (kinds := _kinds_on_face(row)) or re.search(
-            r"\btax|net of (?:cash|payments)|increase|decrease", row.words
-        ):
+        if not (kinds := _kinds_on_face(row)) or _NO_CHARGE.search(row.words):
             continue
         found = from_row(Source.CASH_FLOWS, grid, row, 1, kinds)
         is_valued = re.search(r"fair value|gain|loss|remeasure|revalu", row.words)

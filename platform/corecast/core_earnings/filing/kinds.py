@@ -7,7 +7,7 @@ _RESULT = r"\b(?:gains?|loss(?:es)?)\b"
 _VALUED = rf"{_RESULT}|fair value|mark(?:ed)?.to.market|re-?measure|revalu|unrealized"
 _WRITTEN = r"impair|writ(?:e|ten)s?[- ]?(?:down|off)"
 _SOLD = (
-    r"\b(?:(?<!cost of )(?<!net )sales?(?! and marketing| volume)"
+    r"\b(?:(?<!cost of )(?<!net )sales?(?! and marketing| volume| of (?:\$|$))"
     r"|dispos\w+|divest\w+|deconsolidat\w+|refranchising)\b"
 )
 _SECURITIES = r"investments?\b(?! (?:income|tax))|securities|equity interests?|digital assets?|crypto|bitcoin"
@@ -135,6 +135,13 @@ _FAMILIES = (
     ("unusual_tax", "tax_law", "valuation_allowance"),
 )
 _FAMILY = {kind: kinds[0] for kinds in _FAMILIES for kind in kinds}
+NETTED = (
+    "business_sale",
+    "asset_sale",
+    "investment_gains",
+    "investment_impairment",
+    "derivatives",
+)  # of gains and losses
 COSTS = ("restructuring", "acquisition_costs", "litigation", "reorganization", "other")  # seldom gains
 
 

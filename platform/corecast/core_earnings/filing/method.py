@@ -77,7 +77,9 @@ def _rejections(
     """The refusals that an analyst would ask about: large amounts that the items do not show, each once."""
     shown, found = list(kept), []
     for each, reason in sorted(refused, key=lambda pair: pair[0].source):
-        is_notable = each.size >= NOTABLE * abs(reported.net_income or 0) and each.source < Source.SENTENCE
+        is_notable = each.size >= NOTABLE * abs(reported.net_income or 0) and (
+            each.source < Source.TAG or not reason.startswith("it repeats")
+        )
         if is_notable and not any(each.prints(other.size, other.step) for other in shown):
             shown.append(each)
             found.append(

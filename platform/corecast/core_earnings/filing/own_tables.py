@@ -142,9 +142,7 @@ def _kinds_of_step(row: Row, grid: Grid, is_ebitda: bool = False) -> tuple[str, 
 
 
 def _hides_amortization(row: Row, grid: Grid) -> bool:
-    """Whether a row is a yearly cost of acquisitions in a table with no amortisation, and so is
-    mostly that.
-    """
+    """Whether a yearly cost of acquisitions is mostly amortisation, as its table has no row for that."""
     is_broad = (
         re.match(r"acquisition[- ]related|purchase accounting", row.words) and "integration" not in row.words
     )
@@ -152,9 +150,7 @@ def _hides_amortization(row: Row, grid: Grid) -> bool:
 
 
 def breakdowns(document: Document) -> Iterator[Candidate]:
-    """The items of each table that adds up to a profit or to other income on the face, or to
-    special items.
-    """
+    """The items of each table that adds up to a profit, to other income or to special items."""
     if not (face := document.income):
         return
     signs = printed_signs(list(find_sums(face.rows)))

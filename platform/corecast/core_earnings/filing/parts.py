@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from corecast.core_earnings.filing.candidates import Candidate, Source
 from corecast.core_earnings.filing.kinds import family, kinds_of
 from corecast.core_earnings.filing.statements import Document
 from corecast.core_earnings.printed.amounts import Figure, figures
+from corecast.core_earnings.printed.grids import last_digit
 from corecast.core_earnings.printed.layout import sentence_at
 from corecast.core_earnings.printed.rows import is_row
 from corecast.core_earnings.printed.sums import find_sums
+from corecast.filings.lines import is_title
 
 _INCLUDES = re.compile(r"includ|consist|compris|compos|of which|of this|of these")
 _WITHIN = re.compile(
@@ -18,7 +21,20 @@ _WITHIN = re.compile(
 )
 _OF_STAFF = re.compile(r"severance|employee|workforce")
 NEARBY = 12  # lines
-Printed = tuple[float, float]  # a size, and the dollars in its last digit
+
+
+class Printed(NamedTuple):
+    """A part of an amount."""
+
+    dollars: float
+    step: float
+    kinds: tuple[str, ...] = ()
+
+    def holds(self, item: Candidate) -> bool:
+        """Whether it is the item, or a larger amount of the item's family."""
+        is_kin = family(item.kinds[0]) in map(family, self.kinds)
+        is_same = item.prints(self.dollars, self.step) and abs(self.dollars) >= 10 * self.step
+        return is_same or (is_kin and item.size <= abs(self.dollars))
 
 
 class Parts:
@@ -43,12 +59,12 @@ class Parts:
         if whole not in self._parts:
             self._parts[whole] = [
                 each
-                for index, figure, _ in self._document.printings(whole.size, or_rounded=True)
+                for index, figure, _ in self._document.printings.of(whole.size, or_rounded=True)
                 for each in (self._added_up if is_row(self._document.lines[index]) else self._listed)(
                     whole, index, figure
                 )
             ]
-        return any(part.prints(size, step) for size, step in self._parts[whole])
+        return any(each.holds(part) for each in self._parts[whole])
 
     def are_side_by_side(self, one: Candidate, other: Candidate) -> bool:
         """Whether one table lists two candidates of different kinds as two of its items."""
@@ -80,11 +96,14 @@ class Parts:
             )
         if part.source < Source.TAG or "other" not in whole.description.lower():
             return False
-        lines = (index for index, _, _ in self._document.printings(whole.size, or_rounded=True))
+        above = self._document.lines[max(part.line - NEARBY, 0) : part.line]
+        if any("restructuring" in kinds_of(line.lower()) for line in list(filter(is_title, above))[-2:]):
+            return True
+        lines = (index for index, _, _ in self._document.printings.of(whole.size, or_rounded=True))
         return any(-NEARBY < part.line - index < NEARBY for index in lines)
 
     def _added_up(self, whole: Candidate, index: int, figure: Figure) -> Iterator[Printed]:
-        grid = self._document.grid_at(index)
+        grid = self._document.printings.grids.get(index)
         if grid and (mark := re.search(r"\(\w\)(?= \|)", self._document.lines[index])):
             below = range(grid.body.stop, min(grid.body.stop + NEARBY, len(self._document.lines)))
             for note in [each for each in below if self._document.lines[each].startswith(mark[0])][:1]:
@@ -92,7 +111,10 @@ class Parts:
         if grid and grid is not self._document.income:
             for each in find_sums(grid.rows):
                 if each.total.index_ == index and abs(each.total.number) == float(figure.number):
-                    yield from ((row.number * grid.scale, row.cell.step * grid.scale) for row in each.parts)
+                    yield from (
+                        Printed(row.number * grid.scale, row.cell.step * grid.scale, kinds_of(row.words))
+                        for row in each.parts
+                    )
 
     def _listed(self, whole: Candidate, index: int, figure: Figure) -> Iterator[Printed]:
         line = self._document.lines[index]
@@ -106,4 +128,4 @@ class Parts:
         for each in figures(self._document.lines[index][:stop]):
             if each.start > start and each.has_dollar_sign:
                 scale = self._document.layout.scale(index, each)
-                yield each.times(scale), scale * each.step
+                yield Printed(each.times(scale), scale * last_digit(each.digits))

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.candidates import Candidate, Source
-from corecast.core_earnings.filing.kinds import kinds_of, may_hold
+from corecast.core_earnings.filing.dating import is_dated_now
+from corecast.core_earnings.filing.kinds import NETTED, kinds_of, may_hold
 from corecast.core_earnings.filing.statements import Document
 from corecast.core_earnings.filing.tax_table import tax_kind
-from corecast.core_earnings.filing.wording import CHANGE, RECURS, direction
+from corecast.core_earnings.filing.wording import BOOKED, CHANGE, NOT_BOOKED, RECURS, direction
 from corecast.core_earnings.printed.amounts import Figure, figures
-from corecast.core_earnings.printed.grids import QUARTER
+from corecast.core_earnings.printed.grids import last_digit
 from corecast.core_earnings.printed.layout import sentences
-from corecast.core_earnings.printed.rows import YEAR, is_row
+from corecast.core_earnings.printed.rows import is_row
 
 _NOUN = (
     r"(?:(?:charge|gain|cost|expense|benefit|impairment|write-?(?:down|off))s?"
@@ -29,29 +30,14 @@ _NAMED_AFTER = re.compile(
     rf"\)? (?:of |in )?((?:(?!(?:in|for|to|on|of|from|during|related|and"
     rf"|or)\b){_WORD},? ){{0,6}}?{_NOUN})\b(?! (?:oblig|plan|pay|facilit))"
 )
-_BOOKED = re.compile(
-    r"\b(?:record(?:ed|ing)|recogniz(?:ed|ing)|incurred|result(?:ed|ing) in|includ(?:ed|es?|ing)|totaled"
-    r"|were|was"
-    r"|took|received|due to|offset by|driven by)\b"
-)
-_NOT_BOOKED = re.compile(
-    r"\b(?:expects?|expected|anticipat\w+|will|would|could|may(?! \d)|if|up to|estimates?|as of|to date|since"
-    r"|inception|cumulative\w*|remaining|accumulated|comprehensive|pro forma|carry-?forwards?|unrecognized"
-    r"|discontinued|seek\w*|alleg\w+|plaintiffs?|absence|prior.year|last year|non-?recurrence|over the"
-    r"|capitalized)\b"
-)
 _CLAUSE_END = re.compile(
     r"[;:(]|, (?:and|which|as|compared|partially|offset|or)\b| (?:and|offset by|compared) (?:an? |to )?$"
 )
 _AFTER_TAX = re.compile(r"after[- ]tax|net of (?:income )?tax")
 _NET_OF_IT = re.compile(r"(?:,? or| \(|,) ?(?:or )?(?:approximately )?\$")
 _REST_OF_LIST = re.compile(r"^(?:,? (?:and )?\$[\d.,]*\d(?: [mb]illion)?)+(?:, respectively,?)?|^ ?\([^)]*\)")
-_YEARS = re.compile(
-    rf"(?<![\d$,.]){YEAR}\b(?! (?:[\w-]+ ){{0,2}}(?:plan|program|act|notes|restructuring|term)\b)"
-)
 _IS_TAX = re.compile(r"\btax")
 _BASIS = re.compile(r"(?:pre|before|after)[- ]?tax|net of tax|retention tax|non-?taxable")
-_GAINS_AND_LOSSES = ("business_sale", "asset_sale", "investment_gains", "debt_extinguishment", "derivatives")
 LONGEST_PHRASE = 130  # characters
 
 
@@ -65,7 +51,7 @@ def sentence_items(document: Document) -> Iterator[Candidate]:
             words = sentence.lower()
             if "$" not in words or len(words) != len(sentence) or not _NOUNS.search(words):
                 continue
-            if _BOOKED.search(words) and not _NOT_BOOKED.search(words):
+            if BOOKED.search(words) and not NOT_BOOKED.search(words):
                 yield from _items(document, index, offset, sentence)
 
 
@@ -83,7 +69,7 @@ def _items(document: Document, index: int, offset: int, sentence: str) -> Iterat
             continue
         in_line = figure._replace(start=offset + figure.start)
         size = figure.times(scale := document.layout.scale(index, in_line))
-        if not _is_own(document, index, offset, words, in_line, size):
+        if not _is_own(document, index, in_line, size):
             continue
         stated_tax = None
         if following and _NET_OF_IT.fullmatch(words[_end(words, figure) : following.start]):
@@ -99,7 +85,7 @@ def _items(document: Document, index: int, offset: int, sentence: str) -> Iterat
             kinds,
             CATEGORIES[kinds[0]].description,
             way * size,
-            scale * figure.step,
+            scale * last_digit(figure.digits),
             sentence,
             may_hold(f"{name} {about}"),
             stated_tax,
@@ -119,7 +105,7 @@ def _phrase(before: str, rest: str) -> tuple[str, str]:
     rest = _REST_OF_LIST.sub("", rest)
     about = _CLAUSE_END.split(rest.partition("$")[0][:LONGEST_PHRASE])[0]
     if joined := _OF.search(before[-50:]):
-        subject = _BOOKED.split(before[: len(before) - len(joined[0])][-LONGEST_PHRASE:])[-1]
+        subject = BOOKED.split(before[: len(before) - len(joined[0])][-LONGEST_PHRASE:])[-1]
         if named := _NAMED_BEFORE.search(subject):
             return named[0], about
     named = _NAMED_AFTER.match(rest)
@@ -136,29 +122,21 @@ def _meaning(name: str, about: str) -> tuple[tuple[str, ...], int]:
     kinds = kinds_of(name)
     if kinds in ((), ("other",)):
         kinds = () if RECURS.search(about) else kinds_of(f"{name} {about}")
-    if kinds and kinds[0] in _GAINS_AND_LOSSES and not re.search("gain|loss|charge", name):
+    if (
+        kinds
+        and kinds[0] in (*NETTED, "debt_extinguishment")
+        and not re.search("gain|loss|charge|impair", name)
+    ):
         return (), 0
     way = -1 if re.search("gain|revers|recover", name) else direction(_NOUNS.findall(name)[-1]) or 1
     return () if RECURS.search(name) or ("gain" in name and "loss" in name) else kinds, way
 
 
-def _is_own(document: Document, index: int, offset: int, words: str, figure: Figure, size: float) -> bool:
+def _is_own(document: Document, index: int, figure: Figure, size: float) -> bool:
     """Whether an amount is of the report's period: its words or a tag say so, and nothing says otherwise."""
-    if document.layout.other_period(index, figure):
+    is_tagged = size in document.facts.own_sizes
+    is_tagged_otherwise = size in document.facts.other_sizes and figure.precision > 1
+    if is_tagged_otherwise or document.layout.other_period(index, figure):
         return False
-    so_far = document.lines[index][: offset + len(words)].lower()
-    years = [(found.start(), int(found[0])) for found in _YEARS.finditer(so_far)]
-    own = [(at, year) for at, year in years if at >= offset]
-    if size in document.tagged_sizes and not own and (figure.precision > 2 or not years):
-        return True
-    if size in document.tagged_earlier - document.tagged_sizes and figure.precision > 1:
-        return False
-    if document.periods.is_quarter and not QUARTER.search(so_far):
-        return False
-    # A sentence's years are those before its amounts, or else those after them, or else its paragraph's last.
-    leading = [year for at, year in own if at < figure.start]
-    trailing = [year for at, year in own if at > figure.start]
-    if len(leading) > 1 and "respectively" in words:
-        leading = leading[:1] if "$" not in so_far[offset : figure.start - 1][-25:] else []
-    named = leading[-1:] or trailing[:1] or [year for _, year in years[-1:]]
-    return named == [document.periods.year] or (document.periods.is_quarter and not own)
+    is_dated = is_dated_now(document, index, figure)
+    return is_tagged if is_dated is None else is_dated

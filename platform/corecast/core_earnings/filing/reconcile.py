@@ -1,18 +1,16 @@
-"""Count each event once: for each family of items, the most complete list wins, and the others fill
-its gaps.
-"""
+"""Count each event once. For each family of items the most complete list wins, and others fill its gaps."""
 
 from collections import defaultdict
 
 from corecast.core_earnings.filing.candidates import DISTINCT, Candidate, Refusal, Source
-from corecast.core_earnings.filing.kinds import family
+from corecast.core_earnings.filing.kinds import NETTED, family
 from corecast.core_earnings.filing.parts import Parts
 
 # How much of its size a list is credited with. A less trusted one must be that much larger to win.
 TRUST = {
     Source.FACE: 1.0,
     Source.OWN_TABLE: 0.97,
-    Source.CASH_FLOWS: 0.9,
+    Source.CASH_FLOWS: 0.8,
     Source.TAX_TABLE: 0.9,
     Source.TAG: 0.7,
     Source.SENTENCE: 0.4,
@@ -20,7 +18,7 @@ TRUST = {
 INFERRED = 0.3  # the trust in a rate times pre-tax income
 _GOODWILL = ("goodwill_impairment",)
 ALIKE = 0.75  # Two amounts of one family that are this close are one event, measured in two ways.
-ALIKE_GAINS = 0.95  # The same for a sale and an investment, as the sale of a stake may be called either.
+NEARLY = 0.98  # The same for two families, where the filing may call one event by two names.
 
 
 def reconcile(candidates: list[Candidate], parts: Parts) -> tuple[list[Candidate], list[Refusal]]:
@@ -36,26 +34,28 @@ def reconcile(candidates: list[Candidate], parts: Parts) -> tuple[list[Candidate
             refused += [(other, f'it is a part of "{each.description}"') for other in reasons]
             kept = [*(other for other in kept if other not in reasons), each]
         else:
-            refused.append((each, next(iter(reasons.values()))))
+            refused.append((each, reasons[max(reasons, key=lambda other: other.size)]))
     goodwill = [each for each, _ in refused if each.kinds == _GOODWILL]
     return [part for each in kept for part in _with_goodwill_apart(each, goodwill, parts)], refused
 
 
 def _in_order(candidates: list[Candidate]) -> list[Candidate]:
-    """The candidates by list and family, with the largest list first, allowing for the trust in its
-    source.
-    """
+    """The candidates by list and family, largest list first, allowing for the trust in its source."""
     lists = defaultdict(list)
     for each in candidates:
         lists[each.source, each.listed_in, family(each.kinds[0]), each.source >= Source.TAG and each].append(
             each
         )
-    in_tables = {kind for each in candidates if each.source < Source.TAX_TABLE for kind in each.kinds}
+    in_tables = {
+        kind for each in candidates if each.source < Source.TAX_TABLE for kind in each.kinds + each.may_hold
+    }
 
     def rank(members: list[Candidate]) -> tuple[bool, float]:
         first = members[0]
-        # A sentence never displaces a table, as it may give a total of several years.
-        is_last = first.source == Source.SENTENCE and first.kinds[0] in in_tables
+        # A sentence never displaces a table, as it may give a total of several years. Nor does a tagged gain
+        # or loss, as a part of a net amount may be larger than the whole.
+        is_weak = first.source == Source.SENTENCE or (first.source == Source.TAG and first.kinds[0] in NETTED)
+        is_last = is_weak and first.kinds[0] in in_tables
         trust = INFERRED if first.is_inferred else TRUST[first.source]
         return is_last, -trust * sum(each.size for each in members)
 
@@ -68,14 +68,16 @@ def _overlap(each: Candidate, other: Candidate, parts: Parts) -> str | None:
         return None
     name = f'"{other.description}"'
     is_kin = bool({*map(family, each.kinds)} & {*map(family, other.kinds)})
-    are_gains = {family(each.kinds[0]), family(other.kinds[0])} == {"business_sale", "investment_gains"}
     is_vague = any(one.kinds == ("other",) and one.source == Source.SENTENCE for one in (each, other))
-    alike = ALIKE if is_kin or is_vague else ALIKE_GAINS if are_gains else 0
+    is_loose = max(each.source, other.source) >= Source.TAG or {each.kinds[0], other.kinds[0]} <= {*NETTED}
+    alike = (
+        ALIKE if is_kin or is_vague else NEARLY if is_loose and each.size >= 5 * DISTINCT * each.step else 0
+    )
     is_telling = each.size >= DISTINCT * max(each.step, other.step) or "other" in each.kinds + other.kinds
     is_equal = each.amount * other.amount > 0 and each.prints(other.size, other.step)
     if (is_equal and is_telling) or (alike and alike <= each.amount / other.amount <= 1 / alike):
         reason = f"it repeats {name}"
-    elif {*each.kinds, *each.may_hold} & {*other.kinds, *other.may_hold}:
+    elif _holds(each, other) or _holds(other, each):
         reason = (
             f"it is a part of {name}" if each.size < other.size else f"it is a total that includes {name}"
         )
@@ -86,6 +88,12 @@ def _overlap(each: Candidate, other: Candidate, parts: Parts) -> str | None:
     else:
         return None
     return None if parts.are_side_by_side(each, other) else reason
+
+
+def _holds(one: Candidate, other: Candidate) -> bool:
+    """Whether a candidate names or may hold another's kind. A note's gain holds no charge on the face."""
+    is_apart = one.source >= Source.TAG and other.source == Source.FACE and one.amount * other.amount < 0
+    return not {*other.kinds}.isdisjoint(one.kinds if is_apart else one.kinds + one.may_hold)
 
 
 def _is_twin(each: Candidate, other: Candidate) -> bool:

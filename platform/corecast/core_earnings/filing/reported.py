@@ -14,7 +14,7 @@ PRETAX = re.compile(r"(?:income|earnings|loss|profit)\b.*\bbefore\b.*\btax|pre-?
 _TAX = re.compile(r"\btax(?:es|ation)?\b")
 _REVENUE = re.compile(
     r"(?:total |net |operating )*(?:revenues?|sales)(?:,? net| to customers"
-    r"| and (?:other )?(?:operating )?\w+)?"
+    r"| and (?:other )?(?:operating )?(?:revenues?|income))?"
 )
 _NOT_THE_COMPANYS = re.compile(
     r"(?:to|of) (?:the )?(?:redeemable )?(?:non-? ?controlling|minority|participating|preferred)"
@@ -26,9 +26,7 @@ EPS_TOLERANCE = 0.25  # between income over shares and EPS, which preferred divi
 
 
 def complete_reported(filing: Filing, reported: Reported) -> Reported:
-    """`reported`, with each figure that it lacks read from the statements. One that is not found
-    stays None.
-    """
+    """`reported`, with what it lacks read from the statements. A figure that is not found stays None."""
     return reported if None not in reported else from_face(document_of(filing), reported)
 
 
@@ -58,9 +56,7 @@ def from_face(document: Document, reported: Reported) -> Reported:
 
 
 def bottom_line(rows: list[Row]) -> Row | None:
-    """The row of net income attributable to the company, before preferred dividends where both are
-    printed.
-    """
+    """The row of the company's own net income, before preferred dividends where both are printed."""
     found: list[Row] = []
     for row in rows:
         if _is_per_share(row) or "comprehensive" in row.words:
@@ -113,7 +109,7 @@ def _eps(rows: list[Row], net_income: float | None) -> float | None:
 
 def _shares(document: Document, net_income: float | None, eps: float | None) -> float | None:
     """The diluted share count, from the statement or a note, in the unit that makes it agree with EPS."""
-    if not net_income or not eps or not document.income:
+    if not net_income or not eps or net_income * eps < 0 or not document.income:
         return None
     implied, slack = net_income / eps, EPS_TOLERANCE + 0.01 / abs(eps)
     later = (grid for grid in document.grids if grid.body.start > document.income.body.start)

@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.filing.candidates import Candidate, Source
+from corecast.core_earnings.filing.dating import is_dated_now
 from corecast.core_earnings.filing.kinds import COSTS, family, kinds_of, may_hold
 from corecast.core_earnings.filing.statements import Document
-from corecast.core_earnings.filing.wording import CHANGE, DISCONTINUED, RECURS, STEMS, direction
+from corecast.core_earnings.filing.wording import CHANGE, DISCONTINUED, NOT_BOOKED, RECURS, STEMS, direction
 from corecast.core_earnings.printed.amounts import Figure
 from corecast.core_earnings.printed.layout import sentence_at
 from corecast.core_earnings.printed.rows import is_row
@@ -29,6 +31,7 @@ _GAIN = re.compile(
     r"\b(?:gains?|(?<!termination )(?<!employee )benefit|credits?|reversals?|recover(?:y|ies))\b"
 )
 _CHARGE = re.compile(r"charge|cost|expense|loss|impair|write")
+_LIST = re.compile(r"^[\d.,]*\d(?: [mb]illion)?(?:,? (?:and )?\$[\d.,]*\d(?: [mb]illion)?)*")
 NEAR = 80  # characters on each side of an amount
 
 
@@ -40,7 +43,7 @@ def concept_words(concept: str) -> str:
 def tagged_items(document: Document) -> Iterator[Candidate]:
     """Each tag's total, or where it has only facts with dimensions, the largest of them."""
     by_concept, by_size = defaultdict(list), defaultdict(list)
-    for concept, dimensions, value in document.facts.select("concept", "dimensions", "value").rows():
+    for concept, dimensions, value in document.facts.own:
         by_size[abs(value)].append(concept)
         if not dimensions or not (_NO_ITEM.search(dimensions) or DISCONTINUED.search(dimensions)):
             by_concept[concept].append((dimensions is None, abs(value), value))
@@ -60,8 +63,13 @@ def tagged_items(document: Document) -> Iterator[Candidate]:
         is_certain = concept.startswith("us-gaap:") and all(
             kinds_of(concept_words(each)) == kinds for each in by_size[size]
         )
+        earlier = document.facts.earlier.get(concept, [])
+        if value in earlier:  # An old amount, which the filer tags again each year.
+            continue
         if way and (found := _as_printed(document, way * value, kinds, is_certain)):
-            yield found._replace(may_hold=may_hold(words))
+            yield found._replace(
+                may_hold=may_hold(words), is_new=bool(earlier) and 2 * fmean(map(abs, earlier)) < size
+            )
 
 
 def _as_printed(
@@ -73,7 +81,7 @@ def _as_printed(
     """
     flows = {row.index_ for row in document.cash_flows[1]} if document.cash_flows else set()
     unnamed = None
-    for index, figure, step in document.printings(abs(amount)):
+    for index, figure, step in document.printings.of(abs(amount)):
         line = document.lines[index]
         if is_row(line):
             passage, description = line, line.partition("|")[0].strip()
@@ -83,7 +91,9 @@ def _as_printed(
         else:
             (start, passage), description = sentence_at(line, figure.start), CATEGORIES[kinds[0]].description
             words, at = passage.lower(), figure.start - start
-            near = words[max(at - NEAR, 0) : at + NEAR]
+            near = words[max(at - NEAR, 0) : at - 1].rpartition("$")[2] + _up_to_next(words[at : at + NEAR])
+            if is_dated_now(document, index, figure) is False:
+                continue
             if not (_GAIN.search(near) or _CHARGE.search(near)) or CHANGE.search(words[max(at - 30, 0) : at]):
                 continue
         signed = _signed(amount, kinds[0], near, None if is_row(line) else figure)
@@ -91,8 +101,15 @@ def _as_printed(
         if family(kinds[0]) in map(family, kinds_of(words)):
             return found
         if is_certain and figure.precision > 1 and re.search("charge|gain|loss", near) and not kinds_of(near):
-            unnamed = unnamed or (found if index in flows or not is_row(line) else None)
+            unnamed = unnamed or (
+                found if index in flows or not (is_row(line) or NOT_BOOKED.search(words)) else None
+            )
     return unnamed
+
+
+def _up_to_next(words: str) -> str:
+    """The words after an amount, past any list that it opens and up to the next clause with an amount."""
+    return re.split(r"(?:,| and) [^$]*\$|\$", _LIST.sub("", words))[0]
 
 
 def _signed(amount: float, kind: str, words: str, in_sentence: Figure | None) -> float:
@@ -100,4 +117,6 @@ def _signed(amount: float, kind: str, words: str, in_sentence: Figure | None) ->
     if in_sentence and (both := re.search(r"(?:gain|loss)\w* \((?:gain|loss)\w*\)", words)):
         return abs(amount) * direction(both[0]) * (-1 if in_sentence.is_negative else 1)
     gain, charge = _GAIN.search(words), (_CHARGE.search(words) if kind in COSTS else "loss" in words)
+    if in_sentence and "gain" in words and "loss" not in words:
+        return -abs(amount)
     return amount if bool(gain) == bool(charge) else -abs(amount) if gain else abs(amount)

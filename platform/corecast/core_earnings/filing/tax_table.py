@@ -63,7 +63,8 @@ def tax_reconciliation(document: Document, reported: Reported) -> list[Candidate
         heads = [row for row in grid.rows[:4] if _STATUTORY.search(row.words)]
         for row in heads:
             rate = row.number * grid.scale / pretax
-            if not row.cell.is_percent and RATES[0] < abs(rate) < RATES[1]:
+            is_dollars = row is heads[0] or "$" in grid.evidence(row)
+            if is_dollars and not row.cell.is_percent and RATES[0] < abs(rate) < RATES[1]:
                 return list(_events(grid, row, grid.scale * (1 if rate > 0 else -1)))
         if shares is None and heads and RATES[0] < abs(heads[0].number) / 100 < RATES[1]:
             found = _events(grid, heads[0], pretax / 100 * (1 if heads[0].number > 0 else -1))

@@ -18,7 +18,8 @@ STEMS = (
 RECURS = re.compile(
     r"(?<!accelerated )(?:depreciation|amortization)(?!(?:(?!intangible).)*step)|accretion"
     r"|(?:stock|share|equity).based|(?:stock|deferred) compensation|interest (?:income|expense|and)|dividend"
-    r"|credit loss|doubtful|bad debt|receivable|\bloans? (?:held|loss)|sales? of .*loans|mortgage"
+    r"|credit loss|doubtful|bad debt|(?<!note )(?<!notes )receivable|\bloans? (?:held|loss)"
+    r"|sales? of .*loans|mortgage(?! (?:debt|notes? payable))"
     r"|foreign exchange|currency|translation|hedg|comprehensive"
     r"|equity in |undistributed|share of|equity (?:income|earnings|loss)"
     r"|(?:income|earnings|loss(?:es)?)\)? (?:from|of|in) equity(?! sec)"
@@ -26,6 +27,19 @@ RECURS = re.compile(
     r"|benefit obligation|\bbefore\b|excluding|exclusive of|per (?:\w+ ){0,2}share|discontinued"
     r"|cost of (?:sales|goods|revenue)s?$|\bnet \(?(?:income|earnings|loss)\)?(?: attrib|$)"
     r"|operating \(?loss|loss(?:es)? from (?:continuing )?operations"
+)
+# A sentence that reports what was booked has one of the first words, and none of the second.
+BOOKED = re.compile(
+    r"\b(?:record(?:ed|ing)|recogniz(?:ed|ing)|incurred|result(?:ed|ing) in|includ(?:ed|es?|ing)|totaled"
+    r"|were|was"
+    r"|took|received|due to|offset by|driven by)\b"
+)
+NOT_BOOKED = re.compile(
+    r"\b(?:expects?|expected|anticipat\w+|will|would|could|may(?! \d)|if|(?<!-)up to|estimates?|as of"
+    r"|to date|since"
+    r"|inception|cumulative\w*|remaining|accumulated|comprehensive|pro forma|carry-?forwards?|unrecognized"
+    r"|discontinued|seek\w*|alleg\w+|plaintiffs?|absence|prior.year|last year|non-?recurrence|over the"
+    r"|capitalized)\b"
 )
 # The words before an amount by which something changed, which is then no amount of that thing.
 CHANGE = re.compile(

@@ -37,11 +37,6 @@ class Figure(NamedTuple):
         return len(self.digits.replace(",", "").replace(".", "").strip("0"))
 
     @property
-    def step(self) -> float:
-        """What its last digit is worth, such as 0.1 for 4.2."""
-        return 10.0 ** -len(self.digits.partition(".")[2])
-
-    @property
     def is_year(self) -> bool:
         return not (self.has_dollar_sign or self.scale) and bool(re.fullmatch(r"(19|2[01])\d\d", self.digits))
 

@@ -57,20 +57,24 @@ class Row(NamedTuple):
         return 2 * sum(map(abs, self.earlier)) >= len(self.earlier) * abs(self.number) > 0
 
 
+def last_digit(digits: str) -> float:
+    """What a number's last digit is worth, such as 0.1 for 4.2."""
+    return 10.0 ** -len(digits.partition(".")[2])
+
+
 def read_cell(text: str) -> Cell | None:
     if not (found := _CELL.fullmatch(text)):
         return None
     digits = found["digits"] or "0"
     sign = -1 if found["open"].strip("$ +") else 1
-    step = 10.0 ** -len(digits.partition(".")[2])
-    return Cell(sign * float(digits.replace(",", "")), step, bool(found["percent"]))
+    return Cell(sign * float(digits.replace(",", "")), last_digit(digits), bool(found["percent"]))
 
 
 def cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.split("|")]
 
 
-@dataclass
+@dataclass(eq=False)
 class Grid:
     """One table. Its `body` starts at the first row of amounts, and its `lead` is the lines above that."""
 
