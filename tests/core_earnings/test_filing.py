@@ -112,7 +112,16 @@ Costs and expenses                   6,000       6,600
 Restructuring                          125         350
 Income before taxes                    875       1,050
 Net income                            $600        $700"""
-    assert items(text) == [("restructuring", 350_000)]
+    [found] = find_items(report(text), Reported()).adjustments
+    assert (found.amount, found.evidence) == (350e6, text.split("\n")[5])
+
+
+def test_a_label_may_start_on_the_line_above():
+    text = statement().replace(
+        "Income before income taxes", "INCOME BEFORE INCOME TAXES AND\nACCOUNTING CHANGE"
+    )
+    findings = find_items(report(text), Reported())
+    assert (findings.adjustments, findings.reported.pretax_income) == ([], 9e6)
 
 
 def test_a_sign_comes_from_the_sums_where_the_label_gives_none():
@@ -191,6 +200,7 @@ def test_a_sentence_gives_its_own_tax():
         "Costs fell in 2024 from 2023, due to litigation charges of $1.2 million in 2023.",
         "In 2024 we said that we expect to record restructuring charges of $1.2 million.",
         "In 2024 restructuring charges were $1.20 per share.",
+        "In 2024 we recorded the settlement of $1.2 million of benefit liabilities of the pension plan.",
         "In 2024 restructuring payments were $1.2 million.",
         "As of December 31, 2024, accrued restructuring costs were $1.2 million.",
         "In 2024 there was an increase in restructuring costs of $1.2 million.",
@@ -203,12 +213,25 @@ def test_what_was_not_booked_this_year_is_no_item(sentence):
     ) == [("asset_sale", -500)]
 
 
-def test_a_banks_investment_gains_are_its_business():
-    gain = ("Gain on sale of securities", -2_000, 0)
-    assert items(statement(gain)) == [("investment_gains", -2_000)]
-    findings = find_items(report(statement(gain, ("Noninterest expense", 500, 400))), Reported())
+@pytest.mark.parametrize(
+    ("trade", "mark", "gain"),
+    [
+        ("a bank", "Noninterest expense", "Gain on sale of securities"),
+        ("a fund manager", "Performance allocations compensation", "Net gains on investments"),
+        ("an insurer", "Policyholder benefits", "Change in fair value of derivatives"),
+    ],
+)
+def test_what_is_a_trades_business_stays_in(trade, mark, gain):
+    assert [amount for _, amount in items(statement((gain, -2_000, 0)))] == [-2_000]
+    findings = find_items(report(statement((gain, -2_000, 0), (mark, 500, 400))), Reported())
     assert not findings.adjustments
-    assert [each.reason for each in findings.rejections] == ["it is part of the business of a bank"]
+    assert [each.reason for each in findings.rejections] == [f"it is part of the business of {trade}"]
+
+
+def test_a_utility_passes_its_hedges_on():
+    face = statement(("Unrealized loss on derivatives", 2_000, 0))
+    assert items(face) == [("derivatives", 2_000)]
+    assert items(face, table("Balance Sheets", ("Regulatory assets", 5_000, 4_000))) == []
 
 
 def test_a_share_of_the_tax_rate_is_inferred_and_a_yearly_row_is_left():

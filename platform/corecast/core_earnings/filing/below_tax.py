@@ -9,6 +9,7 @@ from corecast.core_earnings.printed.grids import Grid, Row
 from corecast.core_earnings.printed.sums import Sum
 
 _NOT_THEIR_RESULT = re.compile(r"\bcontinuing|before.*discontinued|controlling|minority")
+_LATER = re.compile(r"before|extraordinary|cumulative|net (?:income|loss)")
 _NET = re.compile(r"net of|after|^net |^total")
 _CHANGE = re.compile(
     r"^(?!.*before).*(?:cumulative effect|extraordinary|change in accounting|accounting change)"
@@ -17,7 +18,8 @@ _CHANGE = re.compile(
 
 def below_tax(grid: Grid, rows: list[Row], sums: list[Sum], signs: dict[int, int]) -> Iterator[Candidate]:
     """The candidates among a statement's rows, of which the last is net income."""
-    changes = [row for row in rows if row.number and _CHANGE.match(row.words)]
+    totals = {each.total for each in sums}
+    changes = [row for row in rows if row.number and _CHANGE.match(row.words) and row not in totals]
     found = {"discontinued_operations": _discontinued(rows, sums), "accounting_change": changes}
     for kind, each in found.items():
         for row in each:
@@ -44,4 +46,4 @@ def _discontinued(rows: list[Row], sums: list[Sum]) -> list[Row]:
     named = [row for row in named if row.number]
     own = [row for row in named if "discontinued" in row.words]
     net = [row for row in own if _NET.search(row.words) or not any("tax" in each.words for each in own)]
-    return totals[:1] or net or own[-1:] or named[:1]
+    return totals[:1] or net or own[-1:] or [row for row in named if not _LATER.search(row.words)]

@@ -9,7 +9,7 @@ from corecast.core_earnings.filing.parts import Parts
 from corecast.core_earnings.filing.prose import sentence_items
 from corecast.core_earnings.filing.reconcile import reconcile
 from corecast.core_earnings.filing.reported import from_face
-from corecast.core_earnings.filing.statements import document_of
+from corecast.core_earnings.filing.statements import Document, document_of
 from corecast.core_earnings.filing.tagged import tagged_items
 from corecast.core_earnings.filing.tax_table import tax_reconciliation, unexplained
 from corecast.core_earnings.findings import Adjustment, Findings, Rejection, Reported
@@ -50,12 +50,22 @@ def find_items(filing: Filing, reported: Reported) -> Findings:
     offset = dict(unexplained(kept, reported))
     refused += offset.items()
     kept = sorted((each for each in kept if each not in offset), key=lambda each: -each.size)
+    kept = [_verbatim(each, document) for each in kept]
+    refused = [(_verbatim(each, document), reason) for each, reason in refused]
     return Findings(
         reported,
         [_adjustment(each) for each in kept],
         _rejections(refused, kept, reported),
         adjusted=company_adjusted(document, reconciliations, reported),
     )
+
+
+def _verbatim(item: Candidate, document: Document) -> Candidate:
+    """The item with a plain-text row as it is printed, without the bars that were put between its cells."""
+    if not item.evidence.endswith(document.lines[item.line]):
+        return item
+    lines = document.as_printed[item.line - item.evidence.count("\n") : item.line + 1]
+    return item._replace(evidence="\n".join(lines).strip())
 
 
 def _adjustment(item: Candidate) -> Adjustment:

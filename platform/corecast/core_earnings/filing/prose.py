@@ -28,7 +28,7 @@ _NAMED_BEFORE = re.compile(
 )
 _NAMED_AFTER = re.compile(
     rf"\)? (?:of |in )?((?:(?!(?:in|for|to|on|of|from|during|related|and"
-    rf"|or)\b){_WORD},? ){{0,6}}?{_NOUN})\b(?! (?:oblig|plan|pay|facilit))"
+    rf"|or)\b){_WORD},? ){{0,6}}?{_NOUN})\b(?! (?:oblig|liabilit|plan|pay|facilit|carry|reserve|ratio))"
 )
 _CLAUSE_END = re.compile(
     r"[;:(]|, (?:and|which|as|compared|partially|offset|or)\b| (?:and|offset by|compared) (?:an? |to )?$"

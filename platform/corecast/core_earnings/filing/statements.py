@@ -21,7 +21,8 @@ NET_INCOME = re.compile(
     r"|^profit(?: \(loss\))?$"
 )
 _INCOME_TITLE = re.compile(
-    r"^[^|\n]{0,70}(?:statements? of (?:consolidated )?(?:comprehensive )?\(?(?:income|earnings|operations"
+    r"^\|? ?[^|\n]{0,70}(?:statements? of (?:consolidated )?(?:comprehensive )?\(?(?:income|earnings"
+    r"|operations"
     r"|loss|net)"
     r"|(?:income|earnings) statements?|consolidated results of operations)[^\n]{0,90}$",
     re.M,
@@ -52,6 +53,7 @@ class Document:
     def __init__(self, filing: Filing) -> None:
         self.filing, self.layout = filing, layout_of(filing)
         self.lines, self.periods = self.layout.lines, self.layout.periods
+        self.as_printed = filing.text.split("\n")  # `lines` has bars between the cells of plain text too
         self.grids = list(find_grids(self.layout, filing.identity.period_end))
 
     @cached_property
@@ -108,7 +110,7 @@ class Document:
         """The lines of MD&A and of the statements, or every line if either is missing."""
         parts = self.filing.discussion, self.filing.statements
         wanted = {line for part in parts for line in (part or "").split("\n")}
-        return [index for index, line in enumerate(self.lines) if line in wanted or not all(parts)]
+        return [index for index, line in enumerate(self.as_printed) if line in wanted or not all(parts)]
 
     def mentions(self, lines: Iterable[int]) -> bool:
         """Whether any of these lines may name an item."""
@@ -119,5 +121,5 @@ class Document:
         return set(pl.Series(self.lines).str.to_lowercase().str.contains(STEMS).arg_true())
 
     def _is_in_statements(self, grid: Grid) -> bool:
-        lines = self.lines[grid.body.start : grid.body.start + 3]
+        lines = self.as_printed[grid.body.start : grid.body.start + 3]
         return "\n".join(lines) in (self.filing.statements or "")

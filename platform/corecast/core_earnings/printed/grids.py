@@ -27,6 +27,7 @@ _COMPARES = re.compile(
 _FOOTNOTE = re.compile(
     r"(?: ?\((?:see )?(?:notes? [^)]*|\w|\d\d|\w(?: ?[,&] ?\w)+)\)|[*:.]| \d(?:,\d)?)+$", re.I
 )
+_UNFINISHED = re.compile(r"(?:\b(?:and|before|for|from|in|of|on|to)|,)$", re.I)
 LEAD = 8  # lines above a table that may hold its title
 
 
@@ -145,7 +146,7 @@ class Grid:
                 (each for each in (amounts, found.values()) if len(each) == len(places)), None
             ):
                 found = dict(zip(places, in_order, strict=True))
-            if label[:1].islower() and not is_row(lines[index - 1]) and not lines[index - 1].endswith(":"):
+            if _starts_above(label, lines[index - 1]):
                 label = f"{lines[index - 1].strip()} {label}"
             earlier = tuple(found[at].number if at in found else 0 for at in others)
             rows.append(
@@ -191,6 +192,15 @@ def find_grids(layout: Layout, period_end: date | None) -> Iterator[Grid]:
             top, first = last + 1, None
         if is_paragraph:
             top = max(top, index - 2)
+
+
+def _starts_above(label: str, above: str) -> bool:
+    """Whether a row's label goes on from the line above it."""
+    return (
+        not is_row(above)
+        and not above.endswith(":")
+        and (label[:1].islower() or bool(_UNFINISHED.search(above[-12:])))
+    )
 
 
 def _heads_columns(line: str) -> bool:
