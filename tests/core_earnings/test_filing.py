@@ -98,6 +98,12 @@ Net loss attributable to Kiln | $100,000 | $49,600"""
     assert complete_reported(report(text), Reported()).net_income == -100_000
 
 
+def test_one_table_in_thousands_does_not_scale_statements_in_dollars():
+    face = statement().replace("(In thousands, except per share data)\n", "")
+    filing = report(table("Gallons sold", ("Ethanol", 120, 110)), *[PAUSE] * 100, face)
+    assert complete_reported(filing, Reported()).net_income == 7_100
+
+
 def test_a_document_with_no_statement_says_so():
     findings = find_items(report("In 2024 we recorded restructuring charges of $4.5 million."), Reported())
     assert (findings.adjustments, findings.notes) == ([], [NO_STATEMENT])

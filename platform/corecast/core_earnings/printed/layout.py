@@ -28,6 +28,7 @@ _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,2}share|\bEPS\b", re.I)
 _IN_PROSE = re.compile(r" \$ ?(?<!\| \$)(?<!  \$)([\d,.]*\d)(?: (thousand|million|billion))?(?= ?[^\s\d|])")
 _INTRODUCES = re.compile(r"follow(s|ing)\b.*:$")
 LONGEST_TABLE = 90  # lines
+FEWEST_DECLARATIONS = 3
 # A cell that equals a tagged fact casts a vote for that unit with each digit past its second.
 DECLARED_VOTES, USUAL_VOTES = 4.5, 1.5
 
@@ -69,8 +70,13 @@ class Layout:
 
     @cached_property
     def usual_scale(self) -> float:
-        """The unit that the filing declares most often. No company keeps its books in billions."""
+        """The unit that the filing declares most often. No company keeps its books in billions.
+
+        A report whose statements have a unit declares it for each, so one or two declarations are strays.
+        """
         declared = Counter(filter(None, map(declared_scale, self.lines)))
+        if declared.total() < FEWEST_DECLARATIONS and len(self.lines) > LONGEST_TABLE:
+            return 1.0
         return min(max(declared, key=lambda each: (each <= 1e6, declared[each]), default=1.0), 1e6)
 
     @cached_property
