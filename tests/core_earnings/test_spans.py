@@ -162,3 +162,11 @@ def test_a_fourth_quarter_is_null_where_the_10k_lacks_an_earlier_quarters_item()
     tables = core_tables(FACTS.filter(~is_last_charge))
     assert gaps(tables, "quarter")[:4] == [0, 40, 0, None]
     assert gaps(tables, "ttm")[:3] == [0, 40 + 20, 20]
+
+
+def test_a_report_that_was_filed_late_reaches_none_that_came_before_it():
+    is_late = pl.col("filed") == filed(4)
+    facts = FACTS.with_columns(filed=pl.when(is_late).then(filed(6)).otherwise("filed"))
+    early = core_tables(FACTS.filter(pl.col("filed") <= filed(5), ~is_late))["core_by_period"]
+    late = core_tables(facts)["core_by_period"].filter(pl.col("known_at") <= filed(5))
+    assert_frame_equal(early, late, check_row_order=False)

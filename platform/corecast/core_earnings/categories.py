@@ -13,6 +13,7 @@ class Category(NamedTuple):
 
 # Revaluations, which a later quarter can undo
 MARKS = {"contingent_consideration", "investment_gains", "derivatives", "warrants"}
+UNTAGGED = {"operating", "non_operating"}  # which only `xbrl` infers
 AFTER_TAX, IS_TAX = "already after tax", "is itself tax"
 CATEGORIES = {
     "discontinued_operations": Category("Discontinued operations", AFTER_TAX),

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import NamedTuple
 
-from corecast.core_earnings.categories import CATEGORIES, IS_TAX
+from corecast.core_earnings.categories import CATEGORIES, IS_TAX, UNTAGGED
 from corecast.core_earnings.findings import Adjustment, Findings, money
 from corecast.core_earnings.statement import Business, Statement
 
 WRITE_DOWNS = {"goodwill_impairment", "asset_impairment", "investment_impairment"}
 BELOW_PRETAX = {"discontinued_operations", "accounting_change", "minority_interest"}
 TAX = {name for name, category in CATEGORIES.items() if category.untaxed == IS_TAX}
-UNTAGGED = {"operating", "non_operating"}
 FINANCIAL = {Business.BANK, Business.INSURER, Business.INVESTOR}
 ITS_BUSINESS: dict[str | None, set[str]] = {
     Business.BANK: {"derivatives"},
@@ -49,7 +48,7 @@ def apply_limits(findings: Findings, statement: Statement) -> None:
         if reason := why_not(item, statement):
             findings.reject(item, reason)
     for room, holds in _rooms(statement, findings.adjustments):
-        fit(findings, room, holds)
+        _fit(findings, room, holds)
 
 
 def why_not(item: Adjustment, statement: Statement) -> str | None:
@@ -66,7 +65,7 @@ def why_not(item: Adjustment, statement: Statement) -> str | None:
     return None
 
 
-def fit(findings: Findings, room: Room, holds: Callable[[Adjustment], bool]) -> None:
+def _fit(findings: Findings, room: Room, holds: Callable[[Adjustment], bool]) -> None:
     """Reject items until those that a part of the statement `holds` fit in its room.
 
     Each time, that is the smallest item whose absence is enough, or else the largest.
@@ -101,7 +100,7 @@ def _rooms(of: Statement, items: list[Adjustment]) -> Iterable[tuple[Room, Calla
         netted = (of.size or 0) / 10 if of.business in FINANCIAL else 0
         highest = max(costs - of.running_costs / 2, 0) + profit + netted
         yield Room(-(profit + scale + netted), highest, "the statement's revenue and costs"), is_pretax
-    if line := of.discontinued_income:
+    if (line := of.discontinued_income) is not None:
         room = Room(min(-2 * line, 0), max(-2 * line, 0), "the statement's discontinued operations")
         yield room, lambda item: item.category == "discontinued_operations"
     if of.income_tax is not None:

@@ -37,14 +37,14 @@ Gaps = dict[str, Gap]  # by method
 
 
 def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.DataFrame:
-    """The rows of `core_by_period`. The `statements` are of every span, in order of company and period."""
+    """The rows of `core_by_period`. The `statements` are of every span."""
     own: dict[tuple[int, date | None], Gaps] = defaultdict(dict)
     rows = []
     for each in bridges:
         gap = own[each.statement.cik, each.statement.period_end][each.method] = Gap(each.adjustment, each)
         rows.append(_row(each.statement, each.method, gap))
     spans: dict[tuple[int, date | None], dict[str, Statement]] = defaultdict(dict)
-    for statement in statements:
+    for statement in sorted(statements, key=lambda each: (each.cik, each.period_end or date.max)):
         spans[statement.cik, statement.period_end][statement.span] = statement
 
     quarters: list[Gaps] = []  # the last three, or as many as follow each other
@@ -70,7 +70,9 @@ def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.
 def _fourth_quarter(years: Gaps, earlier: Sequence[Gaps]) -> Iterator[tuple[str, Gap]]:
     """The year less three quarters of the same method: what another had missed would land in the fourth."""
     for method, year in years.items():
-        parts = list(_parts(earlier, (USER, str(best(set(years) - {USER}))) if method == USER else [method]))
+        parts = list(
+            _parts(year, earlier, (USER, str(best(set(years) - {USER}))) if method == USER else [method])
+        )
         if len(parts) < 3:
             yield method, Gap(None, year.bridge, reason=NO_EARLIER_QUARTER)
             continue
@@ -100,7 +102,7 @@ def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> float:
 def _trailing(quarters: Gaps, earlier: Sequence[Gaps]) -> Iterator[tuple[str, Gap]]:
     """The sum of four quarters. One that a method has not read is by the next best."""
     for method, quarter in _with_user(quarters, earlier).items():
-        parts = [quarter, *_parts(earlier, stand_ins(method))]
+        parts = [quarter, *_parts(quarter, earlier, stand_ins(method))]
         others = ", ".join(sorted({part.bridge.method for part in parts} - {method})) or None
         if len(parts) == 4:
             yield method, Gap(sum(part.amount or 0 for part in parts), quarter.bridge, others)
@@ -114,10 +116,13 @@ def _with_user(gaps: Gaps, earlier: Sequence[Gaps]) -> Gaps:
     return gaps | {USER: gaps[method]} if method else gaps
 
 
-def _parts(quarters: Sequence[Gaps], methods: Sequence[str]) -> Iterator[Gap]:
-    """Each quarter's gap, by the first of the methods that has an amount."""
+def _parts(last: Gap, quarters: Sequence[Gaps], methods: Sequence[str]) -> Iterator[Gap]:
+    """Each quarter's gap, by the first of the methods that had an amount when the `last` report was filed."""
     for gaps in quarters:
-        yield from [gaps[each] for each in methods if each in gaps and gaps[each].amount is not None][:1]
+        for gap in filter(None, map(gaps.get, methods)):
+            if gap.amount is not None and gap.bridge.statement.is_known_by(last.bridge.statement):
+                yield gap
+                break
 
 
 def _row(of: Statement, method: str, gap: Gap) -> tuple[object, ...]:

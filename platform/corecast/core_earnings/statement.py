@@ -73,6 +73,10 @@ class Statement(NamedTuple):
     def share_of_year(self) -> float:
         return 1 if self.span == "year" else 0.25
 
+    def is_known_by(self, other: "Statement") -> bool:
+        """Whether this was public when the other was filed. An undated report may use any."""
+        return not other.known_at or bool(self.known_at and self.known_at <= other.known_at)
+
     def follows(self, other: "Statement") -> bool:
         """Whether this period starts as the other ends."""
         start, end = self.period_start, other.period_end
@@ -80,7 +84,7 @@ class Statement(NamedTuple):
 
 
 def statements_of(rows: pl.DataFrame) -> Iterator[Statement]:
-    """A `Statement` for each row that has the `COLUMNS`, `gross_tax_assets` and a net income.
+    """A `Statement` for each row that has the `COLUMNS`, `gross_tax_assets` and a net income, as filed.
 
     A quarter takes its kind of business and its tax from the last 10-K, which says more.
     """
@@ -97,7 +101,7 @@ def statements_of(rows: pl.DataFrame) -> Iterator[Statement]:
     described = (
         rows.lazy()
         .drop_nulls("net_income")
-        .sort("cik", end, ~is_year, "accession")
+        .sort("cik", "known_at", end, ~is_year, "accession", "span", nulls_last=True)
         .with_columns(business=of_last_year(_business()), minority_income=_minority_income())
         .with_columns(
             untaxed=of_last_year(_untaxed()),
@@ -143,7 +147,7 @@ def _business() -> pl.Expr:
         Business.LANDLORD: (of_assets("real_estate") > 0.4)
         | ((of_revenue("rental_revenue") > 0.5) & (of_assets("real_estate") > 0)),
         Business.UTILITY: of_assets("regulatory_assets", "regulatory_liabilities") > 0.02,
-        Business.INVESTOR: pl.all_horizontal(has_no_trade, lives_on_investments),
+        Business.INVESTOR: has_no_trade & lives_on_investments,
     }
     return pl.coalesce(pl.when(sign).then(pl.lit(kind.value)) for kind, sign in signs.items())
 

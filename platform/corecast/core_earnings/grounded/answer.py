@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.categories import CATEGORIES, UNTAGGED
 from corecast.llm.messages import Json, NoReply, without_reasoning
 
-CATEGORY_NAMES = [name for name in CATEGORIES if name not in ("minority_interest", "non_operating")]
+CATEGORY_NAMES = [name for name in CATEGORIES if name not in ("minority_interest", *UNTAGGED)]
 
 
 class Claim(BaseModel):

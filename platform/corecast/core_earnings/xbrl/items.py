@@ -6,6 +6,7 @@ two years. So no report sees its future.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from corecast.base.keys import Filed
 from corecast.core_earnings.categories import MARKS
@@ -21,29 +22,38 @@ from corecast.core_earnings.xbrl.unusual_tax import unusual_tax
 NEVER_RECURRING = {*BELOW_PRETAX, *MARKS, "goodwill_impairment", "business_sale", "bargain_purchase"}
 
 
+class _Year(NamedTuple):
+    """What later reports take from a 10-K."""
+
+    tagged: Accounts
+    usual_quarters: list[Accounts]  # a quarter of its own year and of the one before
+
+
 def find_items(
     statements: Iterable[Statement], tagged: Mapping[Filed, Periods]
 ) -> Iterator[tuple[Statement, Findings]]:
-    """Each report's findings. The `statements` are in order of company and period."""
+    """Each report's findings. The `statements` are by company, in the order in which they were filed."""
     for _, reports in groupby(statements, lambda each: each.cik):
-        last_year = Accounts()  # as the last 10-K tags it
-        usual_quarters: list[Accounts] = []
-        last: Statement | None = None
+        years: dict[Statement, _Year] = {}
+        quarters: dict[Statement, Periods] = {}
         for statement in reports:
             periods = tagged.get((statement.cik, statement.accession), {})
+            ended = [each for each in years if each.fiscal_year < statement.fiscal_year]
+            last_year = (
+                years[max(ended, key=lambda each: each.fiscal_year)] if ended else _Year(Accounts(), [])
+            )
             if statement.span == "year":
-                own, before = (
-                    periods.get(0, Accounts()),
-                    [periods[back] for back in (1, 2) if back in periods],
-                )
+                own, before = periods.get(0, Accounts()), [periods[n] for n in (1, 2) if n in periods]
                 earlier = [_counted_once(each, statement) for each in before]
-                findings, now = _findings(statement, own, earlier, [last_year, *before[:1]])
-                last_year, usual_quarters = own, [each.times(0.25) for each in (now, *earlier[:1])]
+                findings, now = _findings(statement, own, earlier, [last_year.tagged, *before[:1]])
+                years[statement] = _Year(own, [each.times(0.25) for each in (now, *earlier[:1])])
             else:
-                so_far = tagged.get((last.cik, last.accession)) if last and statement.follows(last) else None
-                findings, _ = _findings(statement, own_quarter(periods, so_far), usual_quarters, [last_year])
+                so_far = next(
+                    (quarters[each] for each in reversed(quarters) if statement.follows(each)), None
+                )
+                own, quarters[statement] = own_quarter(periods, so_far), periods
+                findings, _ = _findings(statement, own, last_year.usual_quarters, [last_year.tagged])
             yield statement, findings
-            last = statement
 
 
 def _findings(
