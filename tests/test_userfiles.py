@@ -1,14 +1,17 @@
 import csv
 import io
+from contextlib import suppress
 from datetime import date, datetime
 
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corecast.base.errors import CorecastError
+from corecast.core_earnings.overrides import parse_overrides
 from corecast.market import vendors
 from corecast.returns.characteristics import _read_own
 from corecast.sources.catalog import COMPANY_FIELDS
@@ -68,6 +71,8 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, separator
         (b'cik,name\n1,"Kiln\n2,Oven\n3,"Stove"', "line 2: a quote is not closed"),
         (b'cik,name\n1,"Two\nlines"\nx,Oven', "line 4: the cik 'x'"),
         (b"name,cik\nKiln,1\nOven,2\nTotal,3", "line 4: 'Total' seems to sum up"),
+        (b"cik\n1\n2\ncik,name\n3,Kiln", "line 2: this row is above the header in line 4"),
+        (b"My list\n1,Kiln\ncik,name\n3,Oven", "line 2: this row is above the header in line 3"),
         (b"cik,name,cik\n1,Kiln,2", "two columns named 'cik'"),
     ],
 )
@@ -241,3 +246,45 @@ def test_a_mark_that_may_not_part_thousands_is_refused(tmp_path, content):
     (path := tmp_path / "a.csv").write_text(content)
     with pytest.raises(CorecastError, match="line 2: the close"):
         read_table(path, {"close": Field(number)}, "close")
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(
+    st.permutations(["date,price,volume", "date,price", "Exported,2024-01-15", "", *["2024-03-01,1,2"] * 3])
+)
+def test_no_row_vanishes_wherever_the_headers_are(tmp_path_factory, lines):
+    (path := tmp_path_factory.getbasetemp() / "shuffled.csv").write_text("\n".join(lines))
+    with suppress(CorecastError):
+        assert read_table(path, FIGURES, "date").height == 3
+
+
+def test_a_title_may_hold_a_date_and_a_last_row_may_be_about_total(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Exported,2024-01-15\nticker,date,price\nTOTAL,2024-01-12,55")
+    assert read_table(path, FIGURES, "date").rows() == [(date(2024, 1, 12), 55)]
+
+
+def test_a_sheet_that_is_not_read_is_named(tmp_path, caplog):
+    path = workbook(tmp_path / "a.xlsx", Old=[["date", "price"], ["2024-03-01", 1]], New=[list(FIGURES)])
+    assert read_table(path, FIGURES, "date").is_empty() and "not the table in 'Old'" in caplog.text
+
+
+def test_a_formula_counts_only_with_a_saved_value(tmp_path):
+    def calculated(value):
+        with xlsxwriter.Workbook(tmp_path / "b.xlsx") as book:
+            tab = book.add_worksheet()
+            tab.write_row(0, 0, ["date", "price", "unused"])
+            tab.write_row(1, 0, ["2024-03-01", None, "=1+1"])
+            tab.write_formula(1, 1, "=2*3", None, value)
+        return tmp_path / "b.xlsx"
+
+    assert read_table(calculated(6), FIGURES, "date")["price"].item() == 6
+    for path in (calculated(0), workbook(tmp_path / "a.xlsx", A=[["date", "price"], ["2024-03-01", "=2*3"]])):
+        with pytest.raises(CorecastError, match="line 2: the price is a formula with no saved value"):
+            read_table(path, FIGURES, "date")
+
+
+def test_overrides_name_an_unused_column_and_a_faulty_line(tmp_path, caplog):
+    (path := tmp_path / "a.csv").write_text("Mine\nticker,year,action,item,amount ($m)\nKLN,2020,add,Fire,25")
+    with pytest.raises(CorecastError, match=r"line 3 \(KLN, add\): give its amount in dollars"):
+        parse_overrides(path)
+    assert "'amount ($m)' is not used" in caplog.text

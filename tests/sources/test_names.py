@@ -35,6 +35,8 @@ def test_names_as_typed(sources, name, cik):
     [
         "# mine\r\nbrk.b\r\n\r\nAB # and this\r\n",
         "brk.b, ab",
+        "# CIKs\n1\n# Tickers\nAB",
+        "BRK.B,100\nAB,1800,$5.20",
         "Holdings\nSymbol;Weight\nBRK.B;1\nAB;2",
         "ticker,cik\nBRK.B,\nOLD,2",
     ],
@@ -55,3 +57,13 @@ def test_a_bare_list_loses_no_name(sources, tmp_path, text, ciks):
 def test_every_unknown_ticker_is_named(sources):
     with pytest.raises(CorecastError, match=r"Unknown ticker: APPL, XX\. "):
         resolve(["appl", "AB", "xx"], sources)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("AB\nticker\nTIC", "line 1: this row is above the header"), ("1,50\n2,70", "a table with no header")],
+)
+def test_a_list_that_could_lose_or_gain_a_name_is_refused(sources, tmp_path, text, message):
+    (tmp_path / "list").write_text(text)
+    with pytest.raises(CorecastError, match=message):
+        resolve([f"@{tmp_path / 'list'}"], sources)

@@ -1,5 +1,6 @@
 """A user's own decisions on items: the file, and the `user` bridge that follows from it."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -27,6 +28,8 @@ from corecast.userfiles import Field, day, find_sheet, number, whole_number
 ACTIONS = ("drop", "change", "add")
 NO_COMPANY = "the home has no company {company!r}; correct it, or name it in `corecast run`"
 SMALLEST = 1e-6  # of the company's size. A smaller amount was typed in millions.
+
+log = logging.getLogger("corecast")
 
 
 class Override(NamedTuple):
@@ -78,11 +81,16 @@ def parse_overrides(path: Path) -> list[dict[str, Any]]:
     if not (sheet and {"company", "item"} <= columns and columns & {"period_end", "fiscal_year"}):
         raise CorecastError(f"{path} needs the columns company, period_end or fiscal_year, action and item.")
     rows = [dict.fromkeys(FIELDS) | row for row in sheet.parse(FIELDS, "action").to_dicts()]
-    for position, row in enumerate(rows, 1):
+    for place, heading in enumerate(sheet.header):
+        if heading and place not in sheet.positions.values():
+            log.warning(
+                "%s: the column %r is not used. The columns are %s.", path, heading, ", ".join(FIELDS)
+            )
+    for position, (row, line) in enumerate(zip(rows, sheet.cells["line"], strict=True), 1):
         row["position"] = position
         row["fiscal_year"] = fiscal_year_of(row["period_end"]) if row["period_end"] else row["fiscal_year"]
         if fault := _fault(row):
-            raise CorecastError(f"{path}, override {position} ({row['company']}, {row['action']}): {fault}.")
+            raise CorecastError(f"{path}, line {line} ({row['company']}, {row['action']}): {fault}.")
     return rows
 
 

@@ -1,5 +1,6 @@
 """From tickers and CIKs, as people type them, to CIKs."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,6 +9,17 @@ from corecast.base.errors import CorecastError
 from corecast.sources.catalog import COMPANY_FIELDS, Sources
 from corecast.sources.tickers import look_up
 from corecast.userfiles import EXCEL, PARQUET, Field, find_sheet, read_text, whole_number
+
+NAME = r"\b\d{1,3}(?:,\d{3})+\b|[^\s,;\"']+"  # A spreadsheet's 320,193 is one CIK.
+
+log = logging.getLogger("corecast")
+
+
+def _ticker(cell: str) -> str:
+    """Tell a ticker from a title, in the rows above a header."""
+    if not re.fullmatch(r"[A-Z]{1,5}([./-][A-Z])?", cell):
+        raise ValueError("is not a ticker")
+    return cell
 
 
 def resolve(names: Iterable[str], sources: Sources) -> dict[str, int]:
@@ -52,14 +64,32 @@ def _expand(names: Iterable[str]) -> Iterator[str]:
 
 def _read_list(path: Path) -> list[str]:
     """The names in a file: a table with a `cik` or `ticker` column, or bare names with `#` comments."""
-    sheet = find_sheet(path, COMPANY_FIELDS, "cik", "ticker")
-    if sheet and [sheet.header[place] for place in sheet.positions.values()] != ["TIC"]:  # a ticker too
+    is_text = path.suffix.lower() not in (*EXCEL, *PARQUET)
+    aliases = COMPANY_FIELDS["ticker"].aliases
+    if is_text and re.search(r"(^|[\r\n])\W*TIC\W*([\r\n]|$)", read_text(path)):  # a ticker too
+        aliases = tuple(alias for alias in aliases if alias != "tic")
+    if sheet := find_sheet(path, COMPANY_FIELDS | {"ticker": Field(_ticker, aliases)}, "cik", "ticker"):
         parts = {key: sheet for key in ("cik", "ticker") if key in sheet.positions}
         if len(parts) == 2:  # A row with no CIK goes by its ticker.
             has_cik = sheet.text("cik").str.contains(r"\d").fill_null(False)
             parts = {"cik": sheet.filter(has_cik), "ticker": sheet.filter(~has_cik)}
         return [name for key, rows in parts.items() for name in rows.parse({key: Field(str)}, key)[key]]
-    if path.suffix.lower() in (*EXCEL, *PARQUET):
+    if not is_text:
         raise CorecastError(f"{path} has no column named ticker or cik. Add it, or correct the header.")
-    # A spreadsheet's 320,193 is one CIK.
-    return re.findall(r"\b\d{1,3}(?:,\d{3})+\b|[^\s,;\"']+", re.sub(r"(#|```)[^\r\n]*", "", read_text(path)))
+    return _bare_names(path)
+
+
+def _bare_names(path: Path) -> list[str]:
+    """The names in a file with no header. A figure beside a ticker, such as a holding, is never a CIK."""
+    text = re.sub(r"(#|```)[^\r\n]*", "", read_text(path))
+    lines = [cells for line in text.splitlines() if (cells := re.findall(NAME, line))]
+    words = [[cell for cell in cells if any(map(str.isalpha, cell))] for cells in lines]
+    names = [own if len(own) == 1 else cells for cells, own in zip(lines, words, strict=True)]
+    is_table = len(lines) > 1 and all(
+        len(cells) > max(len(own), 1) for cells, own in zip(lines, words, strict=True)
+    )
+    if is_table and any(len(each) > 1 for each in names):
+        raise CorecastError(f"{path} seems to be a table with no header. Head one column ticker or cik.")
+    if names != lines:
+        log.warning("%s: the numbers beside its tickers are not used. A CIK needs a line of its own.", path)
+    return [name for each in names for name in each]

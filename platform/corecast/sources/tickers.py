@@ -1,13 +1,16 @@
 """Match tickers however they are spelled."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.sources.tables import absorbed
-from corecast.store.warehouse import Warehouse
 from corecast.userfiles import whole_number
+
+if TYPE_CHECKING:
+    from corecast.store.warehouse import Warehouse
 
 
 def normalise_ticker(ticker: pl.Expr) -> pl.Expr:
@@ -34,7 +37,7 @@ def ciks_of_tickers(tickers: list[str], companies: pl.DataFrame) -> dict[str, in
     return look_up(tickers, dict(companies.select("ticker", "cik").drop_nulls().rows()))
 
 
-def stored_ciks(warehouse: Warehouse, names: list[str]) -> list[int]:
+def stored_ciks(warehouse: "Warehouse", names: list[str]) -> list[int]:
     """The CIKs of a home's companies, by ticker or CIK, in any spelling that `corecast run` takes.
 
     A predecessor's CIK gives the company that holds its history.

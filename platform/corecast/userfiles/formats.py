@@ -2,17 +2,20 @@
 
 import csv
 import io
+import logging
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from corecast.base.errors import CorecastError
-from corecast.userfiles.sheet import SURPLUS, Field, Sheet, places
+from corecast.userfiles.header import Fields, Row, best_header, refuse_data_above
+from corecast.userfiles.sheet import SURPLUS, Sheet, places
+from corecast.userfiles.workbook import read_tabs
 
 MAX_MB = 2000
 MAX_WORKBOOK_MB = 50
@@ -21,8 +24,7 @@ TITLE_LINES = 50
 PARQUET, EXCEL = (".parquet", ".pq"), (".xlsx", ".xlsm")
 UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers", ".dta", ".sas7bdat", ".zip", ".gz", ".pdf")
 
-Fields = Mapping[str, Field]
-Row = Sequence[str]
+log = logging.getLogger("corecast")
 
 
 def read_text(path: Path) -> str:
@@ -75,13 +77,14 @@ def _bytes(path: Path, limit: int) -> bytes:
 def _text(path: Path, fields: Fields, keys: Row) -> Sheet | None:
     text = read_text(path)
     start = "".join(islice(io.StringIO(text[:100_000], newline=None), TITLE_LINES))
+    split = partial(csv.reader, skipinitialspace=True)
     readings = (
-        (*_header(csv.reader(io.StringIO(start), delimiter=each, skipinitialspace=True), fields, keys), each)
-        for each in SEPARATORS
+        (*best_header(split(io.StringIO(start), delimiter=each), fields, keys), each) for each in SEPARATORS
     )
     found, top, separator = max(readings, key=lambda it: (it[0], it[0] and len(it[1][-1])))  # then the widest
     if not found:
         return None
+    refuse_data_above(path, top, fields, keys)
     body = text.encode()
     del text
     if _is_regular(body, separator):
@@ -123,46 +126,24 @@ def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, Row]]
 
 
 def _workbook(path: Path, fields: Fields, keys: Row) -> Sheet | None:
-    from openpyxl import load_workbook
-
-    def rows(tab: Any) -> Iterator[Row]:
-        tab.reset_dimensions()  # some programs record the wrong ones
-        return ([_as_text(value) for value in row] for row in tab.values)
-
-    body = io.BytesIO(_bytes(path, MAX_WORKBOOK_MB))
+    body = _bytes(path, MAX_WORKBOOK_MB)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles
-            tabs = load_workbook(body, read_only=True, data_only=True).worksheets
-            readings = {tab: _header(islice(rows(tab), TITLE_LINES), fields, keys) for tab in tabs}
+            tabs = read_tabs(body)
+            readings = {tab: best_header(islice(tabs[tab](), TITLE_LINES), fields, keys) for tab in tabs}
             tab, (found, top) = max(readings.items(), key=lambda reading: reading[1][0])
             top = [[*row, *[""] * (max(map(len, top)) - len(row))] for row in top]
-            cells = _frame(enumerate(rows(tab), 1), len(top[-1])).drop(SURPLUS) if found else None
+            cells = _frame(enumerate(tabs[tab](), 1), len(top[-1])).drop(SURPLUS) if found else None
     except Exception as error:  # openpyxl has no error of its own for a damaged file
         raise CorecastError(f"Cannot read {path} as a workbook: {error}. Save it again, or as CSV.") from None
     if cells is None:
         return None
-    if len(alike := [repr(tab.title) for tab in tabs if readings[tab][0] == found]) > 1:
+    if len(alike := [repr(each) for each in tabs if readings[each][0] == found]) > 1:
         raise CorecastError(f"{path} has such a table in {' and '.join(alike[:2])}. Give each its own file.")
+    for other in (each for each in tabs if 1 < readings[each][0] < found):
+        log.warning("%s: only the sheet %r is read, and not the table in %r.", path, tab, other)
+    refuse_data_above(path, top, fields, keys)
     return _with_header(path, top, fields, _data_rows(cells.slice(len(top)), top[-1]))
-
-
-def _as_text(value: object) -> str:
-    """A workbook's cell as text.
-
-    A number gets a fourth decimal where its point could pass for a thousands separator.
-    """
-    text = "" if value is None else str(value)
-    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
-
-
-def _header(rows: Iterable[Row], fields: Fields, keys: Row) -> tuple[int, list[Row]]:
-    """How many fields the best header names, and the rows down to it."""
-    rows, most, end = list(rows), 0, 0
-    for count, row in enumerate(rows, 1):
-        found = places(row, fields) if any(map(str.isalpha, "".join(row))) else {}
-        if found.keys() & keys and len(found) > most:
-            most, end = len(found), count
-    return most, rows[:end]
 
 
 def _frame(records: Iterator[tuple[int, Row]], width: int) -> pl.DataFrame:

@@ -19,6 +19,7 @@ KINDS: dict[Parser, type[pl.DataType]] = {day: pl.Date, day_or_month: pl.Date, w
 TIME = r"[ T]\d\d?:\d\d.*"
 ISO_DAY = rf"^(1[89]|[2-9]\d)\d\d-\d\d-\d\d({TIME})?$"
 SURPLUS = "surplus"  # the cell after the last that the header has a place for
+UNSAVED = "=?"  # stands for a workbook's formula that has no saved value
 
 
 class Field(NamedTuple):
@@ -85,7 +86,7 @@ class Sheet:
         The file as a whole may settle what one cell cannot: `1,234`, or `03/01/2024`.
         """
         raw = {name: self._cells(name, fields[name].parse) for name in fields if name in self.positions}
-        self._check_rows()
+        self._check_rows(fields)
         texts = {name: cells for name, cells in raw.items() if cells.dtype == pl.String}
         figures = {name: cells for name, cells in texts.items() if fields[name].parse is number}
         dates = [cells for name, cells in texts.items() if KINDS.get(fields[name].parse) is pl.Date]
@@ -109,6 +110,9 @@ class Sheet:
                 raise CorecastError(f"{self.path} has two columns named {heading!r}. Rename or remove one.")
         if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
             raise CorecastError(f"{self.path} holds {cells.dtype} under {heading!r}. Give plain values.")
+        if cells.dtype == pl.String and (cells == UNSAVED).any():
+            fix = "open the workbook in a spreadsheet and save it, or type the value"
+            self._refuse(cells == UNSAVED, f"the {heading} is a formula with no saved value; {fix}")
         if cells.dtype.is_float():
             cells = cells.set(~cells.is_finite(), None)
         if parse is number and cells.dtype.is_numeric():
@@ -117,13 +121,20 @@ class Sheet:
             cells = cells.dt.date()
         return cells if cells.dtype == pl.Date == KINDS.get(parse) else cells.cast(pl.String)
 
-    def _check_rows(self) -> None:
+    def _check_rows(self, fields: Mapping[str, Field]) -> None:
         if SURPLUS in self.cells and (surplus := self.cells[SURPLUS].str.contains(r"\S")).any():
             fix = "put decimal commas and text with commas in quotes, or separate the cells with semicolons"
             self._refuse(surplus, f"it has more cells than the header; {fix}")
-        for line, first, *_ in self.cells.tail(1).rows():
-            if re.fullmatch(r"\s*(grand )?totals?:?\s*", str(first), re.I):
-                self._refuse(self.cells["line"] == line, f"{first!r} seems to sum up the other rows")
+        # A row of totals holds only figures beside its label. One with a date or a name is about TOTAL.
+        labels = [
+            at
+            for name, at in self.positions.items()
+            if at and name in fields and fields[name].parse not in (number, whole_number)
+        ]
+        for line, *row in self.cells.tail(1).rows():
+            is_total = re.fullmatch(r"\s*(grand )?totals?:?\s*", str(row[0]), re.I)
+            if is_total and not any(re.search(r"\w", str(row[at] or "")) for at in labels):
+                self._refuse(self.cells["line"] == line, f"{row[0]!r} seems to sum up the other rows")
 
     def _marks(self, figures: Mapping[str, pl.Series]) -> dict[str, str | None]:
         """Each column's decimal mark: its own, or else the other columns'."""

@@ -17,7 +17,7 @@ def tidy(cells: pl.Series, blank: str = "^$") -> pl.Series:
 
     One that matches `blank` is null.
     """
-    cell = pl.first().str.replace_all(r"[\p{Cc}\p{Zs}\u200b\ufeff]", " ")
+    cell = pl.first().str.replace_all(r"\x1b\[[\d;]*m|[\p{Cc}\p{Zs}\u200b\ufeff]", " ")
     cell = cell.str.replace(r"""^\s*="(.*)"\s*$|^'([=+\-@])""", "${1}${2}")
     cells = cells.to_frame().select(cell.str.strip_chars()).to_series()
     return cells.set(cells.str.contains(f"^$|{blank}"), None)

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from corecast.base.errors import CorecastError
+from corecast.pooling.file.tidying import listed, one_spelling, without_summaries
 from corecast.pooling.model.predictive import trust
 from corecast.userfiles import Field, Sheet, day, number, open_sheet, sheet_of
 
@@ -25,6 +26,7 @@ FIELDS = {
 GROUPS = ("group", "question", "ticker", "symbol", "stock", "asset", "variable", "company", "series", "cik")
 PERIODS = ("period", "target_period", "period_end", "fiscal_year", "year", "fiscal_quarter", "quarter")
 FIGURES = [name for name, field in FIELDS.items() if field.parse is number]
+FOOTER = r"(?i)^((grand )?total|sum|average|st(an)?d(ard)?\W*dev\w*\.?|count):?$"
 RANGE_90 = 3.2897072539029444  # standard errors
 
 se, line = pl.col("se"), pl.col("line")
@@ -78,6 +80,9 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
     rows = rows.with_columns(
         pl.lit(None, kind).alias(name) for name, kind in absent.items() if name not in rows
     )
+    rows, respelled = one_spelling(rows, keys)
+    rows, summaries = without_summaries(rows, list(keys))
+    sheet = sheet.filter(line.is_in(rows["line"].implode()))
     _check(rows, where, sheet, keys)
     has_many = pl.col("outcome").drop_nulls().n_unique().over(series or pl.lit(0)) > 1
     ambiguities = _ambiguities(rows, sheet)
@@ -99,7 +104,7 @@ def read(source: Any, by: Sequence[str] = (), half_life: float = 90) -> Forecast
     )
     age = (pl.max("date").over("question") - pl.col("date")).dt.total_days().fill_null(0)
     rows = rows.with_columns(trust=trust(age, half_life)).drop(*groups, *periods, strict=False)
-    return ForecastTable(rows, labels, [*ambiguities, *notes], where)
+    return ForecastTable(rows, labels, [*respelled, *summaries, *ambiguities, *notes], where)
 
 
 def require(sheet: Sheet, headings: Mapping[str, str]) -> None:
@@ -119,7 +124,7 @@ def _check(rows: pl.DataFrame, where: str, sheet: Sheet, keys: Mapping[str, str]
     refuse(rows, where, is_outside, "the forecast is outside its own range. Write all three in one unit")
     is_extreme = (pl.max_horizontal(pl.col("forecast", "outcome", "se").abs()) > 1e30) | (se < 1e-30)
     refuse(rows, where, is_extreme, "a figure is too large or too small to compute with. Correct it")
-    is_footer = pl.col("forecaster").str.contains(r"(?i)^((grand )?total|sum|average):?$")
+    is_footer = pl.col("forecaster").str.contains(FOOTER)
     refuse(rows, where, is_footer, "it seems to sum up the other rows. Remove it, or rename that forecaster")
     check_percent_signs(sheet, rows, where, FIGURES)
 
@@ -180,9 +185,7 @@ def _latest(rows: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[str]]:
     )
     notes = []
     if repeats := rows.join(distinct, on="line", how="anti")["line"].sort().to_list():
-        notes.append(
-            f"Repeated rows count once: {', '.join(map(str, repeats[:10]))}{' …' * (len(repeats) > 10)}."
-        )
+        notes.append(f"Repeated rows count once: {listed(repeats)}.")
     if replaced := distinct.height - latest.height:
         notes.append(f"Forecasts replaced by a later one of the same forecaster: {replaced:,}.")
     return latest, notes
