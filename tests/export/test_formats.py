@@ -8,6 +8,7 @@ from datetime import date, datetime
 import duckdb
 import numpy as np
 import openpyxl
+import polars as pl
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
@@ -142,10 +143,10 @@ def test_what_does_not_fit_is_refused_and_the_old_file_stays(
     fill, tmp_path, monkeypatch, suffix, columns, message
 ):
     monkeypatch.setitem(excel.SHEET, "rows", 3)
-    (path := tmp_path / f"a{suffix}").write_text("old")
+    old = fill().export("companies", path := tmp_path / f"a{suffix}").path.read_bytes()
     with pytest.raises(CorecastError, match=message):
         fill(core_adjustments=items(**columns)).export("core_adjustments", path)
-    assert path.read_text() == "old" and {each.name for each in tmp_path.iterdir()} == {"home", path.name}
+    assert path.read_bytes() == old and {each.name for each in tmp_path.iterdir()} == {"home", path.name}
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -190,3 +191,32 @@ def test_latex_compiles_and_fits_the_page(fill, tmp_path):
 
 def test_no_declared_column_is_renamed_for_stata():
     assert not [name for table in TABLES.values() for name in table.columns if variable(name) != name]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_an_export_replaces_only_an_export(fill, tmp_path, suffix):
+    tables = fill(xbrl_features=[{"cik": 7, "fiscal_year": 2020, "feature": "roa", "value": 0.1}])
+    path = tmp_path / f"a{suffix}"
+    tables.export("xbrl_features", path, wide=True)
+    tables.export("companies", path)
+    tables.export("fundamentals", path, columns="revenue")
+    for _ in range(2):
+        tables.export("companies", path, columns="sic")
+
+    mine = pl.DataFrame({"cik": [7], "name": ["Kiln"], "ticker": ["KLN"]})
+    writers = {".csv": mine.write_csv, ".parquet": mine.write_parquet, ".xlsx": mine.write_excel}
+    writers |= {".dta": mine.to_pandas().to_stata, ".tex": lambda path: path.write_text("My paper")}
+    writers[suffix](path)
+    before = path.read_bytes()
+    with pytest.raises(CorecastError, match="is not a corecast export"):
+        tables.export("fundamentals", path)
+    assert path.read_bytes() == before
+
+
+def test_no_export_joins_a_folder_of_prices(fill):
+    tables = fill()
+    (tables.home / "prices/us").mkdir(parents=True)
+    (tables.home / "corecast.toml").write_text('prices = "prices"\nfilings = "."')
+    with pytest.raises(CorecastError, match=r"folder that is an input of this home \(--prices\)"):
+        tables.export("companies", tables.home / "prices/us/new.csv")
+    assert tables.export("companies", tables.home / "new.csv").rows == 2

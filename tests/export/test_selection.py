@@ -116,7 +116,7 @@ def test_the_command_filters(fill, tmp_path):
         ("fundamental --to a.csv", "Did you mean fundamentals?"),
         ("fundamentals --to a.xls", ".xlsx"),
         ("fundamentals --to home/corecast.duckdb", "names no format"),
-        ("fundamentals --to link.csv", "a warehouse"),
+        ("fundamentals --to link.csv", "not a corecast export"),
         ("fundamentals --to home/prices.csv", "input of this home (--prices)"),
         ("fundamentals --to none/a.csv", "There is no folder"),
         ("fundamentals --to folder.csv", "not a file"),

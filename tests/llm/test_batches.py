@@ -106,3 +106,19 @@ def test_a_queue_with_room_for_nothing_stops_the_run(ask, server):
     server.queue_limit = 0, "Too many."
     ask(*"abcdefgh", route=BATCH)
     assert "Too many" in str(ask.session.fatal) and len(server.batches) == 7
+
+
+def test_requests_never_replace_replies(ask, server, tmp_path):
+    ask("a", route=Route(export_to=(path := tmp_path / "a.jsonl")))
+    path.write_text(paid := path.read_text() + server.results(path.read_text()))
+    with pytest.raises(CorecastError, match="is not a corecast file of requests"):
+        ask("a", route=Route(export_to=path))
+    assert path.read_text() == paid
+
+
+@pytest.mark.parametrize("depth", [700, 100_000])
+def test_a_reply_that_is_nested_too_deep_is_named(ask, server, tmp_path, caplog, depth):
+    ask("a", route=Route(export_to=(path := tmp_path / "a.jsonl")))
+    deep = f'"more": {"[" * depth}{"]" * depth}, "choices"'
+    path.write_text(server.results(path.read_text()).replace('"choices"', deep))
+    assert "awaits a reply" in ask("a", route=Route(import_from=path))[0] and "line 1" in caplog.text

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import altair as alt
 import numpy as np
 import polars as pl
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import corecast
 from corecast import CorecastError
 from corecast.pooling.assumptions import pool_assumptions
+from corecast.pooling.file import plots
 from homes import command
 
 PLAIN = "forecaster,forecast,se\nA,0.08,0.05\nB,0.05,0.02\nC,-0.01,0.03\n"
@@ -33,6 +35,7 @@ def saved(tmp_path):
         "Analyst;Estimate;Standard error\nA;0,08;0,05\nB;0,05;0,02\nC;-0,01;0,03\n",
         'forecaster,forecast,se\nA,"0,08","0,05"\nB,"0,05","0,02"\nC,"-0,01","0,03"\n',
         PLAIN + "B,0.05,0.02\n",
+        PLAIN + "Mean,0.04,\nMedian,0.05,0.02\nConsensus,0.04,0.01\n",
         "forecaster,forecast,se,low,high\nA,0.08,,-0.0022427,0.1622427\nB,0.05,0.02,,\nC,-0.01,0.03,,\n",
         "forecaster,forecast,se,date\nA,0.08,0.05,2024-05-01\nA,0.5,0.01,2024-01-01\nB,0.05,0.02,2024-05-01\n"
         "C,-0.01,0.0212132,2024-02-01\n",  # 90 days old, so at half its weight
@@ -171,3 +174,34 @@ def test_assets_that_differ_by_a_sign_stay_apart(saved):
 def test_a_lopsided_matrix_is_named(saved):
     with pytest.raises(CorecastError, match=r"line 4.*not symmetric"):
         pool_assumptions(saved(MARKETS.replace("9%,0.1", "9%,0.6")))
+
+
+def test_a_consensus_with_views_of_its_own_is_a_forecaster(saved):
+    assert corecast.pool(saved(PLAIN + "Consensus,0.2,0.01")).forecasters.height == 4
+    assert "sum up the other rows: Consensus" in corecast.pool(saved(PLAIN + "Consensus,0.04,0.01")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels", "groups"),
+    [
+        ("ticker", ["BRK.B", "brk-b", "BRK.A"], ["BRK.B", "BRK.A"]),
+        ("company", ["Shell", "Total", "TOTAL"], ["Shell", "Total"]),
+        ("group", ["A+", "A-", "a-"], ["A+", "A-"]),
+    ],
+)
+def test_a_group_is_one_however_it_is_spelled(saved, heading, labels, groups):
+    rows = "".join(f"{label},{n},0.1,0.02\n" for n, label in enumerate(labels))
+    pooled = corecast.pool(saved(f"{heading},forecaster,forecast,se\n{rows}"))
+    assert pooled.summary()[heading].to_list() == groups and "Read as one" in pooled.notes[0]
+
+
+@pytest.mark.parametrize("kind", plots.FORMATS)
+def test_a_plot_replaces_only_a_plot(tmp_path, kind):
+    (path := tmp_path / f"a.{kind}").write_text("<p>Item 7</p>")
+    chart = alt.Chart(alt.InlineData(values=[]), title=plots.TITLE).mark_point()
+    with pytest.raises(CorecastError, match="is not a corecast plot"):
+        plots._save(chart, path)
+    assert path.read_text() == "<p>Item 7</p>"
+    path.unlink()
+    plots._save(chart, path)
+    assert plots.PLOT.check(path) == path

@@ -14,7 +14,7 @@ from corecast.llm import live
 from corecast.llm.batches import Batches
 from corecast.llm.importing import import_replies
 from corecast.llm.jobs import Job
-from corecast.llm.jsonl import request_line
+from corecast.llm.jsonl import REQUESTS, request_line
 from corecast.llm.messages import NoReply, Request
 from corecast.llm.session import Session
 
@@ -109,7 +109,7 @@ def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], rou
 def _export(session: Session, batches: Batches, jobs: Sequence[Job], path: Path | None) -> None:
     """Write each conversation's next request. A thread of three calls takes three rounds."""
     keys: set[str] = set()
-    with open(path or os.devnull, "wb") as file:  # noqa: PTH123
+    with REQUESTS.writing(path) if path else nullcontext(Path(os.devnull)) as draft, draft.open("wb") as file:
 
         def write(request: Request) -> None:
             if request.key not in keys:

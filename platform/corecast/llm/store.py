@@ -30,7 +30,7 @@ def read_record(path: Path, *required: str) -> Json:
         if record["format"] > FORMAT:
             raise CorecastError(f"{path} is from a newer corecast. Upgrade to read it.")
         return dict(record) | {name: record[name] for name in required}
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise Damaged(f"{path} is damaged. Restore it, or delete it to ask the model again.") from None
 
 
