@@ -23,7 +23,7 @@ def test_a_run_saves_its_sources_and_adds_its_names(tmp_path):
         tmp_path / "facts.zip",
         [1, 2],
         None,
-        None,
+        date(2021, 1, 1),
     )
     assert "# a small laptop" in (tmp_path / "corecast.toml").read_text()
     assert settings.load(tmp_path, panel="100").facts is None
@@ -76,3 +76,35 @@ def test_settings_as_typed(tmp_path):
 
 def test_today_is_never_after_as_of(tmp_path):
     assert settings.load(tmp_path, as_of="2020-03-01").today == date(2020, 3, 1)
+
+
+def test_a_home_stays_at_its_day_until_told(tmp_path):
+    settings.load(tmp_path, as_of="2020-03-01").save()
+    settings.load(tmp_path).save()
+    assert settings.load(tmp_path).today == date(2020, 3, 1)
+    settings.load(tmp_path, as_of="None").save()
+    assert settings.load(tmp_path).as_of is None
+
+
+def test_a_setting_has_one_key_however_it_is_spelled(tmp_path):
+    (path := tmp_path / "corecast.toml").write_text("Panel = 100\nNamed = [7]\nAs-Of = 2020-03-01\n")
+    settings.load(tmp_path, panel="50", named=[8], as_of="none").save()
+    assert path.read_text() == "Panel = 50\nNamed = [7, 8]\n"
+    path.write_text("Panel = 100\npanel = 50\n")
+    with pytest.raises(CorecastError, match="sets both Panel and panel"):
+        settings.load(tmp_path)
+
+
+def test_a_variable_holds_for_one_run(tmp_path, monkeypatch):
+    settings.load(tmp_path, labels=tmp_path / "good.csv").save()
+    with monkeypatch.context() as patch:
+        for name, value in {"LABELS": "once.csv", "PANEL": "3", "AS_OF": "2020-03-01", "PRICES": "p"}.items():
+            patch.setenv(f"CORECAST_{name}", value)
+        settings.load(tmp_path, prices=tmp_path / "given.csv").model_copy(update={"named": [7]}).save()
+    saved = settings.load(tmp_path)
+    assert (saved.labels.name, saved.panel, saved.as_of, saved.prices.name) == (
+        "good.csv",
+        500,
+        None,
+        "given.csv",
+    )

@@ -1,6 +1,7 @@
 import logging
 
 from corecast.pooling.file import result
+from corecast_app import cli
 from homes import command
 
 NAME = "%s[/x]\x1b[2J.csv"
@@ -16,3 +17,10 @@ def test_errors_and_log_lines_stay_text(monkeypatch):
     monkeypatch.setattr(result, "pool", noted)
     printed = command("pool", NAME, fails=True)
     assert printed.count("%s[/x] [2J.csv") == 2 and "\x1b" not in printed
+
+
+def test_a_filing_is_printed_as_text(tmp_path, capsysbinary):
+    (path := tmp_path / "a.htm").write_text("<p>FORM 10-K</p><p>Sales &#27;[2Jrose &#x202e;well.</p>")
+    cli.read(path)
+    printed = capsysbinary.readouterr().out.decode()
+    assert "[2Jrose" in printed and not {"\x1b", "\u202e"} & set(printed)

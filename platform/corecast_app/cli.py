@@ -59,7 +59,9 @@ def run(
     select: Annotated[
         str | None, option("Only these assets, in Dagster's selection syntax.", "ASSETS")
     ] = None,
-    as_of: Annotated[str | None, option("Ignore everything filed after this day.", "YYYY-MM-DD")] = None,
+    as_of: Annotated[
+        str | None, option("Ignore everything filed after this day, until --as-of none.", "YYYY-MM-DD")
+    ] = None,
     predecessor: Annotated[
         list[str] | None, option("A company's earlier CIK, whose history it goes on: BLK=1364742.", "NEW=OLD")
     ] = None,
@@ -178,7 +180,7 @@ def read(
     """Print one filing as clean text. Needs no warehouse."""
     from corecast_app.read import render
 
-    sys.stdout.buffer.write(render(file, item, facts, evidence).encode())
+    sys.stdout.buffer.write(plain(render(file, item, facts, evidence)).encode())
 
 
 app.command()(pool)

@@ -13,9 +13,12 @@ from corecast.settings import SOURCES, Settings
 from corecast.sources.catalog import Sources
 from corecast.store.ledger import RunLedger
 from corecast_app.instance import dagster_home
+from corecast_app.outcome import are_empty, refuse_no_sources, why_empty
 
 if TYPE_CHECKING:
     from dagster import AssetKey, AssetMaterialization, Definitions
+
+SOURCES_JOB, BUILD_JOB, SIMULATIONS_JOB = "refresh_sources", "build_tables", "simulate"
 
 log = logging.getLogger("corecast")
 
@@ -25,24 +28,49 @@ def launch(settings: Settings, selection: str | None = None, order: Order | None
     warehouse = HomeWarehouse(settings.home).create()
 
     ledger, inputs = RunLedger(warehouse), build_inputs(settings, warehouse)
-    if selection or Sources(settings).online or ledger.is_stale(inputs, "sources"):
-        _execute("refresh_sources", settings, selection)
+    jobs = _jobs(settings, selection) if selection else dict.fromkeys([SOURCES_JOB, BUILD_JOB])
+    selected = [key.to_user_string() for keys in jobs.values() for key in keys or ()]
+    was_empty = are_empty(warehouse, selected)
+    if SOURCES_JOB in jobs and (selection or Sources(settings).online or ledger.is_stale(inputs, "sources")):
+        _execute(SOURCES_JOB, settings, jobs[SOURCES_JOB])
         if not selection:
             ledger.record(sources=(inputs := build_inputs(settings, warehouse)))
+    if not selection:
+        refuse_no_sources(warehouse)
     if not (selection or order or ledger.is_stale(inputs)):
         log.info("Nothing has changed since the last run.")
-        return
-    made = _execute("build_tables", settings, selection, order)
-    if selection and "return_simulations" in selection:
-        made += _execute("simulate", settings, selection)
-    if made:
+    elif made := [
+        each
+        for job, keys in jobs.items()
+        if job != SOURCES_JOB
+        for each in _execute(job, settings, keys, order)
+    ]:
         _say_what_was_done(made)
+    # Requests that were exported, or sent in a batch, fill no table yet.
+    if was_empty and not order and are_empty(warehouse, selected):
+        raise CorecastError(why_empty(warehouse, selected))
+
+
+def _jobs(settings: Settings, selection: str) -> "dict[str, list[AssetKey] | None]":
+    """The jobs that hold any selected asset, in the order in which they run, each with those assets."""
+    from corecast_app.definitions import with_plugin
+
+    definitions = with_plugin(settings.plugin)
+    selected = select_assets(selection, definitions)
+    jobs: dict[str, list[AssetKey] | None] = {
+        job: list(keys)
+        for job in (SOURCES_JOB, BUILD_JOB, SIMULATIONS_JOB)
+        if (keys := selected & set(definitions.resolve_job_def(job).asset_layer.executable_asset_keys))
+    }
+    if len(jobs) > 1 and "simulations" not in selection and jobs.pop(SIMULATIONS_JOB, None):
+        log.info("The simulations take minutes, so they run only by name: --select return_simulations")
+    return jobs
 
 
 def _execute(
     job: str,
     settings: Settings,
-    selection: str | None,
+    keys: "list[AssetKey] | None",
     order: Order | None = None,
 ) -> "list[AssetMaterialization]":
     """Run a job, or the selected part of it, and give what it materialised."""
@@ -52,21 +80,13 @@ def _execute(
     from corecast_app.definitions import with_plugin
     from corecast_resources.event_log import kept_open
 
-    definitions = with_plugin(settings.plugin)
-    resolved, keys = definitions.resolve_job_def(job), None
-    if selection:
-        keys = list(select_assets(selection, definitions) & set(resolved.asset_layer.executable_asset_keys))
-        if not keys:
-            return []
-    config = {
-        name: str(value)
-        for name in ("home", "panel", "as_of", *SOURCES)
-        if (value := getattr(settings, name))
-    }
+    resolved = with_plugin(settings.plugin).resolve_job_def(job)
+    config = {name: str(value) for name in ("home", "panel", *SOURCES) if (value := getattr(settings, name))}
+    config["as_of"] = str(settings.as_of or "none")
     if settings.years:
         config["years"] = "{}-{}".format(*settings.years)
     quiet = {"console": {"config": {"log_level": "CRITICAL"}}}  # the UI still has every event
-    asked = {"llm": {"config": order.config()}} if order else {}
+    asked = {"llm": {"config": order.config()}} if order and job == BUILD_JOB else {}
     run_config = {"resources": {"settings": {"config": config}} | asked, "loggers": quiet}
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance, kept_open(instance):
         try:

@@ -12,14 +12,11 @@ from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10K, ANY_10Q
 from corecast.base.periods import FIRST_XBRL_YEAR, FIRST_YEAR, fiscal_year_of
 from corecast.base.workers import Workers
-from corecast.core_earnings.overrides import parse_overrides
 from corecast.core_earnings.readings.order import Order
-from corecast.evaluation.labels import read_labels
-from corecast.filings import find_documents
 from corecast.forecasting import plugin
 from corecast.forecasting.names import check_names
 from corecast.home.warehouse import HomeWarehouse
-from corecast.market.vendors import market_files
+from corecast.llm.jsonl import REQUESTS
 from corecast.settings import Settings, load
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.companies import refuse_simulated_with_real
@@ -28,6 +25,7 @@ from corecast.sources.folder import filers_documents
 from corecast.sources.index import listing_name
 from corecast.sources.names import resolve
 from corecast.sources.succession import advice, check_link, how_to_name, lineages
+from corecast_app.inputs import check_inputs
 from corecast_app.launch import launch, select_assets
 from corecast_app.summary import print_summary
 
@@ -45,6 +43,8 @@ def run(
     sources, warehouse, started = Sources(settings), HomeWarehouse(settings.home), time.time()
     if selection or plugin.load(settings.plugin).assets:
         _check_graph(settings, selection, order)
+    if order and order.export_requests:
+        REQUESTS.check(order.export_requests)
     _check_request(settings, sources)
     settings = _with_predecessors(settings, predecessors, sources)
     sources.settings = settings
@@ -68,6 +68,8 @@ def run(
         raise CorecastError("With --panel none there is nothing to run on. Name a company, or give a panel.")
     settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
+    if settings.as_of:
+        log.info("Nothing after %s is read. --as-of none moves the home to today.", settings.as_of)
     launch(settings, selection, order and replace(order, companies=ciks))
     print_summary(Console(), warehouse, ciks or Sources(settings).named, started, settings.predecessors)
 
@@ -91,13 +93,7 @@ def _check_request(settings: Settings, sources: Sources) -> None:
     check_names(settings)
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
-    market_files(settings)
-    if settings.labels:
-        read_labels(settings.labels)
-    if settings.overrides:
-        parse_overrides(settings.overrides)
-    if settings.filings and not find_documents(settings.filings):
-        raise CorecastError(f"{settings.filings} holds no .htm, .txt or .xml filings. Check --filings.")
+    check_inputs(settings)
 
 
 def _with_predecessors(settings: Settings, given: Sequence[str], sources: Sources) -> Settings:

@@ -1,16 +1,20 @@
 """Text and tables for the terminal."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
+# All control characters but the tab and the line feed, and those that reverse the direction of text.
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 
 def plain(text: str) -> str:
     """The text with spaces for control characters, so that a file's words never act as escape codes."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    return CONTROL.sub(" ", text)
 
 
 def printable(text: str) -> Text:

@@ -195,7 +195,9 @@ def test_a_successor_s_reports_as_an_empty_shell_give_way_to_its_predecessor_s(t
 
     assert filers("--as-of", "2018-06-01") == {2017: 2}
     assert filers("--as-of", "2019-06-01", "--predecessor", "2=1") == {2016: 1, 2017: 1, 2018: 1}
-    assert filers() == {2016: 1, 2017: 1, 2018: 1, 2019: 2} and tables["documents"].is_empty()
+    assert (
+        filers("--as-of", "none") == {2016: 1, 2017: 1, 2018: 1, 2019: 2} and tables["documents"].is_empty()
+    )
     assert "empty shell" in tables["problems"].filter(code="superseded_filer")["reason"].item()
 
 

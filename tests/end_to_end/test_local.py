@@ -75,7 +75,7 @@ def test_as_of_is_such_a_cut_and_the_home_can_catch_up(full, sources, tmp_path):
     command("run", "sim1", *options(sources), "--as-of", "2021-02-25", "--home", tmp_path)
     assert corecast.open(tmp_path)["xbrl_facts"]["filed"].max() <= date(2021, 2, 25)
     assert_same(full, tmp_path, FORECASTS, pl.col("known_at") <= date(2021, 2, 25))
-    command("run", "--home", tmp_path)
+    command("run", "--as-of", "none", "--home", tmp_path)
     assert_same(full, tmp_path)
     assert "holds data up to" in command("run", "--as-of", "2021-02-25", "--home", tmp_path, fails=True)
 

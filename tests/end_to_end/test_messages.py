@@ -3,8 +3,10 @@
 import pytest
 
 import fake_edgar
+from corecast import settings
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
+from corecast_app import launch
 from homes import command
 from invented import annual, body
 
@@ -60,3 +62,37 @@ def test_too_few_companies_and_a_short_history(tmp_path):
     simulated = write_market(simulate(2), [], tmp_path / "market")["facts"]
     for arguments in (["demo"], ["run", "--facts", simulated]):
         assert "never share" in command(*arguments, "--home", tmp_path / "home", fails=True)
+
+
+@pytest.mark.parametrize("option", ["analysts", "prices", "splits", "links", "factors", "characteristics"])
+def test_a_wrong_file_is_not_saved(refused, tmp_path, option):
+    (tmp_path / "CIK0000000042.json").write_bytes(body(annual(2022, NetIncomeLoss=5e6)))
+    (tmp_path / "other.csv").write_text("name\nKiln")
+    for name in ("other.csv", "absent.csv"):
+        assert name in refused("--facts", tmp_path, f"--{option}", tmp_path / name)
+
+
+def test_replies_are_safe_before_any_work(refused, tmp_path):
+    (replies := tmp_path / "replies.jsonl").write_text('{"custom_id": "a", "response": {}}')
+    assert "not a corecast file of requests" in refused("42", "--llm", "lazy", "--export-requests", replies)
+
+
+def test_a_run_that_achieves_nothing_fails_with_the_cause(tmp_path):
+    (folder := tmp_path / "filings").mkdir()
+    (folder / "scan.htm").write_bytes(b"%PDF-1.4")
+    run = ("run", "--filings", folder, "--panel", "none", "--home", tmp_path / "home")
+    assert "The home has no companies yet" in command(*run, "--select", "fundamentals", fails=True)
+    printed = command(*run, fails=True)
+    assert "no facts and no documents" in printed and "scan.htm" in printed
+
+
+@pytest.mark.parametrize(
+    ("selection", "jobs"),
+    [
+        ("group:simulations", ["simulate"]),
+        ("key:return_sim*", ["simulate"]),
+        ("*", ["refresh_sources", "build_tables"]),
+    ],
+)
+def test_a_selection_finds_its_jobs(tmp_path, selection, jobs):
+    assert list(launch._jobs(settings.load(tmp_path), selection)) == jobs

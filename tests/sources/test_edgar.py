@@ -179,3 +179,14 @@ def test_a_refresh_asks_only_about_companies_that_filed(server, new_edgar, marke
     assert refresh() == {1}
     server.files = {path: reply for path, reply in server.files.items() if "full-index" not in path}
     assert refresh() == {1, 2}  # with no index, every list may have changed
+
+
+def test_a_service_that_is_down_stops_the_run_though_another_answers(server, new_edgar):
+    listing = server.files["/submissions/CIK0000000001.json"]
+    for cik in range(100, 200):
+        server.files[f"/submissions/CIK{cik:010d}.json"] = listing
+        server.faults[f"/api/xbrl/companyfacts/CIK{cik:010d}.json"] = [(503, b"")] * ATTEMPTS
+    edgar = new_edgar()
+    with pytest.raises(CorecastError, match=r"in a row have failed.*companyfacts.*status 503"):
+        edgar.client.each(edgar.facts, range(100, 200))
+    assert len({path for path in paths(server) if "companyfacts" in path}) <= 2 * THREADS

@@ -64,10 +64,10 @@ def forecast(train: Train, split: Split, saved: Path | None = None) -> Forecasts
 def _load(path: Path) -> Fit | None:
     """None if the file is absent or damaged."""
     try:
-        fit: Fit = cloudpickle.loads(zlib.decompress(path.read_bytes()))
-    except (FileNotFoundError, zlib.error):
+        fit = cloudpickle.loads(zlib.decompress(path.read_bytes()))
+    except Exception:  # a damaged pickle can raise anything
         return None
-    return fit
+    return fit if isinstance(fit, Fit) else None
 
 
 def _save(fit: Fit, path: Path) -> None:

@@ -4,6 +4,7 @@ import gzip
 import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ from corecast.sources.pacing import Pacer
 
 THREADS = 12
 ATTEMPTS = 6
+MAX_FAILURES = THREADS  # in a row, after which the service counts as down
 MAX_BYTES = 20_000_000_000  # over ten times the largest bulk archive
 CONTACT_ADVICE = 'Set CORECAST_CONTACT to your name and email, such as "Your Name you@example.com".'
 BLOCKED = (
@@ -72,6 +74,7 @@ class Client:
         self._halt: str | None = None  # why no thread may send another request
         self._halted = threading.Event()
         self._reached = False  # until the host has answered once, having no network is told sooner
+        self._failures: Counter[str] = Counter()  # since the last answer, by kind of file
         self._http = httpx2.Client(
             headers={"User-Agent": agent, "Accept-Encoding": "gzip, deflate"},
             timeout=httpx2.Timeout(60, connect=10),
@@ -118,6 +121,7 @@ class Client:
         path.parent.mkdir(parents=True, exist_ok=True)
         if self._mirror:
             url = re.sub(r"^https://\w+\.sec\.gov", lambda _: str(self._mirror), url)
+        kind = name.partition("/")[0]  # One of EDGAR's services can be down while the others answer.
         retrying = Retrying(
             retry=retry_if_exception_type((_Transient, httpx2.RequestError)),
             wait=wait_exponential(self._first_pause),
@@ -131,7 +135,14 @@ class Client:
             host = httpx2.URL(url).netloc.decode()
             raise self._stop(f"Cannot reach {host} ({error}). Check the network, and run again.") from error
         except (_Transient, httpx2.RequestError) as error:
+            self._failures[kind] += 1
+            if self._failures[kind] >= MAX_FAILURES:
+                raise self._stop(
+                    f"{MAX_FAILURES} downloads in a row have failed, the last at {url} ({error}). "
+                    "Run again later. What was downloaded is kept."
+                ) from error
             raise Unavailable(f"{url} keeps failing ({error}). Run again later.") from error
+        self._failures[kind] = 0
         stamp.write_text(f"{version} {'found' if found else 'absent'}")
         return path if found else None
 

@@ -40,6 +40,8 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
     else:
         log.info("Choosing the panel from EDGAR, at about nine requests a second")
         panel, failed = choose_panel(sources.edgar, int(settings.panel))
+        if failed and not panel:
+            raise CorecastError(f"No company could be looked up for the panel: {next(iter(failed.values()))}")
         panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
     panel = _under_current_ciks(sources, panel)
     listed = named | (set(panel) if sources.facts_online and settings.panel != "none" else set())
@@ -151,7 +153,10 @@ def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
         ]
     elif sources.facts_online:
         log.info("Bringing the facts of %d companies up to date", len(ciks))
-        for cik, path in zip(ciks, sources.edgar.client.each(sources.edgar.facts, ciks), strict=True):
+        paths = sources.edgar.client.each(sources.edgar.facts, ciks)
+        if paths and all(isinstance(path, CorecastError) for path in paths):
+            raise CorecastError(f"No company's facts could be downloaded: {paths[0]}")
+        for cik, path in zip(ciks, paths, strict=True):
             if isinstance(path, CorecastError):
                 found[cik] = Code.DOWNLOAD_FAILED, f"its XBRL facts could not be downloaded: {path}"
             else:

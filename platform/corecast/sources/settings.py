@@ -35,7 +35,9 @@ class SourceSettings(BaseModel):
     years: Annotated[tuple[int, int] | None, NoDecode] = Field(
         None, description="The fiscal years of documents and forecasts, such as `2020` or `2012-2024`"
     )
-    as_of: date | None = Field(None, description="Ignore everything filed after this day, YYYY-MM-DD")
+    as_of: date | None = Field(
+        None, description="Ignore everything filed after this day, YYYY-MM-DD, or `none`"
+    )
     audit: bool = Field(
         False, description="Check each document's facts with Arelle, and report in `problems`"
     )
