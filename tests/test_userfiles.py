@@ -288,3 +288,10 @@ def test_overrides_name_an_unused_column_and_a_faulty_line(tmp_path, caplog):
     with pytest.raises(CorecastError, match=r"line 3 \(KLN, add\): give its amount in dollars"):
         parse_overrides(path)
     assert "'amount ($m)' is not used" in caplog.text
+
+
+def test_an_override_is_read_without_colour_codes_and_with_whole_accents(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "cik,year,action,item\n7,2020,drop,\x1b[32mCafe\u0301\x1b[0m", "utf-8"
+    )
+    assert parse_overrides(path)[0]["item"] == "Caf\xe9"

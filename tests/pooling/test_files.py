@@ -22,7 +22,7 @@ MARKETS = (
 @pytest.fixture
 def saved(tmp_path):
     def save(text):
-        (tmp_path / "forecasts.csv").write_text(text)
+        (tmp_path / "forecasts.csv").write_text(text, "utf-8")
         return tmp_path / "forecasts.csv"
 
     return save
@@ -186,6 +186,7 @@ def test_a_consensus_with_views_of_its_own_is_a_forecaster(saved):
     [
         ("ticker", ["BRK.B", "brk-b", "BRK.A"], ["BRK.B", "BRK.A"]),
         ("company", ["Shell", "Total", "TOTAL"], ["Shell", "Total"]),
+        ("asset", ["Nestl\xe9", "Nestle\u0301"], ["Nestl\xe9"]),
         ("group", ["A+", "A-", "a-"], ["A+", "A-"]),
     ],
 )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import polars as pl
 
@@ -88,6 +89,7 @@ def parse_overrides(path: Path) -> list[dict[str, Any]]:
             )
     for position, (row, line) in enumerate(zip(rows, sheet.cells["line"], strict=True), 1):
         row["position"] = position
+        row["item"] = normalize("NFC", row["item"] or "")  # as filings write their accents
         row["fiscal_year"] = fiscal_year_of(row["period_end"]) if row["period_end"] else row["fiscal_year"]
         if fault := _fault(row):
             raise CorecastError(f"{path}, line {line} ({row['company']}, {row['action']}): {fault}.")

@@ -28,7 +28,7 @@ def _normal_form(label: pl.Expr, heading: str) -> pl.Expr:
         return normalise_ticker(label)
     if heading.lower() == "cik":
         return label.str.strip_chars_start("0")
-    return label.str.to_lowercase().str.replace_all(r"\s+", " ")
+    return label.str.normalize().str.to_lowercase().str.replace_all(r"\s+", " ")
 
 
 def without_summaries(rows: pl.DataFrame, keys: Sequence[str]) -> tuple[pl.DataFrame, list[str]]:
