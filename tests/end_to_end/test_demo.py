@@ -22,7 +22,11 @@ def mean_of(scores, rival, score):
 
 def test_every_table_fills_and_all_is_labelled_simulated(demo):
     tables, printed = demo
-    assert [name for name in RESULTS if tables[name].is_empty()] == ["core_readings", "core_rejections"]
+    assert {name for name in RESULTS if tables[name].is_empty()} == {
+        "core_readings",
+        "core_rejections",
+        "core_overrides",
+    }
     assert tables["companies"]["simulated"].all()
     assert "Warning" not in printed
     assert printed.count("SIMULATED DATA") >= 3 and "corecast ui --home" in printed

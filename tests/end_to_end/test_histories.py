@@ -241,14 +241,14 @@ def test_no_registrant_gets_another_s_figures(tmp_path):
             "--llm",
             "lazy",
             "--select",
-            "*core_readings",
+            "*core_readings,fundamentals",
             "--home",
             tmp_path,
         )
     tables = corecast.open(tmp_path)
     assert tables["fundamentals"].select("cik", "net_income").rows() == [(1, 400), (2, 90)]
     assert "those of CIK 1" in tables["problems"].filter(cik=3, code="other_registrant")["reason"].item()
-    assert len(llm.paths) == 1 and "leaves out the 10-Ks that CIK 2 files within those of CIK 1" in said
+    assert len(llm.paths) == 1 and "leaves out the reports that CIK 2 files within those of CIK 1" in said
 
 
 def test_statements_that_companyfacts_omits_for_their_member_come_from_the_document(tmp_path):

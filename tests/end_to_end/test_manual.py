@@ -39,7 +39,7 @@ SLOW_PAGES = ("llm.md", "prices.md", "results.md", "returns.md")
 PARSED = (
     "corecast (demo|ui)|corecast-demo|CORECAST_CLUSTER|return_simulations|RETURN_MODELS=all|--predecessor"
 )
-OTHER_PROGRAMS = "python3 |pip |transformers |dagster "
+OTHER_PROGRAMS = "python3 |uv |pip |transformers |dagster "
 
 
 def steps(page):

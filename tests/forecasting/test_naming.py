@@ -78,15 +78,18 @@ def homes(tmp_path_factory):
 def test_no_other_forecast_moves(homes):
     assert all(corecast.open(homes[0])[name].height for name in (*FORECASTS, "return_predictions"))
     assert_same(*homes, [*FORECASTS, "prices", "core_earnings"], ~is_named)
-    assert_same(*homes, ["stock_characteristics", "return_predictions", "xbrl_features", "core_adjustments"])
+    assert_same(*homes, ["stock_characteristics", "return_predictions", "xbrl_features"])
+    assert_same(*homes, ["core_adjustments"], pl.col("method") == "xbrl")
 
 
 def test_no_score_moves(homes):
     scores = [
         name for name in TABLES if name.startswith("eval_") or name.endswith(("_importance", "_returns"))
     ]
-    scores.remove("eval_sample")
+    by_sample = ["eval_core_earnings", "eval_core_attrition"]  # which gain the samples that have `filing`
+    scores = [name for name in scores if name not in ("eval_sample", *by_sample)]
     assert_same(*homes, [*scores, "target_forecasts"])
+    assert_same(*homes, by_sample, ~pl.col("sample").str.contains("filing"))
     unnamed, named = (corecast.open(home) for home in homes)
     # The detail is the company's problems, and it no longer has that of a missing EPS.
     assert_frame_equal(unnamed["eval_sample"].drop("detail"), named["eval_sample"].drop("detail"))
@@ -98,8 +101,10 @@ def test_no_score_moves(homes):
 )
 def test_without_its_filled_lines_a_table_is_that_of_unnamed_companies(homes, name):
     unnamed, named = (
-        corecast.open(home)[name].drop("derived", "earlier_accession", strict=False) for home in homes
+        corecast.open(home)[name].drop("derived", "earlier_accession", "is_best", strict=False)
+        for home in homes
     )
+    named = named.filter(method="xbrl") if name == "core_earnings" else named
     assert named["from_document"].count()
     assert_frame_equal(without_document_lines(named), unnamed, check_exact=True)
 

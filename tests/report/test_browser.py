@@ -91,7 +91,7 @@ def test_hostile_words_stay_words(page, hostile):
     expect(page.locator("h1:visible")).to_have_text(hostile)
     expect(page.locator("article:visible svg")).to_have_count(2)  # one for each method
     for words in (f"“{hostile}”", f"Rejected: {hostile}"):
-        expect(page.locator("article:visible").last).to_contain_text(words)
+        expect(page.locator("article:visible").first).to_contain_text(words)
     page.locator("article:visible .mark-rect path").nth(1).hover()
     expect(page.locator("#vg-tooltip-element")).to_contain_text(hostile)
     assert not page.locator("img, a[href^=javascript]").count()

@@ -26,9 +26,9 @@ def updates(stored: Callable[[Table], Slice]) -> Iterator[Update]:
         stored(table).read().join(bridges, on=KEY, how="semi").with_columns(basis=pl.lit("disclosed"))
         for table in (tables.CORE_ADJUSTMENTS, tables.CORE_REJECTIONS)
     )
-    is_taxed = pl.col("tax_effect") != 0
     accepted = accepted.with_columns(
-        stated_tax=pl.when(is_taxed).then("tax_effect"), untaxed=pl.when(~is_taxed).then("tax_reason")
+        stated_tax=pl.when(tax_reason="as the filing states").then("tax_effect"),
+        untaxed=pl.when(tax_effect=0).then("tax_reason"),
     )
     candidates = pl.concat([accepted, rejected], how="diagonal").with_columns(
         position=pl.int_range(1, pl.len() + 1).over(KEY)
