@@ -221,3 +221,9 @@ def test_a_reit_is_untaxed_and_a_missing_tax_tag_makes_no_reit():
     assert items_of(sale | {TAX: 70, "RealEstateInvestmentPropertyNet": 7000}) == {"asset_sale": (-100, 0)}
     untagged = core_tables(facts_of(annual(2020, NetIncomeLoss=1000, **sale)))["core_adjustments"]
     assert untagged["tax_effect"].to_list() == [-21]
+
+
+def test_a_round_amount_that_the_report_shows_for_both_years_is_new():
+    for amount, counts in ((400, True), (484, False)):
+        loss = {"GainLossOnInvestments": -amount}
+        assert bool(items_of(loss, loss, before=[annual(2021, **TAXPAYER, **loss)])) == counts

@@ -77,3 +77,8 @@ def test_the_publishers_own_files():
     assert series["month"].max() == last
     assert set(found) >= {*MACRO, "mom", "cma", "size_5", "mean_size_10"}
     assert 0.003 < found["rf"] < 0.005 and -5 < found["dp"] < found["ep"] < -3
+
+
+def test_the_months_may_be_in_the_last_column(tmp_path):
+    (path := tmp_path / "f.csv").write_text("SMB,Date\n2.5,192607\n\n Annual Factors\nSMB,Date\n9.5,1927\n")
+    assert read_series(path, None)["value"].to_list() == [0.025]

@@ -65,7 +65,9 @@ def _french(path: Path) -> list[pl.DataFrame]:
     label = sheet.text("month").fill_null("").str.strip_chars()
     is_month = label.str.contains(r"(?i)^(\d|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\W+\d)")
     has_figures = pl.any_horizontal(pl.exclude("line").cast(pl.String).str.contains(r"^[\s-]*\d+[.,]\d+\s*$"))
-    title = pl.when(~is_month & (label != "") & ~has_figures.fill_null(False)).then(label).forward_fill()
+    # A title is in the first cell, wherever the months are.
+    first = pl.col("0").cast(pl.String).fill_null("").str.strip_chars()
+    title = pl.when(~is_month & (first != "") & ~has_figures.fill_null(False)).then(first).forward_fill()
     for name in FRENCH:
         sheet = sheet.without(name, r"^\s*-(99[.,]99|999([.,]0*)?)\s*$")
     returns, sizes = (

@@ -14,7 +14,8 @@ from markupsafe import Markup, escape
 from platformdirs import user_cache_path
 
 from corecast.base.errors import CorecastError
-from corecast.base.files import make_once, write_whole
+from corecast.base.files import make_once
+from corecast.base.outputs import Output
 from corecast.base.simulated import SIMULATED
 from corecast.report import charts, wording, years
 from corecast.report.bridges import NO_CORE, Bridge, BridgeLine, read_bridges, read_problems
@@ -33,10 +34,9 @@ def write(
     path = Path(to or warehouse.home / wording.REPORT).expanduser().resolve()
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise CorecastError(f"Cannot write the report as {path}. Give a file whose name ends in .html.")
-    # A 10-K is an .htm file too.
-    if path.exists() and path.stat().st_size and MARK not in path.read_bytes():
-        raise CorecastError(f"{path} is not a corecast report. Move it away, or give --to another name.")
-    write_whole(path, _render(warehouse, evaluation or shown_sections(warehouse)).encode())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with Output("report", lambda old: MARK in old.read_bytes()).writing(path) as draft:
+        draft.write_bytes(_render(warehouse, evaluation or shown_sections(warehouse)).encode())
     return path
 
 

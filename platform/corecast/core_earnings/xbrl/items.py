@@ -4,7 +4,7 @@ A 10-K is set beside the two earlier years that it shows, and a 10-Q beside a qu
 two years. So no report sees its future.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -45,19 +45,21 @@ def find_items(
             if statement.span == "year":
                 own, before = periods.get(0, Accounts()), [periods[n] for n in (1, 2) if n in periods]
                 earlier = [_counted_once(each, statement) for each in before]
-                findings, now = _findings(statement, own, earlier, [last_year.tagged, *before[:1]])
+                findings, now = _findings(statement, own, earlier, _repeats(own, last_year.tagged, before))
                 years[statement] = _Year(own, [each.times(0.25) for each in (now, *earlier[:1])])
             else:
                 so_far = next(
                     (quarters[each] for each in reversed(quarters) if statement.follows(each)), None
                 )
                 own, quarters[statement] = own_quarter(periods, so_far), periods
-                findings, _ = _findings(statement, own, last_year.usual_quarters, [last_year.tagged])
+                findings, _ = _findings(
+                    statement, own, last_year.usual_quarters, _repeats(own, last_year.tagged, [])
+                )
             yield statement, findings
 
 
 def _findings(
-    statement: Statement, tagged: Accounts, earlier: Sequence[Accounts], last_year: Sequence[Accounts]
+    statement: Statement, tagged: Accounts, earlier: Sequence[Accounts], repeats: Collection[Adjustment]
 ) -> tuple[Findings, Accounts]:
     """A period's findings, and its accounts with just the tagged items that count."""
     findings = Findings(Reported(), list(tagged.items.values()))
@@ -66,7 +68,7 @@ def _findings(
         for item, reason in contradicted([tagged, *earlier], statement):
             findings.reject(item, why_not(item, statement) or reason)
         for item in list(findings.adjustments):
-            if any(item == each.items.get(item.category) for each in last_year):
+            if item in repeats:
                 findings.reject(item, "the same amount was tagged for the year before")
         without_discontinued(findings, list(_beyond_continuing(statement, tagged)))
         count_once(findings, shown)
@@ -76,6 +78,20 @@ def _findings(
     _keep_running_costs(findings, earlier)
     findings.adjustments += others
     return findings, now
+
+
+def _repeats(now: Accounts, last_year: Accounts, comparatives: Sequence[Accounts]) -> set[Adjustment]:
+    """The old amounts that are tagged again. A round one that the report shows for both years may be new."""
+    in_both = {item for each in comparatives[:1] for item in each.items.values()}
+    return {
+        item
+        for item in now.items.values()
+        if (
+            len(f"{abs(item.amount):.0f}".rstrip("0")) > 2
+            if item in in_both
+            else item in last_year.items.values()
+        )
+    }
 
 
 def _inferred(
