@@ -49,7 +49,7 @@ class Settings(
         """Dates, amounts and choices may be written as in any other file. No setting is a percentage."""
         kind: Any = cls.model_fields[str(info.field_name)].annotation
         read: Any = str.lower if get_origin(kind) is Literal else {float: number, date | None: day}.get(kind)
-        if info.field_name == "as_of" and str(value).strip().lower() == "none":
+        if info.field_name in ("as_of", *SOURCES) and str(value).strip().lower() == "none":
             return None
         try:
             return read(value.strip()) if read and isinstance(value, str) and "%" not in value else value

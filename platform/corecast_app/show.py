@@ -7,7 +7,7 @@ from rich.table import Table
 
 from corecast.base.errors import CorecastError
 from corecast.base.simulated import SIMULATED
-from corecast.report.bridges import NO_CORE, Bridge, latest_quarter, read_bridges, read_problems
+from corecast.report.bridges import NO_CORE, Bridge, read_bridges, read_latest_quarter, read_problems
 from corecast.report.wording import Row
 from corecast.sources.tickers import stored_ciks
 from corecast.store.warehouse import Warehouse
@@ -22,8 +22,9 @@ def show(console: Console, warehouse: Warehouse, name: str, year: int | None, me
     company = warehouse["companies"].filter(cik=stored_ciks(warehouse, [name])[0]).row(0, named=True)
     console.print(printable(_title(company)), style="bold")
     shown = print_bridges(console, warehouse, company["cik"], year, method)
-    if year is None and (quarter := latest_quarter(warehouse, company["cik"])):
-        console.print(printable(f"{quarter}\n"), soft_wrap=True)
+    if year is None and method is None and (quarter := read_latest_quarter(warehouse, company["cik"])):
+        _print_bridge(console, Bridge(quarter))
+        console.print()
     for line in forecast_lines(warehouse, company["cik"], shown):
         console.print(printable(line), style="" if line.startswith(" ") else "bold", soft_wrap=True)
 
@@ -86,5 +87,5 @@ def _print_bridge(console: Console, bridge: Bridge) -> None:
         for words in line.details:
             text = printable(" ".join(words.split()))
             console.print(Padding(text, (0, 12, 0, 4)), width=width, overflow="fold")
-    for words in filter(None, (bridge.beside_adjusted, *bridge.rejections)):
+    for words in filter(None, (bridge.trailing, bridge.beside_adjusted, *bridge.rejections)):
         console.print(printable(words))

@@ -13,7 +13,7 @@ from shared_data import DATA, needs_real_data
 
 pytestmark = [needs_real_data, pytest.mark.xdist_group("real core earnings")]
 CORE_EPS = {
-    ("DIS", 2020): (1.8, 2.4),  # one charge under four tags
+    ("DIS", 2020): (0.5, 1.3),  # one charge under four tags; its own 2.02 also adds back amortisation
     ("SLB", 2019): (1.2, 1.7),
     ("NEOG", 2024): (-0.2, 0.0),
     ("HPE", 2021): (0.8, 1.4),  # tagged, and between operating and pre-tax income
@@ -26,6 +26,7 @@ CORE_EPS = {
     ("EOG", 2022): (13, 14),  # hedges that were settled in cash
     ("CME", 2023): (8.5, 9.5),  # interest on margin, passed on to its members
     ("KNTK", 2019): (-1, 1),  # a minority with no standard tag
+    ("SPGI", 2017): (5.5, 7),  # last year's gain, under another concept
     ("AAPL", 2024): (6.6, 6.8),
 }
 
@@ -34,7 +35,21 @@ CORE_EPS = {
 def tables():
     with (DATA / "sec/companies.csv").open() as file:
         ciks = {row["ticker"]: int(row["cik"]) for row in csv.DictReader(file)}
-    wanted = {ciks[name]: name for name in ("INTC", "LIN", "O", "VLO", "JNJ", *dict(CORE_EPS.keys()))}
+    wanted = {
+        ciks[name]: name
+        for name in (
+            "INTC",
+            "LIN",
+            "O",
+            "VLO",
+            "JNJ",
+            "FIS",
+            "PG",
+            "CNP",
+            "TROW",
+            *dict(CORE_EPS.keys()),
+        )
+    }
     files = open_archive(DATA / "sec/companyfacts.zip").files
     made = core_tables(read_files({cik: files[cik] for cik in wanted}, date.max)[0])
     return {
@@ -57,6 +72,33 @@ def test_single_items(tables):
     assert (
         items.filter(ticker="VLO", fiscal_year=2010, category="investment_gains")["tax_rate"].item() == 0.35
     )
+
+
+def test_parts_stay_within_their_total(tables):
+    def charges(ticker, year):
+        items = tables["core_adjustments"].filter(ticker=ticker, fiscal_year=year)
+        return items.filter(pl.col("category").str.contains("impairment|restructuring"))["gross_amount"].sum()
+
+    assert charges("DIS", 2020) == 5735e6
+    assert tables["core_adjustments"].filter(ticker="TROW", category="investment_gains").is_empty()
+
+
+@pytest.mark.parametrize(
+    ("ticker", "end", "span", "low", "high"),
+    [
+        ("FIS", date(2024, 3, 31), "ttm", 0, 2000),  # a write-down that became discontinued operations
+        ("PG", date(2017, 3, 31), "quarter", 2300, 2900),  # a gain that moved to another concept
+        ("INTC", date(2025, 3, 29), "quarter", -1000, 0),  # an earlier quarter's write-down, tagged again
+    ],
+)
+def test_a_period_holds_no_other_periods_item(tables, ticker, end, span, low, high):
+    row = tables["core_by_period"].filter(ticker=ticker, period_end=end, span=span)
+    assert low < row["core_earnings"].item() / 1e6 < high
+
+
+def test_a_gain_that_only_the_10k_tags_is_not_put_in_the_fourth_quarter(tables):
+    row = tables["core_by_period"].filter(ticker="CNP", period_end=date(2011, 12, 31), span="quarter")
+    assert "earlier quarter" in row["reason"].item()
 
 
 def test_an_item_lands_in_its_quarter(tables):

@@ -170,3 +170,10 @@ def test_a_report_that_was_filed_late_reaches_none_that_came_before_it():
     early = core_tables(FACTS.filter(pl.col("filed") <= filed(5), ~is_late))["core_by_period"]
     late = core_tables(facts)["core_by_period"].filter(pl.col("known_at") <= filed(5))
     assert_frame_equal(early, late, check_row_order=False)
+
+
+def test_an_override_of_a_year_reaches_the_next_trailing_years(tmp_path):
+    tables = overridden(
+        tmp_path, "company,year,action,item,amount,tax_rate\nKLN,2021,add,Fire,100,0\n", read(3, "filing", 50)
+    )
+    assert gaps(tables, "ttm", "user") == [150, 170, 130, 160]

@@ -175,7 +175,7 @@ def test_a_write_down_that_the_cash_flows_cannot_hold_is_rejected():
 def test_an_old_amount_that_is_tagged_again_counts_once():
     receipt = {"GainOnBusinessInterruptionInsuranceRecovery": 484}
     first = annual(2021, **TAXPAYER, **receipt)
-    assert "the year before" in rejected_of(receipt, {}, before=[first])["casualty"]
+    assert "an earlier period" in rejected_of(receipt, {}, before=[first])["casualty"]
     assert items_of(receipt, {}) == {"casualty": (-484, -102)}
 
 

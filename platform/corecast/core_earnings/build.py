@@ -91,7 +91,8 @@ def _by_documents(
         of = next((s for s in near if not (end and s.period_end) or abs(s.period_end - end) <= WEEK), None)
         if of is None:
             printed = pl.DataFrame([{**report, "total_assets": report["size"]}], no_rows.schema)
-            (of,) = statements_of(printed)
+            if not (of := next(statements_of(printed), None)):  # It has no net income.
+                continue
         gaps = {
             name: value for name, value in findings.reported._asdict().items() if getattr(of, name) is None
         }

@@ -80,6 +80,11 @@ class Findings:
         self.rejections.append(Rejection(*about, reason, item.amount, basis or item.basis))
 
 
+def common_part(*amounts: float) -> float:
+    """The amount nearest zero if all have one sign, and otherwise zero."""
+    return max(min(amounts), 0) + min(max(amounts), 0)
+
+
 def money(dollars: float) -> str:
     """An amount in words, such as `-$1,250 million` or `$48,000`."""
     size, sign = abs(dollars), "-" * (dollars < 0)

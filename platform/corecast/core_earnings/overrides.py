@@ -15,7 +15,7 @@ from corecast.base.periods import WEEK, fiscal_year_of
 from corecast.core_earnings.bridge import Bridge
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.findings import Adjustment, Findings, money
-from corecast.core_earnings.limits import apply_limits
+from corecast.core_earnings.limits import TAX, apply_limits
 from corecast.core_earnings.methods import USER
 from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.tables import CORE_OVERRIDES
@@ -170,6 +170,8 @@ def _apply(override: Override, findings: Findings, base: Bridge) -> str | None:
     new = old._replace(category=override.category or old.category, basis="user")
     if override.amount:
         new = new._replace(amount=override.amount, running_cost=0, stated_tax=None)
+    if override.tax_rate and new.category in TAX:
+        return "the item is itself tax, so it takes no tax_rate"
     if override.tax_rate is not None:
         new = new._replace(stated_tax=round(new.one_off * override.tax_rate))
     findings.adjustments.append(new)

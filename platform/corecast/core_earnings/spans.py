@@ -7,12 +7,14 @@ and the trailing twelve months are the last four quarters.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from statistics import median
 from typing import NamedTuple
 
 import polars as pl
 
 from corecast.core_earnings.bridge import Bridge
 from corecast.core_earnings.categories import MARKS
+from corecast.core_earnings.findings import common_part
 from corecast.core_earnings.methods import USER, best, stand_ins
 from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.tables import CORE_BY_PERIOD
@@ -20,6 +22,7 @@ from corecast.core_earnings.tax import after_tax
 
 NO_EARLIER_QUARTER = "an earlier quarter that it needs has no core earnings by this method"
 NOT_BORNE_OUT = "the 10-K lacks items of the year's 10-Qs, so the year less those quarters is not this one"
+AROSE_EARLIER = "the 10-K's items seem to be those of an earlier quarter, whose 10-Q did not give them"
 REVERSIBLE = {*MARKS, "discontinued_operations"}
 MATERIAL = 0.05  # of the year's net income
 
@@ -54,7 +57,10 @@ def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.
         if not (quarter and last and last.cik == quarter.cik and quarter.follows(last)):
             quarters = []
         if "year" in of_span:
-            derived = {"quarter": dict(_fourth_quarter(gaps, quarters)), "ttm": gaps}
+            derived = {
+                "quarter": dict(_fourth_quarter(gaps, quarters, quarter.net_income if quarter else 0)),
+                "ttm": gaps,
+            }
         else:
             derived = {"ttm": dict(_trailing(gaps, quarters))}
         rows += [
@@ -67,22 +73,35 @@ def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.
     return pl.DataFrame(rows, CORE_BY_PERIOD.schema, orient="row")
 
 
-def _fourth_quarter(years: Gaps, earlier: Sequence[Gaps]) -> Iterator[tuple[str, Gap]]:
-    """The year less three quarters of the same method: what another had missed would land in the fourth."""
+def _fourth_quarter(years: Gaps, earlier: Sequence[Gaps], income: float) -> Iterator[tuple[str, Gap]]:
+    """The year less three quarters of the same method: what another had missed would land in the fourth.
+
+    Where that cannot be the fourth quarter's, the trailing years that follow take what of it can.
+    """
     for method, year in years.items():
-        parts = list(
-            _parts(year, earlier, (USER, str(best(set(years) - {USER}))) if method == USER else [method])
-        )
+        own = {method, best(set(years) - {USER})} if method == USER else {method}
+        parts = list(_parts(year, earlier, stand_ins(USER) if method == USER else [method]))
         if len(parts) < 3:
             yield method, Gap(None, year.bridge, reason=NO_EARLIER_QUARTER)
             continue
         amount = (year.amount or 0) - sum(part.amount or 0 for part in parts)
-        lacking = _not_borne_out(year.bridge, [part.bridge for part in parts])
-        if abs(lacking) > MATERIAL * abs(year.bridge.statement.net_income):
-            # The quarters keep their items, so the trailing years that follow still have a fourth.
-            yield method, Gap(amount + lacking, year.bridge, reason=NOT_BORNE_OUT)
+        borne_out = common_part(amount, amount + _not_borne_out(year.bridge, [part.bridge for part in parts]))
+        material = MATERIAL * abs(year.bridge.statement.net_income)
+        if abs(amount - borne_out) > material:
+            yield method, Gap(borne_out, year.bridge, reason=NOT_BORNE_OUT)
+        elif abs(amount) > 4 * material and _arose_earlier(amount, income, parts):
+            yield method, Gap(0, year.bridge, reason=AROSE_EARLIER)
         else:
-            yield method, Gap(amount, year.bridge)
+            is_own = all(part.bridge.method in own for part in parts)
+            yield method, Gap(amount, year.bridge, reason=None if is_own else NO_EARLIER_QUARTER)
+
+
+def _arose_earlier(amount: float, income: float, quarters: Sequence[Gap]) -> bool:
+    """Whether an earlier quarter's earnings show the items, and the fourth's `income` does not."""
+    cores = [part.bridge.statement.net_income + (part.amount or 0) for part in quarters]
+    usual = median([income, *cores])
+    *earlier, fourth = ((usual - each) / amount for each in (*cores, income))
+    return fourth < 1 / 4 and max(earlier) > 1 / 2
 
 
 def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> float:

@@ -138,7 +138,7 @@ def _business() -> pl.Expr:
     lives_on_investments = (
         pl.col("operating_income").is_null()
         | (of_revenue("net_interest_income") > 0.25)
-        | (of_assets("investments") > 0.5)
+        | (of_assets("investments") > 0)
         | (of_assets("insurance_reserves") > 0.15)
     )
     signs = {

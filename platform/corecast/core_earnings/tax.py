@@ -21,7 +21,7 @@ class Tax(NamedTuple):
 
 def tax_on(item: Adjustment, statement: Statement) -> Tax:
     """The tax on the part of an item that comes out of earnings, by the first rule that applies."""
-    if item.stated_tax is not None:
+    if item.stated_tax is not None and item.one_off:
         whose = "as you set it" if item.basis == "user" else "as the filing states"
         return Tax(item.stated_tax, item.stated_tax / item.one_off, whose)
     if reason := CATEGORIES[item.category].untaxed or item.untaxed or statement.untaxed:

@@ -21,7 +21,7 @@ ABOUT = {
     "xbrl": "It sees only standard tags, and can miss an item told in words or under the filer's own tag.",
 }
 BASES = {"inferred": " (inferred)", "user": " (your override)"}
-SPANS = {"quarter": "the quarter's", "ttm": "the trailing twelve months'"}
+ITEM, REJECTED = "amount, tax_effect, tax_rate, tax_reason, evidence, basis", "printed, reason, basis"
 NO_CORE = "If it files 10-Ks, name it in `corecast run`, with --llm if they have no XBRL."
 
 
@@ -57,8 +57,8 @@ def read_bridges(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
             SELECT cik, accession, struct_pack(*COLUMNS('^adjusted_')) AS adjusted FROM core_findings
             WHERE method = 'filing' AND adjusted_evidence IS NOT NULL
         ) USING (cik, accession)
-        {listed("core_adjustments", "items", "amount, tax_effect, tax_rate, tax_reason, evidence, basis")}
-        {listed("core_rejections", "rejected", "printed, reason, basis")}
+        {listed("core_adjustments", "items", ITEM)}
+        {listed("core_rejections", "rejected", REJECTED)}
         WHERE cik = coalesce($1, cik)
         QUALIFY named OR $1 IS NOT NULL OR fiscal_year = max(fiscal_year) OVER (PARTITION BY cik)
         ORDER BY cik, fiscal_year DESC, {RANK_SQL}, method
@@ -67,21 +67,28 @@ def read_bridges(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
     )
 
 
-def latest_quarter(warehouse: Warehouse, cik: int) -> str | None:
-    """The core earnings of a company's newest 10-Q in words, if that is its newest report."""
+def read_latest_quarter(warehouse: Warehouse, cik: int) -> Row | None:
+    """The best bridge of a company's newest report if that is a 10-Q, with its trailing twelve months."""
     rows = warehouse.query(
-        """FROM core_by_period WHERE cik = ? AND is_best QUALIFY period_end = max(period_end) OVER ()
-        ORDER BY span""",
+        f"""
+        WITH newest AS (
+            FROM core_by_period WHERE cik = ? AND is_best QUALIFY period_end = max(period_end) OVER ()
+        ), listed AS (
+            SELECT cik, accession, method,
+                list(struct_pack(description, {ITEM}) ORDER BY position) FILTER (reason IS NULL) AS items,
+                list(struct_pack(description, {REJECTED}) ORDER BY position)
+                    FILTER (reason IS NOT NULL) AS rejected
+            FROM core_items SEMI JOIN newest USING (cik, accession) GROUP BY ALL
+        )
+        SELECT e.*, model, NULL AS adjusted, items, rejected,
+            (FROM newest t SELECT t WHERE span = 'ttm') AS ttm
+        FROM newest e LEFT JOIN listed USING (cik, accession, method)
+        LEFT JOIN (SELECT cik, accession, method, model FROM core_findings) USING (cik, accession, method)
+        WHERE span = 'quarter' AND 'year' NOT IN (SELECT span FROM newest)
+        """,
         [cik],
     )
-    if rows.is_empty() or "year" in rows["span"]:
-        return None
-    spans = "; ".join(
-        f"{SPANS[row['span']]} {money(row['core_earnings'])} by {row['method']}, "
-        f"beside net income of {money(row['net_income'])}"
-        for row in rows.iter_rows(named=True)
-    )
-    return f"Core earnings to {rows['period_end'][0]:%d %b %Y}: {spans}."
+    return rows.row(0, named=True) if rows.height else None
 
 
 def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
@@ -113,7 +120,7 @@ def _above(difference: float, spell: Callable[[float], str]) -> str:
 
 @dataclass(frozen=True)
 class Bridge:
-    """The reconciliation of one year's net income to core earnings by one method, in words."""
+    """The reconciliation of one period's net income to core earnings by one method, in words."""
 
     core: Row  # of `read_bridges`
 
@@ -125,6 +132,8 @@ class Bridge:
     @property
     def year(self) -> str:
         ended = self.core["period_end"]
+        if self.core.get("span") == "quarter":
+            return f"The quarter ended {ended:%d %b %Y}" if ended else "The latest quarter"
         return f"Fiscal {self.core['fiscal_year']}" + (f", the year ended {ended:%d %b %Y}" if ended else "")
 
     @property
@@ -139,6 +148,16 @@ class Bridge:
     def rejections(self) -> list[str]:
         rejected = self.core["rejected"] or []
         return [f"Rejected: {_marked(item)}, {item['printed']}: {item['reason']}." for item in rejected]
+
+    @property
+    def trailing(self) -> str | None:
+        """For a quarter, the twelve months that it ends."""
+        if not (ttm := self.core.get("ttm")):
+            return None
+        core, income = money(ttm["core_earnings"]), money(ttm["net_income"])
+        return (
+            f"Trailing twelve months: core earnings of {core} by {ttm['method']}, and net income of {income}."
+        )
 
     @property
     def beside_adjusted(self) -> str | None:

@@ -34,9 +34,10 @@ def write(
     path = Path(to or warehouse.home / wording.REPORT).expanduser().resolve()
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise CorecastError(f"Cannot write the report as {path}. Give a file whose name ends in .html.")
+    page = _render(warehouse, evaluation or shown_sections(warehouse)).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     with Output("report", lambda old: MARK in old.read_bytes()).writing(path) as draft:
-        draft.write_bytes(_render(warehouse, evaluation or shown_sections(warehouse)).encode())
+        draft.write_bytes(page)
     return path
 
 

@@ -54,7 +54,11 @@ def own_quarter(periods: Periods, last_report: Periods | None) -> Accounts:
         return own
     so_far, items = last_report.get(TO_DATE, last_report.get(0, Accounts())).items, dict(own.items)
     for category, item in periods[TO_DATE].items.items():
-        if before := so_far.get(category):
+        # A filer may move an item to another concept during the year.
+        moved = (each for each in so_far.values() if 0.8 < each.amount / item.amount < 1.25)
+        if before := so_far.get(category) or next(
+            (i for i in moved if i.category not in periods[TO_DATE].items), None
+        ):
             evidence = f"{item.evidence}: {money(item.amount)} to date, less {money(before.amount)} before"
             item = item._replace(amount=item.amount - before.amount, evidence=evidence)
         if item.amount:

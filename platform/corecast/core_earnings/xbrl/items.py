@@ -4,18 +4,20 @@ A 10-K is set beside the two earlier years that it shows, and a 10-Q beside a qu
 two years. So no report sees its future.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from corecast.base.keys import Filed
 from corecast.core_earnings.categories import MARKS
-from corecast.core_earnings.findings import Adjustment, Findings, Reported, money
+from corecast.core_earnings.findings import Adjustment, Findings, Reported, common_part, money
 from corecast.core_earnings.limits import BELOW_PRETAX, FINANCIAL, apply_limits, why_not
 from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.xbrl.accounts import Accounts, Periods, own_quarter
 from corecast.core_earnings.xbrl.overlaps import Shown, count_once, without_discontinued
-from corecast.core_earnings.xbrl.unusual import common_part, contradicted, untagged
+from corecast.core_earnings.xbrl.repeats import is_old
+from corecast.core_earnings.xbrl.unusual import contradicted, untagged
 from corecast.core_earnings.xbrl.unusual_tax import unusual_tax
 
 # Revaluations and sales of businesses are no running cost, however many years in a row they come.
@@ -45,21 +47,24 @@ def find_items(
             if statement.span == "year":
                 own, before = periods.get(0, Accounts()), [periods[n] for n in (1, 2) if n in periods]
                 earlier = [_counted_once(each, statement) for each in before]
-                findings, now = _findings(statement, own, earlier, _repeats(own, last_year.tagged, before))
+                was_tagged = partial(is_old, last_year.tagged, [], periods.get(1, Accounts()))
+                findings, now = _findings(statement, own, earlier, was_tagged)
                 years[statement] = _Year(own, [each.times(0.25) for each in (now, *earlier[:1])])
             else:
-                so_far = next(
-                    (quarters[each] for each in reversed(quarters) if statement.follows(each)), None
-                )
-                own, quarters[statement] = own_quarter(periods, so_far), periods
-                findings, _ = _findings(
-                    statement, own, last_year.usual_quarters, _repeats(own, last_year.tagged, [])
-                )
+                so_far = [quarters[each] for each in quarters if statement.follows(each)]
+                own = own_quarter(periods, so_far[-1] if so_far else None)
+                recent = [each[0] for each in list(quarters.values())[-3:] if 0 in each]
+                was_tagged = partial(is_old, last_year.tagged, recent, Accounts())
+                findings, _ = _findings(statement, own, last_year.usual_quarters, was_tagged)
+                quarters[statement] = periods
             yield statement, findings
 
 
 def _findings(
-    statement: Statement, tagged: Accounts, earlier: Sequence[Accounts], repeats: Collection[Adjustment]
+    statement: Statement,
+    tagged: Accounts,
+    earlier: Sequence[Accounts],
+    was_tagged: Callable[[Adjustment, Shown], bool],
 ) -> tuple[Findings, Accounts]:
     """A period's findings, and its accounts with just the tagged items that count."""
     findings = Findings(Reported(), list(tagged.items.values()))
@@ -68,8 +73,8 @@ def _findings(
         for item, reason in contradicted([tagged, *earlier], statement):
             findings.reject(item, why_not(item, statement) or reason)
         for item in list(findings.adjustments):
-            if item in repeats:
-                findings.reject(item, "the same amount was tagged for the year before")
+            if was_tagged(item, shown):
+                findings.reject(item, "the same amount was tagged for an earlier period")
         without_discontinued(findings, list(_beyond_continuing(statement, tagged)))
         count_once(findings, shown)
         apply_limits(findings, statement)
@@ -78,20 +83,6 @@ def _findings(
     _keep_running_costs(findings, earlier)
     findings.adjustments += others
     return findings, now
-
-
-def _repeats(now: Accounts, last_year: Accounts, comparatives: Sequence[Accounts]) -> set[Adjustment]:
-    """The old amounts that are tagged again. A round one that the report shows for both years may be new."""
-    in_both = {item for each in comparatives[:1] for item in each.items.values()}
-    return {
-        item
-        for item in now.items.values()
-        if (
-            len(f"{abs(item.amount):.0f}".rstrip("0")) > 2
-            if item in in_both
-            else item in last_year.items.values()
-        )
-    }
 
 
 def _inferred(

@@ -5,7 +5,7 @@ from itertools import combinations
 from math import inf
 from typing import NamedTuple
 
-from corecast.core_earnings.categories import CATEGORIES
+from corecast.core_earnings.categories import CATEGORIES, MARKS
 from corecast.core_earnings.findings import Adjustment, Findings, money
 from corecast.core_earnings.limits import WRITE_DOWNS, is_pretax
 from corecast.core_earnings.xbrl.accounts import Accounts
@@ -59,6 +59,10 @@ class Shown(NamedTuple):
         costs = revenue - now.lines["pretax_income"]
         return cls(costs - max(usual), costs - min(usual), abs(costs))
 
+    def misses(self, amount: float) -> bool:
+        """Whether an amount is large beside the costs, and no comparison shows half of it."""
+        return abs(amount) > LARGE * self.costs and (self.most if amount > 0 else self.least) / amount < 0.5
+
     def lacks(self, part: float, whole: float, total: float) -> bool:
         """Whether the items' `total` seems to hold this `part` twice, once inside the `whole`.
 
@@ -94,8 +98,8 @@ def without_discontinued(findings: Findings, beyond_continuing: Sequence[float] 
 def count_once(findings: Findings, shown: Shown) -> None:
     """Take each part out of the total that holds it.
 
-    An item is a part of a larger one of its family if the total's concept says so, or if the
-    statement's costs do not show both.
+    An item is a part of a larger one of its family if the total's concept says so, if it holds
+    another part, or if the statement's costs do not show both.
     """
     for first, second in combinations(list(findings.adjustments), 2):
         if first in findings.adjustments and second in findings.adjustments and _is_repeat(first, second):
@@ -104,13 +108,20 @@ def count_once(findings: Findings, shown: Shown) -> None:
             findings.reject(second, f"it is the same amount as “{first.description}”")
     by_size = sorted(filter(is_pretax, findings.adjustments), key=lambda item: -abs(item.amount))
     left = {item: item for item in by_size}  # what remains of each as its parts leave it
-    for part in by_size[1:]:
+    for place, part in enumerate(by_size):
         total = sum(item.amount for item in left.values())
-        for whole in by_size[: by_size.index(part)]:
-            rest = left[whole]
-            could_hold = rest.amount / part.amount >= 1 and _are_kin(part, whole)
-            if could_hold and (_is_named_total(whole, part) or shown.lacks(part.amount, rest.amount, total)):
-                left[whole] = _less(rest, part)
+        kin = [
+            whole for whole in by_size[:place] if whole.amount / part.amount >= 1 and _are_kin(part, whole)
+        ]
+        # A total holds the part even where its other parts fill it. Then one of those holds it in turn.
+        is_part = any(
+            _is_named_total(whole, part) or _holds_write_downs(whole, left[whole], part) for whole in kin
+        )
+        for whole in (each for each in kin if left[each].amount / part.amount >= 1):
+            is_mark = {part.category, whole.category} & MARKS  # which seldom shares a tag with other items
+            is_all = part.amount / left[whole].amount >= NEARLY_ALL
+            if is_part or (is_all if is_mark else shown.lacks(part.amount, left[whole].amount, total)):
+                left[whole] = _less(left[whole], part)
                 break
     findings.adjustments = [rest for item in findings.adjustments if (rest := left.get(item, item)).amount]
 
@@ -130,6 +141,12 @@ def _are_kin(part: Adjustment, whole: Adjustment) -> bool:
 
 def _is_named_total(whole: Adjustment, part: Adjustment) -> bool:
     return any(words in whole.evidence and part.category in parts for words, parts in TOTALS.items())
+
+
+def _holds_write_downs(whole: Adjustment, rest: Adjustment, part: Adjustment) -> bool:
+    """Whether restructuring has shown itself a total of special charges, and this is a write-down too."""
+    is_write_down = part.category in WRITE_DOWNS or part.category == "inventory_write_down"
+    return whole.category == "restructuring" and rest != whole and is_write_down
 
 
 def _less(whole: Adjustment, part: Adjustment) -> Adjustment:

@@ -7,12 +7,6 @@ category's concepts, as totals and as parts, so a category takes one formula and
 from corecast.xbrl.formulas import Line, line
 from corecast.xbrl.lines import LINES
 
-INTANGIBLES = (
-    "ImpairmentOfIntangibleAssetsExcludingGoodwill?",
-    "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill? "
-    "+ ImpairmentOfIntangibleAssetsFinitelived?",
-)
-LONG_LIVED = ("ImpairmentOfLongLivedAssetsHeldForUse?", "ImpairmentOfLongLivedAssetsToBeDisposedOf?")
 DISPOSAL = "DiscontinuedOperationGainLossOnDisposalOfDiscontinuedOperationNetOfTax"
 RECONCILED, RATE = "IncomeTaxReconciliation", "EffectiveIncomeTaxRateReconciliation"
 TAX, MINORITY = "IncomeTaxExpenseBenefit", "NetIncomeLossAttributableToNoncontrollingInterest"
@@ -45,7 +39,11 @@ ITEMS = {
     "asset_impairment": largest(
         "AssetImpairmentCharges",
         "GoodwillAndIntangibleAssetImpairment",
-        *(f"{a} + {b} + OperatingLeaseImpairmentLoss?" for a in INTANGIBLES for b in LONG_LIVED),
+        "ImpairmentOfIntangibleAssetsExcludingGoodwill",
+        "ImpairmentOfIntangibleAssetsIndefinitelivedExcludingGoodwill? "
+        "+ ImpairmentOfIntangibleAssetsFinitelived?",
+        "ImpairmentOfLongLivedAssetsHeldForUse? + OperatingLeaseImpairmentLoss?",
+        "ImpairmentOfLongLivedAssetsToBeDisposedOf",
         "TangibleAssetImpairmentCharges",
         "OtherAssetImpairmentCharges",
         "ImpairmentOfRealEstate",

@@ -6,7 +6,7 @@ Each function takes the accounts of the report's own period, and then those of t
 from collections.abc import Callable, Iterator, Sequence
 
 from corecast.core_earnings.categories import CATEGORIES
-from corecast.core_earnings.findings import Adjustment
+from corecast.core_earnings.findings import Adjustment, common_part
 from corecast.core_earnings.limits import WRITE_DOWNS
 from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.xbrl.accounts import Accounts
@@ -24,11 +24,6 @@ EVIDENCE = {
     "operating": "Operating costs other than those of revenue, selling and research",
     "non_operating": "What lies between operating and pre-tax income, other than interest",
 }
-
-
-def common_part(*amounts: float) -> float:
-    """The amount nearest zero if all have one sign, and otherwise zero."""
-    return max(min(amounts), 0) + min(max(amounts), 0)
 
 
 def inferred(category: str, amount: float, what: str) -> Adjustment:
@@ -93,10 +88,10 @@ def _operating(periods: Sequence[Accounts]) -> float:
 
 
 def _non_operating(periods: Sequence[Accounts]) -> float:
-    """Of these lines, only what all three years have in common is usual."""
+    """Of these lines, what last year had too is usual."""
 
     def beyond_steady(now: float, *earlier: float) -> float:
-        return now - common_part(now, *earlier)
+        return now - common_part(now, earlier[0])
 
     amount = _net_of_items(periods, _below, beyond_steady, lambda item: item.category in USUALLY_BELOW)
     # Interest income and associates' income may lie here too, and are no items.

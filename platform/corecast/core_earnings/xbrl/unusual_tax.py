@@ -9,10 +9,10 @@ from statistics import median
 
 from corecast.base.tax_rates import TAX_ACT_SIGNED
 from corecast.core_earnings.categories import CATEGORIES
-from corecast.core_earnings.findings import Adjustment
+from corecast.core_earnings.findings import Adjustment, common_part
 from corecast.core_earnings.statement import BOOKS_NO_TAX, IS_REIT, Statement
 from corecast.core_earnings.xbrl.accounts import Accounts
-from corecast.core_earnings.xbrl.unusual import common_part, inferred
+from corecast.core_earnings.xbrl.unusual import inferred
 
 MARGIN = 0.05  # how far a year's tax rate may drift from its usual range
 STEADY = 0.03  # between two years' rates
