@@ -27,6 +27,7 @@ CORE_EPS = {
     ("CME", 2023): (8.5, 9.5),  # interest on margin, passed on to its members
     ("KNTK", 2019): (-1, 1),  # a minority with no standard tag
     ("SPGI", 2017): (5.5, 7),  # last year's gain, under another concept
+    ("DPZ", 2018): (8, 9),  # a new line of costs, with as much new revenue
     ("AAPL", 2024): (6.6, 6.8),
 }
 

@@ -22,7 +22,7 @@ from corecast.core_earnings.tax import after_tax
 
 NO_EARLIER_QUARTER = "an earlier quarter that it needs has no core earnings by this method"
 NOT_BORNE_OUT = "the 10-K lacks items of the year's 10-Qs, so the year less those quarters is not this one"
-AROSE_EARLIER = "the 10-K's items seem to be those of an earlier quarter, whose 10-Q did not give them"
+NOT_SHOWN = "the 10-K's items do not show in this quarter's earnings, so they seem to be an earlier quarter's"
 REVERSIBLE = {*MARKS, "discontinued_operations"}
 MATERIAL = 0.05  # of the year's net income
 
@@ -50,17 +50,15 @@ def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.
     for statement in sorted(statements, key=lambda each: (each.cik, each.period_end or date.max)):
         spans[statement.cik, statement.period_end][statement.span] = statement
 
-    quarters: list[Gaps] = []  # the last three, or as many as follow each other
-    last: Statement | None = None
+    chain: list[Statement] = []  # the quarters that follow each other, up to this one
+    quarters: list[Gaps] = []  # the three before it
     for report, of_span in spans.items():
         quarter, gaps = of_span.get("quarter"), own.get(report, {})
-        if not (quarter and last and last.cik == quarter.cik and quarter.follows(last)):
-            quarters = []
+        if not (quarter and chain and chain[-1].cik == quarter.cik and quarter.follows(chain[-1])):
+            chain, quarters = [], []
+        chain += [quarter] if quarter else []
         if "year" in of_span:
-            derived = {
-                "quarter": dict(_fourth_quarter(gaps, quarters, quarter.net_income if quarter else 0)),
-                "ttm": gaps,
-            }
+            derived = {"quarter": dict(_fourth_quarter(gaps, quarters, chain)), "ttm": gaps}
         else:
             derived = {"ttm": dict(_trailing(gaps, quarters))}
         rows += [
@@ -69,11 +67,13 @@ def by_period(statements: Iterable[Statement], bridges: Iterable[Bridge]) -> pl.
             if span in of_span
             for method, gap in by_method.items()
         ]
-        quarters, last = [*quarters[-2:], derived.get("quarter", gaps)], quarter
+        quarters = [*quarters[-2:], derived.get("quarter", gaps)]
     return pl.DataFrame(rows, CORE_BY_PERIOD.schema, orient="row")
 
 
-def _fourth_quarter(years: Gaps, earlier: Sequence[Gaps], income: float) -> Iterator[tuple[str, Gap]]:
+def _fourth_quarter(
+    years: Gaps, earlier: Sequence[Gaps], chain: Sequence[Statement]
+) -> Iterator[tuple[str, Gap]]:
     """The year less three quarters of the same method: what another had missed would land in the fourth.
 
     Where that cannot be the fourth quarter's, the trailing years that follow take what of it can.
@@ -89,19 +89,24 @@ def _fourth_quarter(years: Gaps, earlier: Sequence[Gaps], income: float) -> Iter
         material = MATERIAL * abs(year.bridge.statement.net_income)
         if abs(amount - borne_out) > material:
             yield method, Gap(borne_out, year.bridge, reason=NOT_BORNE_OUT)
-        elif abs(amount) > 4 * material and _arose_earlier(amount, income, parts):
-            yield method, Gap(0, year.bridge, reason=AROSE_EARLIER)
+        elif method != USER and abs(amount) > 4 * material and _is_absent(amount, chain, parts):
+            yield method, Gap(0, year.bridge, reason=NOT_SHOWN)
         else:
             is_own = all(part.bridge.method in own for part in parts)
             yield method, Gap(amount, year.bridge, reason=None if is_own else NO_EARLIER_QUARTER)
 
 
-def _arose_earlier(amount: float, income: float, quarters: Sequence[Gap]) -> bool:
-    """Whether an earlier quarter's earnings show the items, and the fourth's `income` does not."""
-    cores = [part.bridge.statement.net_income + (part.amount or 0) for part in quarters]
-    usual = median([income, *cores])
-    *earlier, fourth = ((usual - each) / amount for each in (*cores, income))
-    return fourth < 1 / 4 and max(earlier) > 1 / 2
+def _is_absent(amount: float, chain: Sequence[Statement], earlier: Sequence[Gap]) -> bool:
+    """Whether the fourth quarter's net income shows little of a large amount, beside each usual level.
+
+    Those are the median of the year's quarters and, for a seasonal business, the quarter a year before.
+    """
+    fourth = chain[-1]
+    cores = [part.bridge.statement.net_income + (part.amount or 0) for part in earlier]
+    usual = [median([fourth.net_income, *cores])]
+    usual += [each.net_income for each in chain[-5:-4] if each.is_known_by(fourth)]
+    is_large = abs(amount) > 0.05 * fourth.turnover
+    return is_large and all((each - fourth.net_income) / amount < 1 / 4 for each in usual)
 
 
 def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> float:

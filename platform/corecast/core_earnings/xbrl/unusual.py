@@ -4,6 +4,7 @@ Each function takes the accounts of the report's own period, and then those of t
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.findings import Adjustment, common_part
@@ -42,7 +43,9 @@ def untagged(periods: Sequence[Accounts], shown: Shown, yearly_income: float) ->
     }.items():
         tagged = [item.amount for item in periods[0].pretax_items]
         against = sum(each for each in tagged if each * amount < 0)
-        amount = common_part(amount, (shown.most if amount > 0 else shown.least) - against)
+        # A new line of operating costs may come with as much revenue, so every comparison must show it.
+        is_most = (amount > 0) != (category == "operating" and shown.costs < inf)
+        amount = common_part(amount, (shown.most if is_most else shown.least) - against)
         if abs(amount) > MATERIAL[category] * abs(yearly_income):
             yield inferred(category, amount, EVIDENCE[category])
 
@@ -65,7 +68,7 @@ def contradicted(periods: Sequence[Accounts], statement: Statement) -> Iterator[
             yield item, "the lines below operating income show far less, or the other sign"
     elif item and statement.non_cash is not None:
         others = sum(each.amount for each in periods[0].pretax_items if each.category in WRITE_DOWNS)
-        noise = 0.1 * statement.turnover / statement.share_of_year
+        noise = 0.1 * statement.turnover * (1 if statement.span == "year" else 2)
         if _is_missing(item, item.amount + others - statement.non_cash, 2 / 3, noise):
             yield item, "the cash flows show that it was mostly settled, so it hedged this period's business"
 
