@@ -15,9 +15,10 @@ from corecast.core_earnings.findings import Adjustment, Findings, Reported, comm
 from corecast.core_earnings.limits import BELOW_PRETAX, FINANCIAL, apply_limits, why_not
 from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.xbrl.accounts import Accounts, Periods, own_quarter
-from corecast.core_earnings.xbrl.overlaps import Shown, count_once, without_discontinued
-from corecast.core_earnings.xbrl.repeats import is_old
-from corecast.core_earnings.xbrl.unusual import contradicted, untagged
+from corecast.core_earnings.xbrl.costs import Shown
+from corecast.core_earnings.xbrl.doubts import contradicted, is_old
+from corecast.core_earnings.xbrl.overlaps import count_once, without_discontinued
+from corecast.core_earnings.xbrl.unusual import untagged
 from corecast.core_earnings.xbrl.unusual_tax import unusual_tax
 
 # Revaluations and sales of businesses are no running cost, however many years in a row they come.

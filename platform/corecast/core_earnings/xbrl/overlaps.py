@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import inf
-from typing import NamedTuple
 
 from corecast.core_earnings.categories import CATEGORIES, MARKS
 from corecast.core_earnings.findings import Adjustment, Findings, money
 from corecast.core_earnings.limits import WRITE_DOWNS, is_pretax
-from corecast.core_earnings.xbrl.accounts import Accounts
+from corecast.core_earnings.xbrl.costs import NEARLY_ALL, Shown
 
 SALES = {"business_sale", "asset_sale", "investment_gains"}
 DISPOSALS = {"goodwill_impairment", "asset_impairment", "inventory_write_down", "business_sale", "asset_sale"}
@@ -34,46 +32,6 @@ TOTALS = {
     "OtherNonrecurring": set(CATEGORIES),
     "GoodwillAndIntangible": {"goodwill_impairment"},
 }
-LARGE = 0.04  # of costs
-NEARLY_ALL = 0.9
-
-
-class Shown(NamedTuple):
-    """The net charges that a period's costs show, as a range. By default nothing is known."""
-
-    least: float = -inf
-    most: float = inf
-    costs: float = inf
-
-    @classmethod
-    def by(cls, now: Accounts, earlier: Sequence[Accounts]) -> "Shown":
-        """The period's costs less each earlier one's usual costs, as they were and grown with revenue."""
-        revenue, usual = now.lines.get("revenue", 0), []
-        for each in earlier:
-            if "pretax_income" in each.lines and ("revenue" in each.lines) == ("revenue" in now.lines):
-                before = each.lines.get("revenue", 0)
-                costs = before - each.lines["pretax_income"] - sum(item.amount for item in each.pretax_items)
-                usual += [costs, costs * revenue / before] if before > 0 else [costs]
-        if not usual or "pretax_income" not in now.lines:
-            return cls()
-        costs = revenue - now.lines["pretax_income"]
-        return cls(costs - max(usual), costs - min(usual), abs(costs))
-
-    def misses(self, amount: float) -> bool:
-        """Whether an amount is large beside the costs, and no comparison shows half of it."""
-        return abs(amount) > LARGE * self.costs and (self.most if amount > 0 else self.least) / amount < 0.5
-
-    def lacks(self, part: float, whole: float, total: float) -> bool:
-        """Whether the items' `total` seems to hold this `part` twice, once inside the `whole`.
-
-        A part that is large beside the costs must show in them by every comparison. The costs say less of
-        a small one, so that is also taken to be inside a whole of nearly its own size.
-        """
-        if abs(part) > LARGE * self.costs:
-            return (total - (self.least if part > 0 else self.most)) / part > 0.5
-        return (
-            part / whole >= NEARLY_ALL or 0.5 < (total - (self.most if part > 0 else self.least)) / part < 4
-        )
 
 
 def without_discontinued(findings: Findings, beyond_continuing: Sequence[float] = ()) -> None:

@@ -8,19 +8,16 @@ from math import inf
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.findings import Adjustment, common_part
-from corecast.core_earnings.limits import WRITE_DOWNS
-from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.xbrl.accounts import Accounts
-from corecast.core_earnings.xbrl.overlaps import Shown
+from corecast.core_earnings.xbrl.costs import (
+    USUALLY_BELOW,
+    Shown,
+    above_operating,
+    below_operating,
+    less_items,
+)
 
 MATERIAL = {"operating": 0.2, "non_operating": 0.1}  # of a year's net income
-ALWAYS_BELOW = {"debt_extinguishment", "warrants"}
-USUALLY_BELOW = {
-    *ALWAYS_BELOW,
-    *("investment_impairment", "business_sale", "bargain_purchase", "investment_gains", "derivatives"),
-    "reorganization",
-}
-OPTIONAL = ("research", "operating_income", "interest_expense")
 EVIDENCE = {
     "operating": "Operating costs other than those of revenue, selling and research",
     "non_operating": "What lies between operating and pre-tax income, other than interest",
@@ -28,7 +25,7 @@ EVIDENCE = {
 
 
 def inferred(category: str, amount: float, what: str) -> Adjustment:
-    evidence = f"{what}, beyond the two years before and the tagged items"
+    evidence = f"{what}, beyond earlier years and the tagged items"
     return Adjustment(category, CATEGORIES[category].description, round(amount), evidence, basis="inferred")
 
 
@@ -50,33 +47,6 @@ def untagged(periods: Sequence[Accounts], shown: Shown, yearly_income: float) ->
             yield inferred(category, amount, EVIDENCE[category])
 
 
-def contradicted(periods: Sequence[Accounts], statement: Statement) -> Iterator[tuple[Adjustment, str]]:
-    """The largest non-operating item, and why, if the lines that must hold it do not show it."""
-    below = [item for item in periods[0].pretax_items if item.category in USUALLY_BELOW]
-    item = max(below, key=lambda each: abs(each.amount), default=None)
-    if item and item.category != "derivatives":
-        # Some filers count such an item as interest, and others put some of the other items elsewhere.
-        readings = [
-            _less_items(periods, lines, lambda other: other.category in out)  # noqa: B023
-            for lines in (_below, lambda lines: lines["operating_income"] - lines["pretax_income"])
-            for out in (USUALLY_BELOW, {item.category})
-        ]
-        noise = 0.02 * statement.turnover + periods[0].lines.get("interest_expense", 0) / 2
-        # An item that may lie above operating income is refused only for its sign.
-        share = 1 / 3 if item.category in ALWAYS_BELOW else 1.7
-        if all(len(rest) > 1 and _is_missing(item, rest[1] - rest[0], share, noise) for rest in readings):
-            yield item, "the lines below operating income show far less, or the other sign"
-    elif item and statement.non_cash is not None:
-        others = sum(each.amount for each in periods[0].pretax_items if each.category in WRITE_DOWNS)
-        noise = 0.1 * statement.turnover * (1 if statement.span == "year" else 2)
-        if _is_missing(item, item.amount + others - statement.non_cash, 2 / 3, noise):
-            yield item, "the cash flows show that it was mostly settled, so it hedged this period's business"
-
-
-def _is_missing(item: Adjustment, shortfall: float, share: float, noise: float) -> bool:
-    return shortfall / item.amount > share and min(abs(shortfall), abs(item.amount)) > noise
-
-
 def _operating(periods: Sequence[Accounts]) -> float:
     """These lines hold running costs too, so only what lies outside the earlier years' range is unusual."""
     revenue, *before = (each.lines.get("revenue", 0) for each in periods)
@@ -85,7 +55,9 @@ def _operating(periods: Sequence[Accounts]) -> float:
     def beyond_range(now: float, *earlier: float) -> float:
         return now - min(max(now, growth * min(*earlier, 0)), growth * max(*earlier, 0))
 
-    amount = _net_of_items(periods, _above, beyond_range, lambda item: item.category not in USUALLY_BELOW)
+    amount = _net_of_items(
+        periods, above_operating, beyond_range, lambda item: item.category not in USUALLY_BELOW
+    )
     # A purchase brings lasting amortisation.
     return amount and common_part(amount, amount - _rise(periods, "depreciation"))
 
@@ -96,7 +68,9 @@ def _non_operating(periods: Sequence[Accounts]) -> float:
     def beyond_steady(now: float, *earlier: float) -> float:
         return now - common_part(now, earlier[0])
 
-    amount = _net_of_items(periods, _below, beyond_steady, lambda item: item.category in USUALLY_BELOW)
+    amount = _net_of_items(
+        periods, below_operating, beyond_steady, lambda item: item.category in USUALLY_BELOW
+    )
     # Interest income and associates' income may lie here too, and are no items.
     for line in ("interest_income", "equity_method_income") if amount else ():
         earned = [each.lines.get(line, 0) for each in periods]
@@ -116,45 +90,12 @@ def _net_of_items(
     likely ones out, with all out, and with just those out that would explain it.
     """
     readings = [
-        _less_items(periods, charges, out) for out in (lambda _: False, is_likely_there, lambda _: True)
+        less_items(periods, charges, out) for out in (lambda _: False, is_likely_there, lambda _: True)
     ]
     if len(readings[0]) < 2 or not (whole := unusual(*readings[0])):
         return 0
     explained = sum(item.amount for item in periods[0].pretax_items if 0 < item.amount / whole <= 2)
     return common_part(whole - explained, *(unusual(*each) for each in readings))
-
-
-def _less_items(
-    periods: Sequence[Accounts],
-    charges: Callable[[dict[str, float]], float],
-    out: Callable[[Adjustment], bool],
-) -> list[float]:
-    """Each period's charges less some of its items, up to the first period that is tagged otherwise."""
-    found = []
-    for each in periods:
-        if any((line in each.lines) != (line in periods[0].lines) for line in OPTIONAL):
-            break
-        try:
-            found.append(charges(each.lines) - sum(item.amount for item in each.pretax_items if out(item)))
-        except KeyError:
-            break
-    return found
-
-
-def _above(lines: dict[str, float]) -> float:
-    """The operating costs other than those of revenue, selling and research."""
-    gross = lines["gross_profit"] if "gross_profit" in lines else lines["revenue"] - lines["cost_of_revenue"]
-    income = lines["operating_income"] if "operating_income" in lines else _before_interest(lines)
-    return gross - lines["selling_and_admin"] - lines.get("research", 0) - income
-
-
-def _below(lines: dict[str, float]) -> float:
-    """The net charges between operating and pre-tax income, other than interest."""
-    return lines["operating_income"] - _before_interest(lines)
-
-
-def _before_interest(lines: dict[str, float]) -> float:
-    return lines["pretax_income"] + lines.get("interest_expense", 0)
 
 
 def _rise(periods: Sequence[Accounts], line: str) -> float:
