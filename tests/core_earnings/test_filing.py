@@ -222,7 +222,7 @@ def test_what_was_not_booked_this_year_is_no_item(sentence):
 @pytest.mark.parametrize(
     ("trade", "mark", "gain"),
     [
-        ("a bank", "Noninterest expense", "Gain on sale of securities"),
+        ("a bank", "Noninterest expense", "Gain on trading securities"),
         ("a fund manager", "Performance allocations compensation", "Net gains on investments"),
         ("an insurer", "Policyholder benefits", "Change in fair value of derivatives"),
     ],

@@ -80,12 +80,8 @@ def _beside(income: Reconciliation) -> Iterator[Row]:
 
 
 def _per_share_grids(document: Document) -> Iterator[Grid]:
-    for grid in document.grids:
-        if (
-            ADJUSTED.search(grid.text)
-            and PER_SHARE.search(grid.text)
-            and not _AS_IF.search(grid.title + grid.text)
-        ):
+    for grid in document.grids_with(ADJUSTED.pattern):
+        if PER_SHARE.search(grid.text) and not _AS_IF.search(grid.title + grid.text):
             yield grid
 
 

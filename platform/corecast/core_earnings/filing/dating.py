@@ -15,8 +15,8 @@ _LIST = re.compile(rf"{YEAR},? (?:and )?(?:fiscal |\w+ \d\d?, )?{YEAR}")
 CLAUSE = 110  # characters
 # A year, unless it is part of a name, such as `the 2019 restructuring plan`.
 _YEARS = re.compile(
-    rf"(?:(?<=\bin )|(?<=during )){YEAR}\b|(?<![\d$,.])(?<!due ){YEAR}\b"
-    r"(?! (?:(?!we |the )[\w-]+ ){0,2}(?:plan|program|act|notes|restructuring|term)\b)",
+    rf"(?=[12])(?:(?:(?<=\bin )|(?<=during )){YEAR}\b|(?<![\d$,.])(?<!due ){YEAR}\b"
+    r"(?! (?:(?!we |the )[\w-]+ ){0,2}(?:plan|program|act|notes|restructuring|term)\b))",
     re.I,
 )
 

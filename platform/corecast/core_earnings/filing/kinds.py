@@ -25,7 +25,7 @@ _DEAL = (
 # The names of each kind, most exact kind first. A name in several parts needs them all, in any order.
 _NAMES: dict[str, list[str | tuple[str, ...]]] = {
     "contingent_consideration": [r"contingent (?:\w+ ){0,2}consideration|earn-?out"],
-    "warrants": [(r"\bwarrants?\b", _VALUED)],
+    "warrants": [(r"\bwarrants?\b", f"{_VALUED}|inducement|modification")],
     "bargain_purchase": ["bargain purchase"],
     "pension_settlement": [("pension|retirement|benefit plan", "settlement|curtailment|mark.to.market")],
     "debt_extinguishment": [
@@ -75,17 +75,18 @@ _NAMES: dict[str, list[str | tuple[str, ...]]] = {
         r"contingency loss in period|legal\b.{0,40}\bsettlements",
     ],
     "business_sale": [(_SOLD, _RESULT, _BUSINESS), ("issuances? of stock by", _RESULT)],
-    "investment_gains": [(_SECURITIES, _VALUED)],
+    "investment_gains": [(_SECURITIES, f"{_VALUED}|^adjustments to")],
     "asset_sale": [(rf"{_SOLD}|lease termination|termination of.*lease| on real estate", _RESULT)],
     "derivatives": [
         (
             "unrealized|mark.to.market|changes? in.*fair value",
             r"derivative|swap|notes?\b|debt|option|liabilit",
-        )
+        ),
+        ("derivative liabilit|embedded derivative", _VALUED),
     ],
     "casualty": [
         r"hurricane|earthquake|wildfire|\bflood|insurance (?:recover|settlement)|business interruption|cyber",
-        r"gain.*insurance|involuntary conversion",
+        r"gain.*insurance|involuntary conversion|casualty (?:loss|gain)",
     ],
     "other": [
         r"non-?recurring|one-time|\bunusual|special (?:charges?|items?)|employee retention (?:tax )?credit"

@@ -44,14 +44,15 @@ def find_items(filing: Filing, reported: Reported) -> Findings:
         each for each in dict.fromkeys(candidates) if each.source < Source.TAG or each.size >= least
     ]
     doubts = Doubts(document, reported, candidates)
-    reasons = [(each, doubts.about(each)) for each in candidates]
-    kept, refused = reconcile([each for each, reason in reasons if not reason], Parts(document, candidates))
-    refused += [(each, reason) for each, reason in reasons if reason]
-    offset = dict(unexplained(kept, reported))
-    refused += offset.items()
-    kept = sorted((each for each in kept if each not in offset), key=lambda each: -each.size)
-    kept = [_verbatim(each, document) for each in kept]
-    refused = [(_verbatim(each, document), reason) for each, reason in refused]
+    reasons = {each: reason for each in candidates if (reason := doubts.about(each))}
+    parts = Parts(document, candidates)
+    while True:  # A tax item that falls may have stood in the way of another.
+        kept, overlapping = reconcile([each for each in candidates if each not in reasons], parts)
+        if not (offset := dict(unexplained(kept, candidates, reported))):
+            break
+        reasons |= offset
+    kept = [_verbatim(each, document) for each in sorted(kept, key=lambda each: -each.size)]
+    refused = [(_verbatim(each, document), reason) for each, reason in (*overlapping, *reasons.items())]
     return Findings(
         reported,
         [_adjustment(each) for each in kept],

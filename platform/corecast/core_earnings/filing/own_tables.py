@@ -10,7 +10,7 @@ from corecast.core_earnings.filing.kinds import COSTS, kinds_of
 from corecast.core_earnings.filing.reported import PRETAX, signed
 from corecast.core_earnings.filing.statements import NET_INCOME, Document
 from corecast.core_earnings.filing.tax_table import tax_kind
-from corecast.core_earnings.filing.wording import RECURS, direction
+from corecast.core_earnings.filing.wording import RECURS, STEMS, direction
 from corecast.core_earnings.printed.grids import Grid, Row, cells
 from corecast.core_earnings.printed.sums import Sum, find_sums
 
@@ -23,11 +23,15 @@ _OTHER_MEASURE = re.compile(
 _NET = re.compile(
     r"^(?!.*(?:before|ebit|operating (?:income|profit)|pre-?tax)).*(?:net \(?(?:income|loss)|earnings)"
 )
-_SPECIAL = re.compile(
-    r"total (?:pre-?tax )?(?:(?:special|specified|significant|unusual|notable|non-?recurring|certain"
-    r"|non-?core) "
-    r"(?:items|charges)|items (?:affecting|impacting) comparability)(?:,? (?:net|pre-?tax"
-    r"|before (?:income )?tax(?:es)?))?"
+_SPECIAL = (
+    r"(?:(?:special|specified|significant|unusual|notable|non-?recurring|certain|non-?core) (?:items|charges)"
+    r"|items (?:affecting|impacting) comparability)"
+)
+_SPECIAL_TOTAL = re.compile(
+    rf"total (?:pre-?tax )?{_SPECIAL}(?:,? (?:net|pre-?tax|before (?:income )?tax(?:es)?))?"
+)
+_SPECIAL_TITLE = re.compile(
+    rf"\b(?:table|following)\b(?:(?!exclud|after.tax|per share|reconcil)[^.])* {_SPECIAL}"
 )
 _OPERATING = re.compile(
     r"(?:total )?operating (?:\(?(?:income|loss|profit|earnings)\)? ?)+|.*\)? from operations"
@@ -68,9 +72,7 @@ class Reconciliation(NamedTuple):
 
 def reconciliations(document: Document) -> Iterator[Reconciliation]:
     """Each table whose rows add up from a profit of the whole company to an adjusted one."""
-    for grid in document.grids:
-        if not ADJUSTED.search(grid.text):
-            continue
+    for grid in document.grids_with(ADJUSTED.pattern):
         for heading, rows in _columns(grid):
             sums = list(find_sums(rows))
             for each in sums:
@@ -137,7 +139,7 @@ def _kinds_of_step(row: Row, grid: Grid, is_ebitda: bool = False) -> tuple[str, 
     # The way to EBITDA leaves out running costs of many names.
     if _RUNNING.search(row.words) or (is_ebitda and (row.recurs or not direction(row.words))):
         return ()
-    is_program = re.search(r"program|\bplan\b|productivity|transformation|optimization", row.words)
+    is_program = re.search(r"programs?\b|\bplan\b|productivity|transformation|optimization", row.words)
     return ("restructuring",) if is_program else ("other",)
 
 
@@ -153,15 +155,16 @@ def breakdowns(document: Document) -> Iterator[Candidate]:
     """The items of each table that adds up to a profit, to other income or to special items."""
     if not (face := document.income):
         return
-    signs = printed_signs(list(find_sums(face.rows)))
-    for grid in document.grids:
-        if grid is face or not document.mentions(grid.body) or not any(map(row_kinds, grid.rows)):
+    signs = printed_signs(document.sums(face))
+    for grid in document.grids_with(STEMS):
+        # The rows of a tax reconciliation are the tax on the items that they name.
+        if grid is face or "statutory" in grid.text or not any(map(row_kinds, grid.rows)):
             continue
-        sums = list(find_sums(grid.rows))
+        sums = document.sums(grid)
         found: dict[Row, tuple[int, tuple[str, ...]]] = {}  # each item's sign and kinds
         for each in sums:
             leaves = _leaves(each, sums)
-            if _SPECIAL.fullmatch(each.total.words) and not each.is_deducted:
+            if _is_of_special_items(grid, each):
                 costs = sum(
                     row.number for row in leaves if set(row_kinds(row)) & {*COSTS, "asset_impairment"}
                 )
@@ -173,6 +176,13 @@ def breakdowns(document: Document) -> Iterator[Candidate]:
                 sign *= -1 if NET_INCOME.match(leaves[0].words) and _on_face(document, grid, leaves[0]) else 1
                 found |= {row: (sign, row_kinds(row)) for row in outermost(items, sums)}
         yield from (from_row(Source.OWN_TABLE, grid, row, *found[row]) for row in found)
+
+
+def _is_of_special_items(grid: Grid, total: Sum) -> bool:
+    """Whether a sum is of special items, by its label, or by the sentence that introduces its table."""
+    is_whole = total.total == grid.rows[-1] and total.total.words in ("total", "")
+    is_named = _SPECIAL_TOTAL.fullmatch(total.total.words) or (is_whole and _SPECIAL_TITLE.search(grid.title))
+    return bool(is_named) and not total.is_deducted
 
 
 def _sign_by_face(lines: list[Row], signs: dict[int, int], total: Sum) -> int:

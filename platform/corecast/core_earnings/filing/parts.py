@@ -11,8 +11,6 @@ from corecast.core_earnings.printed.amounts import Figure, figures
 from corecast.core_earnings.printed.grids import last_digit
 from corecast.core_earnings.printed.layout import sentence_at
 from corecast.core_earnings.printed.rows import is_row
-from corecast.core_earnings.printed.sums import find_sums
-from corecast.filings.lines import is_title
 
 _INCLUDES = re.compile(r"includ|consist|compris|compos|of which|of this|of these")
 _WITHIN = re.compile(
@@ -54,6 +52,10 @@ class Parts:
             said = _WITHIN.search(part.evidence.lower())
             if said and whole.kinds[0] in kinds_of(said[1]):
                 return True
+        # The goodwill that a new standard writes off is inside that change's cumulative effect.
+        is_changed = (part.kinds[0], whole.kinds[0]) == ("goodwill_impairment", "accounting_change")
+        if is_changed and part.source >= Source.TAG and part.amount <= whole.amount:
+            return True
         if self._is_in_restructuring(part, whole):
             return True
         if whole not in self._parts:
@@ -96,8 +98,8 @@ class Parts:
             )
         if part.source < Source.TAG or "other" not in whole.description.lower():
             return False
-        above = self._document.lines[max(part.line - NEARBY, 0) : part.line]
-        if any("restructuring" in kinds_of(line.lower()) for line in list(filter(is_title, above))[-2:]):
+        titles = self._document.titles_above(part.line, NEARBY)
+        if any("restructuring" in kinds_of(title) for title in titles[-2:]):
             return True
         lines = (index for index, _, _ in self._document.printings.of(whole.size, or_rounded=True))
         return any(-NEARBY < part.line - index < NEARBY for index in lines)
@@ -109,7 +111,7 @@ class Parts:
             for note in [each for each in below if self._document.lines[each].startswith(mark[0])][:1]:
                 yield from self._amounts(note, 0, len(self._document.lines[note]))
         if grid and grid is not self._document.income:
-            for each in find_sums(grid.rows):
+            for each in self._document.sums(grid):
                 if each.total.index_ == index and abs(each.total.number) == float(figure.number):
                     yield from (
                         Printed(row.number * grid.scale, row.cell.step * grid.scale, kinds_of(row.words))

@@ -9,7 +9,7 @@ from corecast.core_earnings.filing.dating import is_dated_now
 from corecast.core_earnings.filing.kinds import NETTED, kinds_of, may_hold
 from corecast.core_earnings.filing.statements import Document
 from corecast.core_earnings.filing.tax_table import tax_kind
-from corecast.core_earnings.filing.wording import BOOKED, CHANGE, NOT_BOOKED, RECURS, direction
+from corecast.core_earnings.filing.wording import BOOKED, CHANGE, NOT_BOOKED, RECURS, STEMS, direction
 from corecast.core_earnings.printed.amounts import Figure, figures
 from corecast.core_earnings.printed.grids import last_digit
 from corecast.core_earnings.printed.layout import sentences
@@ -17,7 +17,7 @@ from corecast.core_earnings.printed.rows import is_row
 
 _NOUN = (
     r"(?:(?:charge|gain|cost|expense|benefit|impairment|write-?(?:down|off))s?"
-    r"|loss(?:es)?|fees|credit|step-up)"
+    r"|loss(?:es)?|fees|credit|step-up|release|reversal)"
 )
 _NOUNS = re.compile(_NOUN)
 _WORD = r"[\w&’'-]+"
@@ -36,6 +36,10 @@ _CLAUSE_END = re.compile(
 _AFTER_TAX = re.compile(r"after[- ]tax|net of (?:income )?tax")
 _NET_OF_IT = re.compile(r"(?:,? or| \(|,) ?(?:or )?(?:approximately )?\$")
 _REST_OF_LIST = re.compile(r"^(?:,? (?:and )?\$[\d.,]*\d(?: [mb]illion)?)+(?:, respectively,?)?|^ ?\([^)]*\)")
+# The names of a change, of a result, and of the sum of the cash flows' steps.
+_NO_ITEM = re.compile(
+    r"\b(?:higher|lower|increased|decreased)\b|^net (?:income|loss) (?!on)|non-?cash (?:charges|expenses)$"
+)
 _IS_TAX = re.compile(r"\btax")
 _BASIS = re.compile(r"(?:pre|before|after)[- ]?tax|net of tax|retention tax|non-?taxable")
 LONGEST_PHRASE = 130  # characters
@@ -43,9 +47,10 @@ LONGEST_PHRASE = 130  # characters
 
 def sentence_items(document: Document) -> Iterator[Candidate]:
     """Each amount that a sentence of MD&A or the notes names as an item of this period."""
+    mentioning = document.lines_with(STEMS)
     for index in document.discussed:
         line = document.lines[index]
-        if "$" not in line or is_row(line) or not (document.mentions([index]) or "tax" in line):
+        if "$" not in line or is_row(line) or not (index in mentioning or "tax" in line):
             continue
         for offset, sentence in sentences(line):
             words = sentence.lower()
@@ -114,8 +119,10 @@ def _phrase(before: str, rest: str) -> tuple[str, str]:
 
 def _meaning(name: str, about: str) -> tuple[tuple[str, ...], int]:
     """The kinds that a phrase names, with 1 for a charge or -1 for a gain."""
-    if not name:
+    if not name or _NO_ITEM.search(name):
         return (), 0
+    if re.search("release|reversal", name) and "valuation allowance" in f"{name} {about}":
+        return ("valuation_allowance",), -1
     if _IS_TAX.search(_BASIS.sub("", name)):
         kind = tax_kind(f"{name} {about}") if re.search(r"tax (?:benefit|expense|charge)", name) else None
         return (kind,) if kind else (), -1 if "benefit" in name else 1
@@ -128,7 +135,7 @@ def _meaning(name: str, about: str) -> tuple[tuple[str, ...], int]:
         and not re.search("gain|loss|charge|impair", name)
     ):
         return (), 0
-    way = -1 if re.search("gain|revers|recover", name) else direction(_NOUNS.findall(name)[-1]) or 1
+    way = -1 if re.search("gain|revers|release|recover", name) else direction(_NOUNS.findall(name)[-1]) or 1
     return () if RECURS.search(name) or ("gain" in name and "loss" in name) else kinds, way
 
 

@@ -15,8 +15,8 @@ TRUST = {
     Source.TAG: 0.7,
     Source.SENTENCE: 0.4,
 }
-INFERRED = 0.3  # the trust in a rate times pre-tax income
-_GOODWILL = ("goodwill_impairment",)
+ROUGH = 0.25  # the trust in a rate times pre-tax income, or in an allowance's net movement over a year
+_GOODWILL, _ALLOWANCE = ("goodwill_impairment",), ("valuation_allowance",)
 ALIKE = 0.75  # Two amounts of one family that are this close are one event, measured in two ways.
 NEARLY = 0.98  # The same for two families, where the filing may call one event by two names.
 
@@ -56,7 +56,8 @@ def _in_order(candidates: list[Candidate]) -> list[Candidate]:
         # or loss, as a part of a net amount may be larger than the whole.
         is_weak = first.source == Source.SENTENCE or (first.source == Source.TAG and first.kinds[0] in NETTED)
         is_last = is_weak and first.kinds[0] in in_tables
-        trust = INFERRED if first.is_inferred else TRUST[first.source]
+        is_net = first.source == Source.TAX_TABLE and all(each.kinds == _ALLOWANCE for each in members)
+        trust = ROUGH if first.is_inferred or is_net else TRUST[first.source]
         return is_last, -trust * sum(each.size for each in members)
 
     return [each for members in sorted(lists.values(), key=rank) for each in members]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from corecast.core_earnings.filing.statements import NET_INCOME, Document, document_of
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.printed.grids import Row
+from corecast.core_earnings.printed.sums import find_sums
 from corecast.filings.reader import Filing
 
 PER_SHARE = re.compile(r"per[- ](?:[\w.]+ ){0,5}(?:share|unit)|\beps\b")
@@ -36,7 +37,7 @@ def from_face(document: Document, reported: Reported) -> Reported:
         return reported
     bottom = bottom_line(grid.rows)
     above = [row for row in grid.rows if bottom and row.index_ <= bottom.index_]
-    pretax = next((row for row in reversed(above) if PRETAX.search(row.words)), None)
+    pretax = _pretax(above)
     revenues = [row.number for row in above if _REVENUE.fullmatch(row.words.partition(" (")[0])]
     revenue = max(revenues) * grid.scale if revenues else None
     net_income = signed(bottom) * grid.scale if bottom else None
@@ -77,6 +78,15 @@ def signed(row: Row) -> float:
     """A result's number. A row that names only a loss may print it without brackets."""
     is_loss = "loss" in row.words and not re.search("income(?! tax)|earnings|profit", row.words)
     return -abs(row.number) if is_loss else row.number
+
+
+def _pretax(rows: list[Row]) -> Row | None:
+    """The row of income before tax: by its label, or else the total that stands above the tax."""
+    if named := [row for row in rows if PRETAX.search(row.words)]:
+        return named[-1]
+    totals = {each.total for each in find_sums(rows)}
+    pairs = itertools.pairwise(rows)
+    return next((row for row, below in pairs if row in totals and "income tax" in below.words), None)
 
 
 def _is_per_share(row: Row) -> bool:

@@ -1,17 +1,17 @@
 """A report's tables, and among them the income statement and the statement of cash flows."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 
 import polars as pl
 
 from corecast.core_earnings.filing.facts import Facts
 from corecast.core_earnings.filing.printings import Printings
-from corecast.core_earnings.filing.wording import STEMS
 from corecast.core_earnings.printed.grids import Grid, Row, find_grids
 from corecast.core_earnings.printed.layout import layout_of
+from corecast.core_earnings.printed.sums import find_sums
+from corecast.filings.lines import is_title
 from corecast.filings.reader import Filing
 
 NET_INCOME = re.compile(
@@ -31,9 +31,7 @@ _EXTRACT = re.compile(
     r"(?<!share )(?<!unit )\bdata\b(?! ?\))|selected|summar|parent|pro forma|percent|quarterly|consolidating"
 )
 _COSTS = re.compile(r"expense|cost of|costs|administrative")
-_CASH_FLOWS = re.compile(
-    r"operating activities(?: ?\(\w\))?:?$|to reconcile|^cash .*operations:?$|^operations$", re.M
-)
+_CASH_FLOWS = r"operating activities(?: ?\(\w\))?:?$|to reconcile|^cash .*operations:?$|^operations$"
 _RESULT = re.compile(r"income|earnings|loss|profit")
 _LATER = re.compile(
     r"\n.*(?:cash.*(?:by|in|from|for) (?:continuing )?operat|operating activities)|(?:investing"
@@ -55,6 +53,8 @@ class Document:
         self.lines, self.periods = self.layout.lines, self.layout.periods
         self.as_printed = filing.text.split("\n")  # `lines` has bars between the cells of plain text too
         self.grids = list(find_grids(self.layout, filing.identity.period_end))
+        self.lines_with = cache(self._find_lines)
+        self.sums = cache(lambda grid: list(find_sums(grid.rows)))
 
     @cached_property
     def facts(self) -> Facts:
@@ -91,12 +91,9 @@ class Document:
     def cash_flows(self) -> tuple[Grid, list[Row]] | None:
         """The statement of cash flows, and its rows from net income to the cash from operations."""
         found = []
+        opening = self.lines_with(_CASH_FLOWS)
         for grid in self.grids:
-            if (
-                len(grid.body) < 5
-                or "ebitda" in grid.text
-                or not _CASH_FLOWS.search(f"{grid.title}\n{grid.text}")
-            ):
+            if len(grid.body) < 5 or "ebitda" in grid.text or opening.isdisjoint([*grid.lead, *grid.body]):
                 continue
             start = next((at for at, row in enumerate(grid.rows[:3]) if _RESULT.search(row.words)), None)
             rows = grid.rows[start + 1 :] if start is not None else []
@@ -112,13 +109,23 @@ class Document:
         wanted = {line for part in parts for line in (part or "").split("\n")}
         return [index for index, line in enumerate(self.as_printed) if line in wanted or not all(parts)]
 
-    def mentions(self, lines: Iterable[int]) -> bool:
-        """Whether any of these lines may name an item."""
-        return not self._mentioning.isdisjoint(lines)
+    def titles_above(self, index: int, reach: int) -> list[str]:
+        """The titles among the few lines above one, in lower case and without a note's number."""
+        lines = (line.lstrip("0123456789.()- ") for line in self.lines[max(index - reach, 0) : index])
+        return [line.lower() for line in lines if is_title(line)]
+
+    def grids_with(self, pattern: str) -> list[Grid]:
+        """The tables with a row that matches a pattern in lower case."""
+        lines = self.lines_with(pattern)
+        return [grid for grid in self.grids if not lines.isdisjoint(grid.body)]
+
+    def _find_lines(self, pattern: str) -> set[int]:
+        # Polars is many times quicker where a word's edge is ASCII's.
+        return set(self._lower.str.contains(pattern.replace(r"\b", r"(?-u:\b)")).arg_true())
 
     @cached_property
-    def _mentioning(self) -> set[int]:
-        return set(pl.Series(self.lines).str.to_lowercase().str.contains(STEMS).arg_true())
+    def _lower(self) -> pl.Series:
+        return pl.Series(self.lines).str.to_lowercase()
 
     def _is_in_statements(self, grid: Grid) -> bool:
         lines = self.as_printed[grid.body.start : grid.body.start + 3]

@@ -32,7 +32,7 @@ _GAIN = re.compile(
 )
 _CHARGE = re.compile(r"charge|cost|expense|loss|impair|write")
 _LIST = re.compile(r"^[\d.,]*\d(?: [mb]illion)?(?:,? (?:and )?\$[\d.,]*\d(?: [mb]illion)?)*")
-NEAR = 80  # characters on each side of an amount
+BEFORE, AFTER = 180, 80  # characters beside an amount that may describe it
 
 
 def concept_words(concept: str) -> str:
@@ -91,7 +91,9 @@ def _as_printed(
         else:
             (start, passage), description = sentence_at(line, figure.start), CATEGORIES[kinds[0]].description
             words, at = passage.lower(), figure.start - start
-            near = words[max(at - NEAR, 0) : at - 1].rpartition("$")[2] + _up_to_next(words[at : at + NEAR])
+            near = words[max(at - BEFORE, 0) : at - 1].rpartition("$")[2] + _up_to_next(
+                words[at : at + AFTER]
+            )
             if is_dated_now(document, index, figure) is False:
                 continue
             if not (_GAIN.search(near) or _CHARGE.search(near)) or CHANGE.search(words[max(at - 30, 0) : at]):

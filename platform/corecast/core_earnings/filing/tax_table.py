@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from corecast.core_earnings.filing.candidates import Candidate, Source, from_row
+from corecast.core_earnings.filing.candidates import Candidate, Refusal, Source, from_row
 from corecast.core_earnings.filing.statements import Document
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.printed.grids import Grid, Row
@@ -34,9 +34,8 @@ _ROUTINE = re.compile(
     r"|forgiv"
     r"|taxable|deduct|^$"
 )
-LARGE = (
-    0.25  # of the statutory tax. A row this large that no earlier period has is an item, whatever its name.
-)
+_ALLOWANCE = ("valuation_allowance",)
+LARGE = 0.25  # of the statutory tax. So large a row that no earlier period has is an item, by any name.
 USUAL_RATES = (0, 0.42)  # of tax on a profit
 RATES = (0.12, 0.47)  # that a statutory row may have
 
@@ -54,13 +53,11 @@ def tax_reconciliation(document: Document, reported: Reported) -> list[Candidate
         return []
     shares = None
     for grid in document.grids:
-        if (
-            not 2 < len(grid.body) < 45
-            or "tax" not in grid.title + grid.text
-            or not _STATUTORY.search(grid.text)
-        ):
+        if len(grid.body) < 3 or "tax" not in grid.title + grid.text or not _STATUTORY.search(grid.text):
             continue
+        # The reconciliation opens its table, or else follows the parts of the tax expense in one.
         heads = [row for row in grid.rows[:4] if _STATUTORY.search(row.words)]
+        heads += [row for row in grid.rows[4:] if "statutory" in row.words][: not heads]
         for row in heads:
             rate = row.number * grid.scale / pretax
             is_dollars = row is heads[0] or "$" in grid.evidence(row)
@@ -77,7 +74,11 @@ def _events(grid: Grid, statutory: Row, worth: float) -> Iterator[Candidate]:
     for row in grid.rows[grid.rows.index(statutory) + 1 :]:
         if _TOTAL.match(row.words):
             return
-        if not row.number or row.recurs or _OF_ANOTHER_ITEM.search(row.words):
+        # Years of adding to an allowance do not make its release a habit.
+        is_turn = row.number * worth < 0 and all(each * worth >= 0 for each in row.earlier[:1])
+        if not row.number or (row.recurs and not (is_turn and "valuation" in row.words)):
+            continue
+        if _OF_ANOTHER_ITEM.search(row.words):
             continue
         is_alone = row.earlier and not any(row.earlier) and abs(row.number) >= LARGE * abs(statutory.number)
         if kind := tax_kind(row.words) or (is_alone and not _ROUTINE.search(row.words) and "unusual_tax"):
@@ -87,10 +88,11 @@ def _events(grid: Grid, statutory: Row, worth: float) -> Iterator[Candidate]:
             )
 
 
-def unexplained(items: list[Candidate], reported: Reported) -> Iterator[tuple[Candidate, str]]:
+def unexplained(items: list[Candidate], candidates: list[Candidate], reported: Reported) -> Iterator[Refusal]:
     """The tax items that the tax expense does not show: without each, it would be less usual than it is.
 
-    So a loss-maker's allowance, which only cancels the benefit of its loss, is no item.
+    So a loss-maker's allowance, which only cancels the benefit of its loss, is no item. As an allowance
+    moves every year, its row also needs an unusual expense, or a sentence that tells of it.
     """
     profit, tax = max(reported.pretax_income or 0, 0), reported.income_tax or 0
 
@@ -98,6 +100,10 @@ def unexplained(items: list[Candidate], reported: Reported) -> Iterator[tuple[Ca
         return max(USUAL_RATES[0] * profit - expense, expense - USUAL_RATES[1] * profit, 0)
 
     taxes = sorted((each for each in items if each.is_tax), key=lambda each: -each.size)
+    is_told = any(each.kinds == _ALLOWANCE and each.source == Source.SENTENCE for each in candidates)
+    if untold := [each for each in taxes if each.kinds == _ALLOWANCE and not (is_told or oddity(tax))]:
+        yield from ((each, "the tax expense is usual, and no sentence tells of it") for each in untold)
+        return
     if oddity(tax - sum(each.amount for each in taxes)) <= oddity(tax):
         return
     for each in taxes:

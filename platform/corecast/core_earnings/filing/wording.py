@@ -12,10 +12,10 @@ STEMS = (
     r"|transaction"
     r"|divest|spin|exchange offer|integrat|step|litig|lawsuit|legal|arbitra|verdict|\bfine|hurric|quake|fire"
     r"|flood|insur|interrupt|cyber|recurring|one-time|unusual|special|retention|erc\b|abandon|optimi"
-    r"|remediation|recall"
+    r"|remediation|recall|warrant|casualty"
 )
-# What recurs, or is no part of income, whatever else its label says.
-RECURS = re.compile(
+# What recurs, whatever else its label says.
+RUNNING = re.compile(
     r"(?<!accelerated )(?:depreciation|amortization)(?!(?:(?!intangible).)*step)|accretion"
     r"|(?:stock|share|equity).based|(?:stock|deferred) compensation|interest (?:income|expense|and)|dividend"
     r"|credit loss|doubtful|bad debt|(?<!note )(?<!notes )receivable|\bloans? (?:held|loss)"
@@ -23,20 +23,24 @@ RECURS = re.compile(
     r"|foreign exchange|currency|translation|hedg|comprehensive"
     r"|equity in |undistributed|share of|equity (?:income|earnings|loss)"
     r"|(?:income|earnings|loss(?:es)?)\)? (?:from|of|in) equity(?! sec)"
-    r"|\bpaid\b|(?<!re)payments?\b|proceeds|^purchases? of|expenditures|\baccrued\b|balance|accumulated"
-    r"|benefit obligation|\bbefore\b|excluding|exclusive of|per (?:\w+ ){0,2}share|discontinued"
+    r"|administrative,? and |royalt|\bbefore\b|excluding|exclusive of|per (?:\w+ ){0,2}share|discontinued"
     r"|cost of (?:sales|goods|revenue)s?$|\bnet \(?(?:income|earnings|loss)\)?(?: attrib|$)"
     r"|operating \(?loss|loss(?:es)? from (?:continuing )?operations"
+)
+# The same, or cash or a balance, which no row of the income statement is.
+RECURS = re.compile(
+    rf"{RUNNING.pattern}|\bpaid\b|(?<!re)payments?\b|proceeds|^purchases? of|expenditures|\baccrued\b|balance"
+    r"|accumulated|benefit obligation"
 )
 # A sentence that reports what was booked has one of the first words, and none of the second.
 BOOKED = re.compile(
     r"\b(?:record(?:ed|ing)|recogniz(?:ed|ing)|incurred|result(?:ed|ing) in|includ(?:ed|es?|ing)|totaled"
     r"|were|was"
-    r"|took|received|due to|offset by|driven by)\b"
+    r"|took|received|contained|reflect(?:s|ed)|due to|offset by|driven by)\b"
 )
 NOT_BOOKED = re.compile(
-    r"\b(?:expects?|expected|anticipat\w+|will|would|could|may(?! \d)|if|(?<!-)up to|estimates?|as of"
-    r"|to date|since"
+    r"\b(?:expects?|expected|anticipat\w+|if|(?<!-)up to|(?<!revised )estimates?|as of|to date|since"
+    r"|(?:will|would|could|may)(?! \d| (?:not |no longer )?be (?:realiz|recover|utiliz))|^at \w+ \d\d"
     r"|inception|cumulative\w*|remaining|accumulated|comprehensive|pro forma|carry-?forwards?|unrecognized"
     r"|discontinued|seek\w*|alleg\w+|plaintiffs?|absence|prior.year|last year|non-?recurrence|over the"
     r"|capitalized)\b"
@@ -49,7 +53,7 @@ CHANGE = re.compile(
 DISCONTINUED = re.compile(r"(?<!Not)(?<!Including)Discontinued")
 
 _GAIN = re.compile(
-    r"\b(?:gains?|income|earnings|profit|benefits?|credits?|recover(?:y|ies)|reversals?|forgiveness)\b"
+    r"\b(?:gains?|income|earnings|profit|benefits?|credits?|recover(?:y|ies)|reversals?|forgiveness|grants?|relief)\b"
 )
 _CHARGE = re.compile(
     r"\b(?:loss(?:es)?|expenses?|charges?|costs?|provisions?|impairments?|write-?\w+|fees)\b"

@@ -33,8 +33,7 @@ class Figure(NamedTuple):
 
     @property
     def precision(self) -> int:
-        """How many digits it has, without the zeros at either end."""
-        return len(self.digits.replace(",", "").replace(".", "").strip("0"))
+        return precision(self.digits)
 
     @property
     def is_year(self) -> bool:
@@ -43,6 +42,11 @@ class Figure(NamedTuple):
     def times(self, scale: float) -> float:
         """The size, through decimals, so that 8.2 million is exact."""
         return float(self.number * Decimal(scale))
+
+
+def precision(digits: str) -> int:
+    """How many digits a number has, without the zeros at either end."""
+    return len(digits.replace(",", "").replace(".", "").strip("0"))
 
 
 def figures(text: str) -> Iterator[Figure]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from corecast.core_earnings.printed.amounts import NUMBER, figures
@@ -63,6 +63,7 @@ def last_digit(digits: str) -> float:
     return 10.0 ** -len(digits.partition(".")[2])
 
 
+@lru_cache(maxsize=4096)
 def read_cell(text: str) -> Cell | None:
     if not (found := _CELL.fullmatch(text)):
         return None

@@ -9,7 +9,7 @@ from itertools import accumulate, takewhile
 
 import polars as pl
 
-from corecast.core_earnings.printed.amounts import SCALES, Figure, figures
+from corecast.core_earnings.printed.amounts import NUMBER, SCALES, Figure, figures, precision
 from corecast.core_earnings.printed.periods import Periods
 from corecast.core_earnings.printed.rows import (
     column_years,
@@ -26,6 +26,7 @@ _SENTENCE_END = re.compile(r" (?=[A-Z])(?<=[a-z\d)%”][.;] )(?<!Inc\. )(?<!Corp
 _LIST_GOES_ON = re.compile(r"(?:,? (?:and |to |or )?\$[\d.,]*\d)+ (thousand|million|billion)")
 _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,2}share|\bEPS\b", re.I)
 _IN_PROSE = re.compile(r" \$ ?(?<!\| \$)(?<!  \$)([\d,.]*\d)(?: (thousand|million|billion))?(?= ?[^\s\d|])")
+_CELL = re.compile(rf"\| [$( +−–-]*({NUMBER})[ )]*(?:\(\w\)|\*+)?(?= \||$)", re.M)
 _INTRODUCES = re.compile(r"follow(s|ing)\b.*:$")
 LONGEST_TABLE = 90  # lines
 FEWEST_DECLARATIONS = 3
@@ -137,32 +138,33 @@ class Layout:
             usual = 1.0 if figure.number >= 100_000 else self.usual_scale
         else:
             usual = 1.0 if self._spells_units or figure.digits.endswith(",000") else self.usual_scale
-        return self._voted([figure], usual, USUAL_VOTES)
+        return self._voted([figure.digits], usual, USUAL_VOTES)
 
     def table_scale(self, row: int) -> float:
         """The one unit of a row's table: as declared, unless its cells are tagged in another."""
         if (table := self.table(row)) not in self._scales:
-            rows = filter(is_row, self.lines[table.start : table.stop])
-            cells = [each for line in rows for each in figures(line) if is_cell(line, each) and each.is_money]
+            cells = _CELL.findall("\n".join(self.lines[table.start : table.stop]))
             declared = next(filter(None, map(declared_scale, self.headings(row))), None)
             presumed = (declared, DECLARED_VOTES) if declared else (self._undeclared(cells), USUAL_VOTES)
             self._scales[table] = self._voted(cells, *presumed)
         return self._scales[table]
 
-    def _voted(self, printed: list[Figure], presumed: float, votes: float) -> float:
+    def _voted(self, printed: list[str], presumed: float, votes: float) -> float:
         """The unit in which the most digits are tagged, with some votes for the presumed one."""
         tally = {1.0: 0.0, 1e3: 0.0, 1e6: 0.0, 1e9: 0.0} | {presumed: votes}
-        for figure in {each.digits: each for each in printed if self._tagged and not each.scale}.values():
+        for digits in {each.replace(",", "") for each in printed if self._tagged}:
             for scale in tally:
-                if figure.precision > 2 and figure.times(scale) in self._tagged:
-                    tally[scale] += figure.precision - 2
+                if round(float(digits) * scale, 2) in self._tagged:
+                    tally[scale] += max(precision(digits) - 2, 0)
         return max(tally, key=tally.__getitem__)
 
-    def _undeclared(self, cells: list[Figure]) -> float:
+    def _undeclared(self, cells: list[str]) -> float:
         """The filing's usual unit, unless the prose repeats a table's amounts as whole dollars."""
-        numbers = {figure.number for figure in cells if figure.number >= 100_000}
+        numbers = {number for each in cells if (number := float(each.replace(",", ""))) >= 100_000}
+        if not numbers:
+            return self.usual_scale
         whole, usual = (
-            sum(round(float(number) * scale, -5) in self._prose_amounts for number in numbers)
+            sum(round(number * scale, -5) in self._prose_amounts for number in numbers)
             for scale in (1, self.usual_scale)
         )
         return 1.0 if whole > 2 * usual + 1 else self.usual_scale

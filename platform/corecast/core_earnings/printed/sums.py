@@ -28,14 +28,19 @@ def find_sums(rows: list[Row]) -> Iterator[Sum]:
 
 def _sum_to(total: Row, above: list[Row]) -> Sum | None:
     """The nearest rows above that give a total, to within one step of rounding if it has digits enough."""
-    slack = total.cell.step * (1.01 if abs(total.number) > 30 * total.cell.step else 0.01)
+    wanted, step = total.number, total.cell.step
+    slack = step * (1.01 if abs(wanted) > 30 * step else 0.01)
     below = 0.0  # the sum of the rows between this one and the total
-    for count, row in enumerate(above[: -LONGEST_SUM - 1 : -1] if total.number else []):
-        for sign in (-1, 1) if count else ():
-            is_equal = abs(row.number + sign * below - total.number) <= slack and (row.number or sign > 0)
-            if is_equal and _holds_earlier(row, above[-count:], sign, total, slack):
-                return Sum([row, *above[-count:]], total) if sign > 0 else Sum(above[-count:], total, True)
-        below += row.number
+    for count, row in enumerate(above[: -LONGEST_SUM - 1 : -1] if wanted else []):
+        number = row.cell.number
+        if count and abs(abs(wanted - number) - abs(below)) <= slack:
+            for sign in (
+                (-1, 1) if below else (1, -1)
+            ):  # Rows of nil are added, unless a period shows otherwise.
+                is_equal = abs(number + sign * below - wanted) <= slack and (number or sign > 0)
+                if is_equal and _holds_earlier(row, rest := above[-count:], sign, total, slack):
+                    return Sum([row, *rest], total) if sign > 0 else Sum(rest, total, True)
+        below += number
     return None
 
 
