@@ -45,6 +45,7 @@ def test_a_balance_a_change_or_a_result_is_no_item(sentence):
         ("Proceeds from legal settlement", -2_000, 0, ["litigation"]),
         ("Gain on extinguishment of accrued interest", -2_000, 0, ["debt_extinguishment"]),
         ("Loss on derivative liabilities", 2_000, 0, ["derivatives"]),
+        ("Legal, tax and other regulatory reserves and their settlements", 2_000, 0, ["litigation"]),
         ("Warrant inducement expense", 2_000, 0, ["warrants"]),
         ("Loss on extinguishment of debt, including amortization", 2_000, 0, ["debt_extinguishment"]),
         ("Store expenses (including severance of $40)", 2_000, 0, []),

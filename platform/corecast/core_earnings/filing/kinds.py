@@ -72,7 +72,7 @@ _NAMES: dict[str, list[str | tuple[str, ...]]] = {
         r"|contingenc)",
         r"legal.related|arbitration|verdict|\bfines?\b|(?:antitrust|class action|patent"
         r"|regulatory) settlement",
-        r"contingency loss in period|legal\b.{0,40}\bsettlements",
+        r"contingency loss in period|legal\b.{0,50}\bsettlements",
     ],
     "business_sale": [(_SOLD, _RESULT, _BUSINESS), ("issuances? of stock by", _RESULT)],
     "investment_gains": [(_SECURITIES, f"{_VALUED}|^adjustments to")],
