@@ -10,7 +10,7 @@ from corecast.store.problems import flag, flagged, gather, problem
 
 OLDEST = 365  # days
 SAME_BASIS = 1.8  # Figures that differ by this factor are taken to be on two sides of a split.
-STILL_OFF = 1.3  # the factor that confirms it, when last year's forecasts were that far off
+SMALL_SPLIT = 1.35  # A 3-for-2 split puts forecasts at least this far off.
 PLAUSIBLE_TARGET = 3  # times the price, or its inverse
 OTHER_SHARES = "analysts' EPS is left out, as it seems to be in other shares: add an `actual` column"
 
@@ -32,8 +32,10 @@ def latest(pairs: pl.DataFrame, question: list[str], value: str) -> pl.DataFrame
 
 
 def with_own_eps(years: pl.DataFrame, core: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
-    """Add `core_eps`, and the `lowest` and `highest` of the models' forecasts, all in the 10-K's shares."""
-    ranges = forecasts.group_by(COMPANY_YEAR).agg(lowest=pl.min("eps"), highest=pl.max("eps"))
+    """Add `core_eps`, and the models' `lowest`, `middle` and `highest` forecasts, in the 10-K's shares."""
+    ranges = forecasts.group_by(COMPANY_YEAR).agg(
+        lowest=pl.min("eps"), middle=pl.median("eps"), highest=pl.max("eps")
+    )
     cores = core.filter(method="xbrl").select(*COMPANY_YEAR, "core_eps")
     return years.join(ranges, on=COMPANY_YEAR, how="left").join(cores, on=COMPANY_YEAR, how="left")
 
@@ -45,9 +47,10 @@ def eps_estimates(years: pl.DataFrame, estimates: pl.DataFrame) -> pl.DataFrame:
     Any other file must be GAAP, in the shares of the 10-K. The one rule for that sets two flags:
 
     - `in_other_shares`: the new forecasts are far outside the range of the models' forecasts.
-      One miss can be a surprise, so any last ones for the year just reported must also have been far from
-      both reported and core EPS.
-    - `predates_split`: the forecast is older than a 10-K that shows a split.
+      Where there were last ones for the year just reported, those must have been far from both reported and
+      core EPS. One miss can be a surprise, so the new ones must also be off the models' in the same way.
+    - `predates_split`: the forecast is older than a 10-K that shows a split. A file that `has_actuals` may
+      have restated it, so there it must also be nearer its `last_actual` once moved across the split.
     """
     pairs = (
         years.rename({"period_end": "ended"}).join(estimates.drop_nulls("eps"), on="cik").filter(day <= made)
@@ -62,16 +65,24 @@ def eps_estimates(years: pl.DataFrame, estimates: pl.DataFrame) -> pl.DataFrame:
     own = pl.min_horizontal("eps_diluted", "core_eps"), pl.max_horizontal("eps_diluted", "core_eps")
     expected = pl.col("lowest"), pl.col("highest")
     old, new = pl.col("last_consensus"), pl.col("eps").median().over(COMPANY_YEAR)
+    middle = pl.col("middle")
+    is_still_off = _far_outside(new, middle, middle, SMALL_SPLIT) & _is_nearer(
+        new, old.clip(*own) / old, middle
+    )
     is_off = (
         pl.when(old.is_null())
         .then(_far_outside(new, *expected))
-        .otherwise(_far_outside(old, *own) & _far_outside(new, *expected, STILL_OFF))
+        .otherwise(_far_outside(old, *own, SMALL_SPLIT) & is_still_off)
     )
+    rebase = pl.col("rebase")
+    is_unmoved = _is_nearer(pl.col("eps"), rebase, pl.col("last_actual"))
     has_actuals = pl.lit(estimates["actual"].count() > 0)
     return rows.join(reported, on=COMPANY_YEAR, how="left").with_columns(
         has_actuals=has_actuals,
-        in_other_shares=~has_actuals & is_off,
-        predates_split=~has_actuals & ((pl.col("rebase") != 1) & (day < pl.col("filed"))).fill_null(False),
+        in_other_shares=~has_actuals & is_off.fill_null(False),
+        predates_split=((rebase != 1) & (day < pl.col("filed")) & (~has_actuals | is_unmoved)).fill_null(
+            False
+        ),
     )
 
 
@@ -140,6 +151,11 @@ def with_returns(rows: pl.DataFrame, returns: pl.DataFrame, start: pl.Expr) -> p
         .join(returns, on=["cik", "month"], how="left", maintain_order="left")
         .drop("month")
     )
+
+
+def _is_nearer(value: pl.Expr, factor: pl.Expr, mark: pl.Expr) -> pl.Expr:
+    """Whether a factor brings a value nearer to a mark of the same sign."""
+    return (value / mark > 0) & ((value * factor / mark).log().abs() < (value / mark).log().abs())
 
 
 def _far_outside(value: pl.Expr, low: pl.Expr, high: pl.Expr, factor: float = SAME_BASIS) -> pl.Expr:

@@ -7,6 +7,7 @@ from corecast.sources.tickers import normalise_ticker
 
 SCHEMA = {"security": pl.String, "cik": pl.Int64, "start": pl.Date, "end": pl.Date}
 day = pl.col("date")
+covered = ((day >= pl.col("start")).fill_null(True)) & (day <= pl.col("end")).fill_null(True)
 
 
 def security_links(quotes: pl.DataFrame, companies: pl.DataFrame, links: pl.DataFrame | None) -> pl.DataFrame:
@@ -39,9 +40,32 @@ def _with_successors(links: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFra
     return pl.concat([own, links.with_columns(cik="history")]).drop("successor", "is_absorbed").unique()
 
 
+def of_securities(rows: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Dated rows about a `cik`, given instead to each `security` that was the company's on that day."""
+    return rows.join(links, on="cik").filter(covered).select("security", *rows.drop("cik").columns).unique()
+
+
+def listed_splits(
+    quotes: pl.DataFrame, listed: pl.DataFrame | None, links: pl.DataFrame, companies: pl.DataFrame
+) -> pl.DataFrame | None:
+    """The splits in the quotes' own column, or else the `listed` ones. None if there is neither.
+
+    A list may name a company by its CIK or its ticker where the prices use another id.
+    """
+    if "split" in quotes:
+        return quotes.filter(pl.col("split") > 0, pl.col("split") != 1).select("security", "date", "split")
+    if listed is None:
+        return None
+    tickers = companies.select("cik", security=normalise_ticker(pl.col("ticker")))
+    numbers = links.select("cik", security=pl.format("CIK {}", "cik")).unique()
+    others = listed.join(links, on="security", how="anti").join(pl.concat([tickers, numbers]), on="security")
+    own = listed.join(links, on="security", how="semi")
+    found = pl.concat([own, of_securities(others.drop("security"), links)])
+    return found.filter(pl.col("split") != 1).unique(["security", "date"], keep="first", maintain_order=True)
+
+
 def linked(rows: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     """Dated rows with each `cik` whose link covers them. `shared` marks a row of several companies."""
-    covered = ((day >= pl.col("start")).fill_null(True)) & (day <= pl.col("end")).fill_null(True)
     found = rows.join(links, on="security").filter(covered).drop("start", "end").unique()
     return found.with_columns(shared=pl.col("history").n_unique().over("security", "date") > 1).drop(
         "history"

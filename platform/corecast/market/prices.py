@@ -10,14 +10,16 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.keys import STOCK_MONTH
 from corecast.market import series, vendors
-from corecast.market.links import linked, security_links
+from corecast.market.jumps import without_splits
+from corecast.market.links import linked, listed_splits, of_securities, security_links
 from corecast.market.months import first_close, month, ordinal
-from corecast.market.splits import as_traded, for_returns
+from corecast.market.shares import COUNTS, PRIOR, owning_shares, restatements
+from corecast.market.splits import as_traded, with_close
 from corecast.market.ticks import ends_on_tick
 from corecast.sources.tables import without_absorbed
 from corecast.sources.tickers import normalise_ticker
 from corecast.store.codes import Code
-from corecast.store.problems import flagged, gather, problem, problems_of
+from corecast.store.problems import flag, flagged, gather, problem, problems_of
 from corecast.xbrl.panel import (
     from_companyfacts,
     with_document_lines,
@@ -26,16 +28,7 @@ from corecast.xbrl.panel import (
 )
 
 # The columns of `fundamentals`
-NEEDS = [
-    "cik",
-    "fiscal_year",
-    "form",
-    "source",
-    "from_document",
-    "known_at",
-    "diluted_shares",
-    "total_assets",
-]
+NEEDS = ["cik", "fiscal_year", "form", "source", "from_document", "known_at", "total_assets", *COUNTS, *PRIOR]
 STALE = "550d"  # a 10-K older than this describes the company no longer
 NO_VALUES = "market values are withheld: they need reported shares, and a close as traded or --splits"
 VALUE_TO_ASSETS = (0.002, 500)  # outside this, the price and the share count are of different classes
@@ -52,21 +45,32 @@ def monthly_prices(
     """One row a company and finished month, and the problems met."""
     listed = vendors.read_splits(splits) if splits else None
     given = vendors.read_links(links) if links else None
-    months, all_splits, problems, securities = [], [], [], set()
-    for quotes in _by_layout(source):
-        securities |= set(quotes["security"].drop_nulls().unique())
+    fundamentals = pl.concat(
+        [pl.DataFrame(schema=dict.fromkeys(COUNTS + PRIOR, pl.Float64)), fundamentals], how="diagonal_relaxed"
+    )
+    reports = without_document_lines(without_panel_documents(fundamentals, companies))
+    restated = restatements(reports)
+    months, all_splits, problems, securities = [], [], _unused_links(links), set()
+    for quotes, files in _by_layout(source):
+        securities |= set(files["security"])
         owned = security_links(quotes, companies, given)
         quotes = quotes.join(owned.join(companies, on="cik", how="semi"), on="security", how="semi")
         if quotes.is_empty():
             continue
-        is_lone = not {"ret", "adj_close", "dividend"} & set(quotes.columns)
-        quotes, faults = series.with_returns(for_returns(series.in_order(quotes), listed))
-        quotes, their_splits, withheld = as_traded(quotes, listed)
+        columns = set(quotes.columns)
+        is_lone = not {"ret", "adj_close", "dividend"} & columns
+        quotes = series.in_order(quotes)
+        known = listed_splits(quotes, listed, owned, companies)
+        quotes, faults = series.with_returns(quotes)
+        quotes, their_splits, jumps = without_splits(
+            with_close(quotes), known, of_securities(restated, owned), columns
+        )
+        quotes, withheld = as_traded(quotes, their_splits, files, known is not None)
         rows = linked(series.by_month(quotes), owned)
         shared = rows.filter("shared").select("cik", "security").unique()
         months.append(rows.filter(~pl.col("shared")).with_columns(is_lone=is_lone))
-        all_splits.append(their_splits)
-        notes = pl.concat([faults.filter(pl.col("date") <= today), withheld])
+        all_splits.append(their_splits.filter(pl.col("since").is_null()))
+        notes = pl.concat([pl.concat([faults, jumps]).filter(pl.col("date") <= today), withheld])
         problems += [
             flagged(linked(notes, owned)),
             problems_of(
@@ -83,7 +87,7 @@ def monthly_prices(
     rows = pl.concat(months, how="diagonal").join(companies.select("cik", "ticker"), on="cik")
     unmatched = 1 - rows["security"].n_unique() / len(securities)
     rows = _one_a_company(rows.filter(month <= today))
-    rows = _valued(rows, pl.concat(all_splits), fundamentals, companies)
+    rows = _valued(rows, pl.concat(all_splits), fundamentals, reports)
     companies = without_absorbed(companies)
     without = companies.join(rows, on="cik", how="anti")
     summary = (
@@ -124,17 +128,30 @@ def with_latest(months: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _by_layout(source: Path) -> Iterator[pl.DataFrame]:
-    """The quotes, in a frame for each set of columns.
+def _unused_links(links: Path | None) -> list[pl.DataFrame]:
+    """A problem for the rows of `--links` that have no CIK, if there are any."""
+    if not links or not (lines := vendors.lines_without_cik(links)):
+        return []
+    reason = (
+        f"{links.name} has no CIK in {len(lines):,} of its rows, first on line {lines[0]}: their "
+        "securities go to whichever company has the ticker today, or to none"
+    )
+    return [problem(Code.UNUSED_LINKS, reason)]
 
-    Files with the same columns are one vendor's, and a series may run on from one to the next.
+
+def _by_layout(source: Path) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """The quotes, in a frame for each set of columns, and the first `file` of each security.
+
+    A series may run on from one file to the next that has the same columns.
     """
     layouts = defaultdict(list)
     for path in vendors.files(source):
         for quotes in vendors.read_quotes(path):
             layouts[frozenset(quotes.columns)].append(quotes)
     for layout in sorted(layouts, key=lambda columns: (-len(columns), sorted(columns))):
-        yield pl.concat(layouts.pop(layout), how="diagonal")
+        parts = layouts.pop(layout)
+        files = pl.concat(part.select(pl.col("security").unique(), file=n) for n, part in enumerate(parts))
+        yield pl.concat(parts, how="diagonal"), files.unique("security", keep="first")
 
 
 def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
@@ -147,10 +164,9 @@ def _one_a_company(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _valued(
-    rows: pl.DataFrame, splits: pl.DataFrame, fundamentals: pl.DataFrame, companies: pl.DataFrame
+    rows: pl.DataFrame, splits: pl.DataFrame, fundamentals: pl.DataFrame, reports: pl.DataFrame
 ) -> pl.DataFrame:
     """Add the market values of unnamed companies, and then those that only documents give."""
-    reports = without_document_lines(without_panel_documents(fundamentals, companies))
     read = fundamentals.filter(~from_companyfacts | pl.col("from_document").is_not_null())
     full = _with_market_values(
         rows.join(read, on="cik", how="semi"), splits, fundamentals.drop_nulls("known_at")
@@ -165,7 +181,8 @@ def _valued(
 
 def _with_market_values(rows: pl.DataFrame, splits: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:
     """Add `market_value`: the close times the last reported shares, moved across each split since."""
-    rows = with_latest(rows, reports.select(NEEDS).drop_nulls("diluted_shares"))
+    first = reports.group_by("cik").agg(first_report=first_close(pl.min("known_at")))
+    rows = with_latest(rows.join(first, on="cik", how="left"), owning_shares(reports.select(NEEDS)))
     splits = (
         splits.with_columns(nth_month=ordinal(pl.col("date")))
         .sort("date", maintain_order=True)
@@ -182,12 +199,22 @@ def _with_market_values(rows: pl.DataFrame, splits: pl.DataFrame, reports: pl.Da
         .filter(pl.col("date") > pl.col("known_at"))
         .select(*report, pl.col("split").cum_prod().over(report), month="date")
     )
-    reported = pl.col("close") * pl.col("diluted_shares") * pl.col("split").fill_null(1)
+    reported = pl.col("close") * pl.col("shares") * pl.col("split").fill_null(1)
     is_odd = ~(reported / pl.col("total_assets")).is_between(*VALUE_TO_ASSETS).fill_null(True)
-    odd = "no market value in some months: the price and the reported share count do not fit the assets"
+    uncounted = pl.col("shares").is_null() & (month >= pl.col("first_report"))
+    _, fault = flag(
+        (uncounted, Code.NO_MARKET_VALUE, "no recent 10-K gives one count of all its shares"),
+        (
+            pl.col("is_one_class"),
+            Code.NO_MARKET_VALUE,
+            "its count seems to be of one class of shares",
+        ),
+        (is_odd, Code.NO_MARKET_VALUE, "the price and the reported share count do not fit the assets"),
+    )
+    is_reported = pl.col("close").is_not_null() & pl.col("shrout").is_null()
     return rows.join_asof(since, on="month", by=report, check_sortedness=False).with_columns(
         market_value=pl.coalesce(
-            pl.col("close") * pl.col("shrout") * 1000, pl.when(~is_odd).then(reported)
+            pl.col("close") * pl.col("shrout") * 1000, pl.when(fault.is_null()).then(reported)
         ).round(),
-        reason=pl.when(is_odd & pl.col("shrout").is_null()).then(pl.lit(odd)),
+        reason=pl.when(is_reported).then(pl.format("no market value in some months: {}", fault)),
     )

@@ -32,7 +32,7 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     is_given = "ret" in quotes
     unusable = ret < -1 if is_given else pl.col(prices[0]).is_null()
     notes = [
-        _with_reason(quotes.filter(unusable), Code.BAD_PRICE, "has an impossible or empty price or return")
+        with_reason(quotes.filter(unusable), Code.BAD_PRICE, "has an impossible or empty price or return")
     ]
     quotes = quotes.filter(~unusable.fill_null(False))
     if not is_given:
@@ -42,17 +42,15 @@ def with_returns(quotes: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     # A month's row may know nothing of the next month, so a tick on its last quote stays.
     quotes = quotes.with_columns(tick=is_tick("security", ordinal(day) == ordinal(day).shift(-1)))
     notes.append(
-        _with_reason(quotes.filter("tick"), Code.BAD_PRICE, "has a bad tick, which the next price undoes")
+        with_reason(quotes.filter("tick"), Code.BAD_PRICE, "has a bad tick, which the next price undoes")
     )
     across_tick = pl.when(before(pl.col("tick"))).then((1 + ret) * (1 + before(ret)) - 1)
     quotes = quotes.with_columns(ret=pl.coalesce(across_tick, ret)).filter(~pl.col("tick")).drop("tick")
 
     skipped = ordinal(day) - before(ordinal(day)) - 1
-    notes.append(
-        _with_reason(quotes.filter(skipped.is_between(1, 11)), Code.PRICE_GAP, "resumes after a gap")
-    )
+    notes.append(with_reason(quotes.filter(skipped.is_between(1, 11)), Code.PRICE_GAP, "resumes after a gap"))
     reused = "resumes after a year or more; if it is a reused ticker, give dated --links"
-    notes.append(_with_reason(quotes.filter(skipped >= 12), Code.REUSED_TICKER, reused))
+    notes.append(with_reason(quotes.filter(skipped >= 12), Code.REUSED_TICKER, reused))
     across_gap = (skipped > 0).fill_null(False) & (not is_given)
     return quotes.with_columns(ret=pl.when(~across_gap).then(ret)), pl.concat(notes)
 
@@ -65,9 +63,13 @@ def by_month(quotes: pl.DataFrame) -> pl.DataFrame:
     quotes = quotes.with_columns(pl.lit(None, pl.Float64).alias(n) for n in NUMBERS if n not in quotes)
     is_daily = pl.len() >= 10
     traded, exit_return = pl.col("dollar_volume"), pl.col("delisting_return")
-    quotes = quotes.with_columns(ret=pl.coalesce(ret, exit_return * 0))  # a row may hold only the delisting
+    # A row may hold only the delisting, and a return may hold it already.
+    is_held = ret.is_not_null() & ((ret == exit_return) | ("holds_delisting" in quotes))
+    quotes = quotes.with_columns(
+        ret=pl.coalesce(ret, exit_return * 0), to_add=pl.when(~is_held).then(exit_return)
+    )
     months = quotes.group_by("security", month=day.dt.month_end()).agg(
-        pl.col("date", "close", "shrout", "delisting_return").drop_nulls().last(),
+        pl.col("date", "close", "shrout", "delisting_return", "to_add").drop_nulls().last(),
         ret=pl.when(ret.count() == pl.len()).then(ret.log1p().sum().exp() - 1),
         dollar_volume=pl.when(traded.count() > 0).then(traded.sum()),
         volatility=pl.when(is_daily).then(ret.std()).otherwise(pl.col("volatility").last()),
@@ -77,12 +79,12 @@ def by_month(quotes: pl.DataFrame) -> pl.DataFrame:
     # Daily or weekly quotes that stop in the middle of their last month have not finished it.
     is_frequent = pl.col("rows").max().over("security") > 1
     is_open = (pl.col("month") == pl.col("month").max()) & (day.max() < pl.col("month") - timedelta(days=3))
-    with_exit = (1 + ret) * (1 + exit_return) - 1
+    with_exit = (1 + ret) * (1 + pl.col("to_add")) - 1
     return (
         months.filter(~(is_frequent & is_open))
         .with_columns(ret=pl.coalesce(with_exit, ret))
         .with_columns(cs.float().round_sig_figs(10))  # hides the order in which threads added rows up
-        .drop("rows")
+        .drop("rows", "to_add")
     )
 
 
@@ -120,7 +122,8 @@ def _dated_at_close(quotes: pl.DataFrame) -> pl.DataFrame:
     return moved.sort("security", "date", maintain_order=True)
 
 
-def _with_reason(quotes: pl.DataFrame, code: Code, what: str) -> pl.DataFrame:
+def with_reason(quotes: pl.DataFrame, code: Code, what: str) -> pl.DataFrame:
+    """A note on each of the quotes."""
     return quotes.select(
         "security",
         "date",

@@ -52,6 +52,7 @@ PRICE_FIELDS = (
     }
 )
 CRSP_CODES = r"^\s*([A-Z]|-(44|55|66|77|88|99)(\.0*)?)\s*$"
+STOOQ = r"(?i)[._]us(_[dwm])?$"  # how the names of its files end
 NO_TICKER = r"yahoo|yfinance|stooq|nasdaq|bulk|histor\w*|prices?|data|daily|weekly|monthly|\d+"
 LINK_FIELDS = IDS | {
     "start": Field(day, ("start_date", "from", "linkdt", "namedt")),
@@ -90,7 +91,14 @@ def with_security(rows: pl.DataFrame, path: Path) -> pl.DataFrame:
             rows = rows.with_columns(pl.col("ticker").replace_strict(tickers, plain))
     labels = {"permno": "PERMNO {}", "ticker": "{}", "cik": "CIK {}"}
     security = pl.coalesce(pl.format(label, name) for name, label in labels.items() if name in rows)
-    return rows.with_columns(security=security)
+    rows = rows.with_columns(security=security)
+    if (nameless := rows.filter(pl.col("security").is_null())).height:
+        first = f", the first of them dated {nameless['date'][0]}" if "date" in rows else ""
+        raise CorecastError(
+            f"{path} names no stock in {nameless.height:,} of its rows{first}. Give each a ticker, permno or "
+            "cik, or remove it."
+        )
+    return rows
 
 
 def read_quotes(path: Path) -> Iterator[pl.DataFrame]:
@@ -105,13 +113,19 @@ def read_quotes(path: Path) -> Iterator[pl.DataFrame]:
         rows = sheet.parse(PRICE_FIELDS, "date")
         if ticker:  # the rows from before it listed are empty
             rows = rows.with_columns(ticker=pl.lit(ticker)).drop_nulls(levels)
+        rows = with_security(rows, path)
+        headings = {name: sheet.header[at].strip().lower() for name, at in sheet.positions.items()}
         if "ret" in rows:
-            refuse_percent(rows["ret"], path)
+            _refuse_percent_quotes(rows, path)
+        if headings.get("ret") in ("mthret", "dlyret"):  # CRSP's new format
+            rows = rows.with_columns(holds_delisting=True)
+        if ticker or headings.get("close") in ("close/last", "<close>") or re.search(STOOQ, path.stem):
+            rows = rows.with_columns(split_adjusted=True)  # as yfinance, Nasdaq and Stooq always are
         if "traded" in rows:  # CRSP negates the middle of bid and ask
             rows = rows.with_columns(pl.col("traded").abs())
         if "permno" in rows and "volume" in rows and _in_hundreds(sheet, rows):
             rows = rows.with_columns(pl.col("volume") * 100)
-        yield with_security(rows, path)
+        yield rows
 
 
 def read_splits(source: Path) -> pl.DataFrame:
@@ -131,8 +145,7 @@ def read_splits(source: Path) -> pl.DataFrame:
 def read_links(path: Path) -> pl.DataFrame:
     """`security`, `cik`, `start` and `end`. A row with both a PERMNO and a ticker links each."""
     links = open_sheet(path, LINK_FIELDS, "cik").without("end", "^E$")  # CRSP's mark of an open link
-    links = links.filter(links.text("cik").str.contains(r"\d"))
-    rows = links.parse(LINK_FIELDS, "cik")
+    rows = links.filter(_has_cik(links)).parse(LINK_FIELDS, "cik")
     ids = [name for name in ("permno", "ticker") if name in rows]
     if not ids:
         raise CorecastError(f"{path} has no column named ticker or permno. Add the one that the prices use.")
@@ -140,6 +153,16 @@ def read_links(path: Path) -> pl.DataFrame:
     return pl.concat(
         with_security(rows.select(name, "cik", *dates).drop_nulls(name), path).drop(name) for name in ids
     )
+
+
+def lines_without_cik(path: Path) -> list[int]:
+    """The lines that `read_links` leaves out."""
+    links = open_sheet(path, LINK_FIELDS, "cik")
+    return links.filter(~_has_cik(links)).cells["line"].to_list()
+
+
+def _has_cik(links: Sheet) -> pl.Expr:
+    return links.text("cik").str.contains(r"\d").fill_null(False)
 
 
 def _by_ticker(sheet: Sheet) -> Iterator[tuple[str | None, Sheet]]:
@@ -159,7 +182,7 @@ def _by_ticker(sheet: Sheet) -> Iterator[tuple[str | None, Sheet]]:
 
 def _named_by(path: Path) -> dict[str, pl.Expr]:
     """The `cik` or `ticker` that a file's name gives."""
-    stem = re.sub(r"(?i)[._]us(_[dwm])?$", "", path.stem)
+    stem = re.sub(STOOQ, "", path.stem)
     if cik := re.fullmatch(r"(?i)(?:cik)?(\d{1,10})", stem):
         return {"cik": pl.lit(int(cik[1]), pl.Int64)}
     words = re.findall(r"[^\s_()]+", stem)
@@ -176,13 +199,23 @@ def _ratio(cell: str) -> float:
     return new / old[0] if old else new
 
 
-def refuse_percent(returns: pl.Series, source: Path | str) -> None:
-    """Raise if the returns look like percent, not decimals."""
+def refuse_percent(returns: pl.Series, source: Path | str, large: float = 0.4) -> None:
+    """Raise if the returns look like percent, not decimals: most are `large`, or many are impossible."""
     moves = returns.filter(returns != 0)
-    if 2 * (moves.abs() > 0.4).sum() > len(moves) > 2 or (moves < -1).sum() > max(1, len(moves) / 100):
+    if 2 * (moves.abs() > large).sum() > len(moves) > 2 or (moves < -1).sum() > max(1, len(moves) / 100):
         raise CorecastError(
             f"The returns in {source} look like percent. Divide them by 100, so that 0.05 is a gain of 5%."
         )
+
+
+def _refuse_percent_quotes(rows: pl.DataFrame, path: Path) -> None:
+    """Raise if the file's returns look like percent for their frequency, or one stock's do."""
+    a_month = rows.group_by("security", pl.col("date").dt.month_end()).len()["len"]
+    refuse_percent(rows["ret"], path, 0.2 if 2 * (a_month > 1).sum() > len(a_month) else 0.4)
+    impossible = pl.col("ret") < -1
+    odd = rows.group_by("security").agg(n=impossible.sum(), share=impossible.mean())
+    for security in odd.filter(pl.col("n") > 2, pl.col("share") > 0.05)["security"].sort().head(1):
+        refuse_percent(rows.filter(security=security)["ret"], f"{path}, for {security},")
 
 
 def _in_hundreds(sheet: Sheet, rows: pl.DataFrame) -> bool:

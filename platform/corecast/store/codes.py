@@ -112,6 +112,8 @@ class Code(StrEnum):
     REUSED_TICKER = "reused_ticker", WARNING, "a ticker or id may stand for two companies"
     BAD_PRICE = "bad_price", INFO, "a price is impossible, or is undone by the next"
     PRICE_GAP = "price_gap", INFO, "a series of prices has a gap"
+    PRICE_JUMP = "price_jump", INFO, "a price jumps: a split is taken out of the return, and any other stays"
+    UNUSED_LINKS = "unused_links", WARNING, "rows of the links have no CIK"
     LONE_CLOSE = "lone_close", WARNING, "the prices do not show whether they allow for dividends"
     NO_MARKET_VALUE = "no_market_value", WARNING, "a market value is withheld"
 
