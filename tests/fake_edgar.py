@@ -4,6 +4,7 @@ import gzip
 import json
 import threading
 import time
+import zlib
 from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +17,7 @@ from corecast.demo.reports import reports
 from inline_documents import document
 
 RECENT = 12
+CUT_AFTER = 10_000  # bytes of an archive
 INDEX_HEADER = b"CIK|Company Name|Form Type|Date Filed|Filename\n-----\n"
 CONTACT = "Test Suite tests@example.com"
 
@@ -56,7 +58,7 @@ def site(companies, today=date.max):
         files[f"/api/xbrl/companyfacts/{name}.json"] = companyfacts(company, today)
         for report in filed:
             day = report.filed
-            index[f"/Archives/edgar/full-index/{day.year}/QTR{(day.month + 2) // 3}/master.idx"].append(
+            index[f"/Archives/edgar/full-index/{day.year}/QTR{(day.month + 2) // 3}/master.gz"].append(
                 f"{company.cik}|{company.name}|{report.form}|{day}|edgar/data/{company.cik}/{report.accession}.txt\n"
             )
         for report in filed:
@@ -72,7 +74,7 @@ def site(companies, today=date.max):
     files |= {
         f"/api/xbrl/frames/dei/EntityPublicFloat/USD/{q}.json": {"data": data} for q, data in frames.items()
     }
-    files |= {path: INDEX_HEADER + "".join(lines).encode() for path, lines in index.items()}
+    files |= {path: gzip.compress(INDEX_HEADER + "".join(lines).encode()) for path, lines in index.items()}
     files["/files/company_tickers.json"] = {
         str(n): {"cik_str": company.cik, "ticker": company.ticker} for n, company in enumerate(companies)
     }
@@ -91,6 +93,9 @@ class Handler(BaseHTTPRequestHandler):
             status, body = server.faults[self.path].pop(0)
         elif (found := server.files.get(self.path)) is not None:
             status, body = 200, found if isinstance(found, bytes) else json.dumps(found).encode()
+        if self.path.endswith(".zip") and status in (200, "cut"):
+            self.send_archive(server.files[self.path], is_cut=status == "cut")
+            return
         body = gzip.compress(body, 1)
         self.send_response(200 if status == "cut" else status)
         self.send_header("Content-Encoding", "gzip")
@@ -98,6 +103,19 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[:15] if status == "cut" else body)
         self.close_connection = status == "cut"
+
+    def send_archive(self, body, is_cut):
+        """As RFC 9110 has it: the rest of the file if it is the same one, or else all of it."""
+        tag, start = f'"{zlib.crc32(body)}"', 0
+        if "Range" in self.headers and (self.headers["If-Range"] == tag or self.server.ignores_if_range):
+            start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+        self.send_response(416 if start >= len(body) else 206 if start else 200)
+        self.send_header("ETag", tag)
+        self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        self.send_header("Content-Length", str(len(body[start:])))
+        self.end_headers()
+        self.wfile.write(body[start : start + CUT_AFTER if is_cut else None])
+        self.close_connection = is_cut
 
     def log_message(self, *_):
         pass
@@ -108,6 +126,7 @@ def serve(files):
     """`faults[path]` holds (status, body) replies that come before the real one; "cut" breaks off."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.requests = files, defaultdict(list), []
+        server.ignores_if_range = False
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server

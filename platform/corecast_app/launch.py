@@ -23,16 +23,18 @@ SOURCES_JOB, BUILD_JOB, SIMULATIONS_JOB = "refresh_sources", "build_tables", "si
 log = logging.getLogger("corecast")
 
 
-def launch(settings: Settings, selection: str | None = None, order: Order | None = None) -> None:
-    """Refresh the sources, and then build the tables."""
+def launch(settings: Settings, sources: Sources, selection: str | None, order: Order | None) -> None:
+    """Refresh the sources, and then build the tables. What `sources` has fetched is not asked for again."""
     warehouse = HomeWarehouse(settings.home).create()
 
     ledger, inputs = RunLedger(warehouse), build_inputs(settings, warehouse)
     jobs = _jobs(settings, selection) if selection else dict.fromkeys([SOURCES_JOB, BUILD_JOB])
     selected = [key.to_user_string() for keys in jobs.values() for key in keys or ()]
     was_empty = are_empty(warehouse, selected)
-    if SOURCES_JOB in jobs and (selection or Sources(settings).online or ledger.is_stale(inputs, "sources")):
-        _execute(SOURCES_JOB, settings, jobs[SOURCES_JOB])
+    if SOURCES_JOB in jobs and (selection or sources.online or ledger.is_stale(inputs, "sources")):
+        _execute(SOURCES_JOB, settings, jobs[SOURCES_JOB], sources=sources)
+        if sources.online and (sizes := sources.edgar.client.received):
+            log.info("EDGAR answered %d requests, with %.1f MB.", len(sizes), sum(sizes) / 1e6)
         if not selection:
             ledger.record(sources=(inputs := build_inputs(settings, warehouse)))
     if not selection:
@@ -72,6 +74,7 @@ def _execute(
     settings: Settings,
     keys: "list[AssetKey] | None",
     order: Order | None = None,
+    **resources: object,
 ) -> "list[AssetMaterialization]":
     """Run a job, or the selected part of it, and give what it materialised."""
     import dagster as dg  # takes seconds, which a run with no work is spared
@@ -90,7 +93,9 @@ def _execute(
     run_config = {"resources": {"settings": {"config": config}} | asked, "loggers": quiet}
     with dg.DagsterInstance.from_config(str(dagster_home(settings.home))) as instance, kept_open(instance):
         try:
-            result = resolved.execute_in_process(run_config, instance=instance, asset_selection=keys)
+            result = resolved.execute_in_process(
+                run_config, instance=instance, asset_selection=keys, resources=resources
+            )
         except DagsterExecutionInterruptedError:
             raise CorecastError("The run was stopped. Run it again to carry on from here.") from None
         except DagsterAssetCheckFailedError as error:

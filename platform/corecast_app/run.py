@@ -66,12 +66,12 @@ def run(
         ciks or settings.named or settings.filings or warehouse.path.exists()
     ):
         raise CorecastError("With --panel none there is nothing to run on. Name a company, or give a panel.")
-    settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
+    sources.settings = settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
     if settings.as_of:
         log.info("Nothing after %s is read. --as-of none moves the home to today.", settings.as_of)
-    launch(settings, selection, order and replace(order, companies=ciks))
-    print_summary(Console(), warehouse, ciks or Sources(settings).named, started, settings.predecessors)
+    launch(settings, sources, selection, order and replace(order, companies=ciks))
+    print_summary(Console(), warehouse, ciks or sources.named, started, settings.predecessors)
 
 
 def _check_graph(settings: Settings, selection: str | None, order: Order | None) -> None:

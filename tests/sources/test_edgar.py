@@ -1,16 +1,23 @@
 import gzip
+import io
+import random
 import re
 import subprocess
 import sys
+import time
+import zipfile
 from datetime import date
 
 import pytest
 
 import fake_edgar
+from corecast import settings
 from corecast.base.errors import CorecastError
+from corecast.sources.catalog import Sources
 from corecast.sources.client import ATTEMPTS, THREADS, Unavailable
 from shared_data import DATA, needs_real_data
 
+BULK = "/Archives/edgar/daily-index/xbrl/companyfacts.zip"
 TICKERS = "/files/company_tickers.json"
 BLOCK_PAGE = b"<html><head><title>SEC.gov | Request Rate Threshold Exceeded</title></head></html>"
 
@@ -118,7 +125,7 @@ def test_an_error_page_never_enters_the_cache(server, new_edgar, tmp_path, page)
     for fetch in (lambda: edgar.document(report), lambda: edgar.facts(1)):
         with pytest.raises(Unavailable, match="was refused"):
             fetch()
-    assert {file.parent.name for file in tmp_path.rglob("*.gz")} == {"submissions", "index"}
+    assert {file.parent.name for file in tmp_path.rglob("*.gz")} == {"submissions"}
     assert b"FORM" in gzip.decompress(new_edgar().document(report).read_bytes())
 
 
@@ -190,3 +197,60 @@ def test_a_service_that_is_down_stops_the_run_though_another_answers(server, new
     with pytest.raises(CorecastError, match=r"in a row have failed.*companyfacts.*status 503"):
         edgar.client.each(edgar.facts, range(100, 200))
     assert len({path for path in paths(server) if "companyfacts" in path}) <= 2 * THREADS
+
+
+def test_the_pace_can_be_lowered_and_never_raised(server, tmp_path):
+    online = {"contact": fake_edgar.CONTACT, "edgar_url": server.url}
+    edgar, began = Sources(settings.load(tmp_path, edgar_rate="4", **online)).edgar, time.monotonic()
+    edgar.client.each(edgar.listing, [97, 98, 99])
+    assert len(server.requests) == 3 and time.monotonic() - began >= 0.5
+    for rate in (10, -1):
+        with pytest.raises(CorecastError, match="edgar_rate"):
+            settings.load(tmp_path, edgar_rate=rate)
+
+
+@pytest.mark.parametrize("suffix", ["master.gz", "master.idx"])
+def test_the_index_is_fetched_once_and_only_when_a_list_is_held(server, new_edgar, suffix):
+    def indexes_fetched():
+        server.requests.clear()
+        edgar = new_edgar()
+        edgar.client.each(edgar.listing, [1, 2, 3])
+        return edgar, [
+            path for _, path, _ in server.requests if "full-index" in path and path in server.files
+        ]
+
+    if suffix == "master.idx":  # a mirror with no compressed copies
+        for path in [path for path in server.files if path.endswith("master.gz")]:
+            server.files[path.replace("master.gz", suffix)] = gzip.decompress(server.files.pop(path))
+    assert indexes_fetched()[1] == []
+    edgar, fetched = indexes_fetched()
+    assert fetched == [max(path for path in server.files if path.endswith(suffix))]
+    year, quarter = map(int, re.findall(r"\d+", fetched[0]))
+    server.requests.clear()
+    assert edgar.index.reports(4 * year + quarter - 1) and not server.requests
+
+
+def archive(seed):
+    with zipfile.ZipFile(body := io.BytesIO(), "w") as file:
+        file.writestr("CIK0000000001.json", random.Random(seed).randbytes(95_000))
+    return body.getvalue()
+
+
+def test_a_bulk_download_resumes_after_breaks_and_in_the_next_run(server, new_edgar, tmp_path):
+    server.files[BULK] = archive(0)
+    server.faults[BULK] = [("cut", b""), (503, b"busy"), *[("cut", b"")] * ATTEMPTS]
+    with pytest.raises(Unavailable):
+        new_edgar().bulk("xbrl/companyfacts.zip")
+    assert new_edgar().bulk("xbrl/companyfacts.zip").read_bytes() == server.files[BULK]
+    starts = [f"bytes={n * fake_edgar.CUT_AFTER}-" for n in (1, 1, 2, 3, 4, 5, 6, 7)]
+    assert [headers.get("Range") for *_, headers in server.requests] == [None, *starts]
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+@pytest.mark.parametrize("ignores_if_range", [False, True])
+def test_two_nights_archives_are_never_spliced(server, new_edgar, ignores_if_range):
+    server.files[BULK], server.faults[BULK] = archive(0), [("cut", b"")] * ATTEMPTS
+    with pytest.raises(Unavailable):
+        new_edgar().bulk("xbrl/companyfacts.zip")
+    server.files[BULK], server.ignores_if_range = archive(1), ignores_if_range
+    assert new_edgar().bulk("xbrl/companyfacts.zip").read_bytes() == server.files[BULK]

@@ -118,7 +118,7 @@ def test_a_float_by_share_class_keeps_nobody_out(
 
 def test_a_server_with_neither_assets_nor_index_is_named(server, new_edgar, market, largest, caplog):
     files = site(market, factors={largest: None}, assets_frames=False)
-    server.files = {path: reply for path, reply in files.items() if not path.endswith(".idx")}
+    server.files = {path: reply for path, reply in files.items() if not path.endswith("master.gz")}
     assert largest not in choose_panel(new_edgar(), 5)[0]
     assert "no frame of total assets and no index for 2020" in caplog.text
 

@@ -16,7 +16,7 @@ from corecast.sources.catalog import Sources
 from corecast.sources.folder import manifest_of
 from corecast.store.warehouse import Warehouse
 
-MOVE_NO_FIGURE = {"workers", "cluster", "schedule", "contact", "home", "max_cost"}  # settings
+MOVE_NO_FIGURE = {"workers", "cluster", "schedule", "contact", "edgar_rate", "home", "max_cost"}  # settings
 
 
 def user_files(settings: Settings) -> str:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Collection
 from datetime import date
 from math import inf
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -13,7 +12,7 @@ from corecast.base.errors import CorecastError
 from corecast.base.forms import ORIGINAL_10K
 from corecast.base.periods import FIRST_XBRL_YEAR
 from corecast.sources import index
-from corecast.sources.client import Unavailable, unpacked
+from corecast.sources.client import Unavailable
 from corecast.sources.edgar import DATA, Edgar
 
 OPEN_QUARTERS = 6  # how long late filers keep adding to a quarter's frame
@@ -93,9 +92,8 @@ class Candidates:
         return frame.data if frame else []
 
     def _filers_in(self, quarter: int) -> set[int]:
-        url = index.URL.format(quarter // 4, quarter % 4 + 1)
-        path = self._edgar.client.fetch(url, f"filers/{quarter}.idx", _filers, self._version(quarter))
-        return _filers(path) if path else set()
+        reports = self._edgar.index.reports(quarter, self._version(quarter))
+        return {report.cik for report in reports or () if report.form in ORIGINAL_10K}
 
     def _version(self, quarter: int) -> str | None:
         return "settled" if quarter < self._first_open else None
@@ -107,11 +105,3 @@ class Candidates:
                 raise CorecastError(f"The panel cannot be chosen: {each}")
             found.append(each)
         return found
-
-
-def _filers(path: Path) -> set[int]:
-    """Who filed a 10-K, by a quarter's index."""
-    text = unpacked(path).decode("latin-1")
-    if "CIK|" not in text:
-        raise CorecastError("it is not an index of filings.")
-    return {int(cik) for cik, form, _ in index.ENTRY.findall(text) if form in ORIGINAL_10K}

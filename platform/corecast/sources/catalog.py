@@ -65,12 +65,14 @@ class Sources:
     @cached_property
     def edgar(self) -> Edgar:
         settings = self.settings
-        return Edgar(
-            Client(
-                settings.contact, settings.edgar_url, settings.home / "downloads", offline=settings.offline
-            ),
-            settings.today,
+        client = Client(
+            settings.contact,
+            settings.edgar_url,
+            settings.home / "downloads",
+            offline=settings.offline,
+            rate=settings.edgar_rate,
         )
+        return Edgar(client, settings.today)
 
     @cached_property
     def archive(self) -> Archive | None:

@@ -5,10 +5,11 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import httpx2
@@ -16,11 +17,13 @@ from tenacity import Retrying, retry_if_exception_type, wait_exponential
 
 from corecast.base.errors import CorecastError
 from corecast.base.progress import track
+from corecast.sources.drafts import draft_of
 from corecast.sources.pacing import Pacer
 
 THREADS = 12
 ATTEMPTS = 6
 MAX_FAILURES = THREADS  # in a row, after which the service counts as down
+OPENING = 2000  # bytes in which an error page names itself
 MAX_BYTES = 20_000_000_000  # over ten times the largest bulk archive
 CONTACT_ADVICE = 'Set CORECAST_CONTACT to your name and email, such as "Your Name you@example.com".'
 BLOCKED = (
@@ -67,10 +70,12 @@ class Client:
         cache: Path,
         first_pause: float = 0.5,
         offline: bool = False,
+        rate: float | None = None,
     ) -> None:
         self.offline, agent = offline, "" if offline else _agent(contact)
         self._mirror, self._cache, self._first_pause = mirror, cache, first_pause
-        self._pacer = Pacer(mirror or "sec.gov")
+        self._pacer = Pacer(mirror or "sec.gov", rate)
+        self.received: list[int] = []  # each reply's bytes, as they were sent
         self._halt: str | None = None  # why no thread may send another request
         self._halted = threading.Event()
         self._reached = False  # until the host has answered once, having no network is told sooner
@@ -93,9 +98,14 @@ class Client:
     def _stamp(self, name: str) -> Path:
         return self._cache / f"{name}.version"
 
+    def is_kept(self, name: str) -> bool:
+        """Whether the cache has an answer that has not expired."""
+        return self._stamp(name).exists()
+
     def expire(self, name: str) -> None:
         """Have the next fetch ask again."""
-        self._stamp(name).unlink(missing_ok=True)
+        if not self.offline:
+            self._stamp(name).unlink(missing_ok=True)
 
     def fetch(self, url: str, name: str, check: Callable[[Path], object], version: str | None) -> Path | None:
         """The reply's file in the cache, or None if EDGAR has no such file.
@@ -163,28 +173,38 @@ class Client:
                 raise
 
     def _download(self, url: str, path: Path, check: Callable[[Path], object]) -> bool:
-        with self._http.stream("GET", url) as reply, TemporaryDirectory(".part", dir=path.parent) as folder:
-            self._reached = True
-            draft, opening, size = Path(folder, path.name), b"", 0
-            with (
-                draft.open("wb") if path.suffix == ".zip" else gzip.GzipFile(draft, "wb", 3, mtime=0) as file
-            ):
-                for chunk in reply.iter_bytes():
-                    opening += chunk[: 2000 - len(opening)]
-                    size += file.write(chunk)
-                    if size > MAX_BYTES or self._halt:
-                        raise self._stop(
-                            f"{url} is over the limit of {MAX_BYTES // 10**9} GB. Check the mirror."
-                        )
-            if not self._exists(reply.status_code, opening, url):
+        with draft_of(path) as draft, self._reply(url, draft.headers()) as reply:
+            if not draft.fits(reply):
+                draft.discard()
+                raise _Transient("it sent another part of the file than was asked for")
+            chunks, opening = reply.iter_bytes(), b""
+            while len(opening) < OPENING and (chunk := next(chunks, None)) is not None:
+                opening += chunk
+            if not self._exists(reply.status_code, opening[:OPENING], url):
                 return False
+            with draft.open(reply) as file:
+                for chunk in chain([opening], chunks):
+                    file.write(chunk)
+                    if file.tell() > MAX_BYTES or self._halt:
+                        raise self._stop(f"{url} is over {MAX_BYTES // 10**9} GB. Check the mirror.")
             try:
-                check(draft)
+                check(draft.path)
+                draft.path.replace(path)
             except CorecastError as error:
-                cause = str(error).replace(str(draft), "the reply")
+                cause = str(error).replace(str(draft.path), "the reply")
                 raise Unavailable(f"{url} was refused: {cause}") from error
-            draft.replace(path)
+            finally:
+                draft.discard()
             return True
+
+    @contextmanager
+    def _reply(self, url: str, headers: dict[str, str]) -> Iterator[httpx2.Response]:
+        with self._http.stream("GET", url, headers=headers) as reply:
+            self._reached = True
+            try:
+                yield reply
+            finally:
+                self.received.append(reply.num_bytes_downloaded)
 
     def _exists(self, status: int, opening: bytes, url: str) -> bool:
         title = re.search(rb"<title>\s*SEC\.gov \|([^<]*)", opening)
@@ -200,13 +220,13 @@ class Client:
             )
         if status >= 500 or status == 408:
             raise _Transient(f"status {status}")
-        if status != 200:
+        if status not in (200, 206):
             raise Unavailable(f"{url} answered with status {status}.")
         return True
 
     def _take_turn(self, _: httpx2.Request) -> None:
         if not self._halt:
-            self._pacer.wait()
+            self._pacer.wait(self._halted.wait)
         if self._halt:
             raise CorecastError(self._halt)
 

@@ -1,7 +1,6 @@
 """What EDGAR serves, and when each file can have changed."""
 
 import re
-import threading
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, partial
@@ -18,7 +17,7 @@ from corecast.filings.forms import form_of
 from corecast.sources.archive import open_zip
 from corecast.sources.client import Client, Unavailable, Unknown, unpacked
 from corecast.sources.companyfacts import Header
-from corecast.sources.index import expire_listings, listing_name
+from corecast.sources.index import Index, listing_name
 
 DATA, WWW = "https://data.sec.gov", "https://www.sec.gov"
 ARCHIVES = f"{WWW}/Archives/edgar"
@@ -106,11 +105,10 @@ class Edgar:
 
     def __init__(self, client: Client, today: date) -> None:
         self.client, self.today = client, today
-        self.listing = cache(self._listing)
-        self._index_lock = threading.Lock()
-        self._index_is_read = cache(partial(expire_listings, client))
+        self.tickers, self.listing = cache(self._tickers), cache(self._listing)
+        self.index = Index(client)
 
-    def tickers(self) -> dict[str, int]:
+    def _tickers(self) -> dict[str, int]:
         found = self.json(
             f"{WWW}/files/company_tickers.json", "company_tickers.json", dict[str, Ticker], None
         )
@@ -119,10 +117,10 @@ class Edgar:
         return {entry.ticker: entry.cik_str for entry in found.values()}
 
     def _listing(self, cik: int) -> Listing:
-        with self._index_lock:
-            version = "as indexed" if self._index_is_read() else None
         name = listing_name(cik)
-        company = self.json(f"{DATA}/{name}", name, Submissions, version)
+        if not self.index.vouches_for(cik):
+            self.client.expire(name)
+        company = self.json(f"{DATA}/{name}", name, Submissions, "as indexed")
         if company is None:
             raise Unknown(f"EDGAR knows no company with CIK {cik}.")
         pages = [company.filings.recent]

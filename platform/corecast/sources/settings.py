@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, PositiveInt, field_validator
 from pydantic_settings import NoDecode
 
+from corecast.sources.pacing import RATE
+
 
 class SourceSettings(BaseModel):
     home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")
@@ -15,6 +17,9 @@ class SourceSettings(BaseModel):
         None, description="Your name and email, which the SEC requires of every download"
     )
     edgar_url: str | None = Field(None, description="A mirror to use instead of both SEC hosts")
+    edgar_rate: float | None = Field(
+        None, gt=0, le=RATE, description=f"Requests a second to EDGAR, to go slower than the usual {RATE}"
+    )
     offline: bool = Field(False, description="Ask EDGAR nothing, and use `downloads/` as it is")
     panel: PositiveInt | Literal["all", "none"] = Field(
         500, description="The companies that train the models: the N largest by public float, `all` or `none`"
