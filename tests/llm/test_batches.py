@@ -5,6 +5,7 @@ import pytest
 from corecast.base.errors import CorecastError
 from corecast.llm import batches
 from corecast.llm.delivery import Route
+from corecast.llm.server import Server
 from llm.scripted import completion, error
 
 BATCH = Route(batch=True)
@@ -57,6 +58,7 @@ def test_a_batch_of_another_account_is_named(ask, server):
 
 def test_batches_are_split_at_the_limit_and_held_to_the_cap(ask, server, monkeypatch):
     monkeypatch.setattr(batches, "MAX_LINES", 2)
+    monkeypatch.setattr(Server, "is_openai", True)
     server.answer = completion("long", tokens=(10, 16_000))
     assert ask(*"abcdef", route=BATCH, max_cost=0.013).count("long") == 3
     assert len(server.batches) == 2 and ask.session.budget.spent <= 0.013

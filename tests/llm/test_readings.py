@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 from corecast.base.errors import CorecastError
+from corecast.core_earnings.documents import one_a_period
+from corecast.core_earnings.readings import asking
 from corecast.core_earnings.readings.asking import ask
 from corecast.core_earnings.readings.order import Order
 from corecast.core_earnings.readings.saved import Reading, Readings, load_all
@@ -15,7 +17,7 @@ from corecast.llm.session import Session
 from corecast.llm.settings import LLMSettings
 from corecast.llm.store import Replies, write_record
 from corecast.sources.tables import COMPANIES, DOCUMENTS
-from llm.scripted import completion
+from llm.scripted import completion, error
 
 REPORTS = {  # accession: form, fiscal year and period end
     "k23": ("10-K", 2023, date(2023, 12, 31)),
@@ -71,6 +73,18 @@ def test_10qs_are_read_only_when_asked_for(documents, tmp_path, options, accessi
     assert list(Order(["grounded"], [1], **options).documents(documents, tmp_path)["accession"]) == accessions
 
 
+def test_a_period_has_its_first_original_of_full_length(documents):
+    year = documents.filter(accession="k24")
+    rivals = [
+        year.with_columns(accession=pl.lit(name), form=pl.lit(form), filed=date(2025, month, 1))
+        for month, (name, form) in enumerate(
+            {"a": "10-K/A", "t": "10-KT", "z": "10-K", "b": "10-K"}.items(), 1
+        )
+    ]
+    chosen = one_a_period(pl.concat([*rivals, documents.filter(pl.col("accession") != "k24")]))
+    assert list(chosen["accession"]) == ["k23", "q24", "z", "q25a", "q25b"]
+
+
 def test_a_10qs_reading_stands_beside_its_10ks_and_is_grounded(read):
     saved = read("grounded lazy", quarters=True, years=[2024, 2024])
     assert {key: (each.form, len(each.replies)) for key, each in saved.items()} == {
@@ -93,6 +107,21 @@ def test_a_reading_under_its_year_is_found_again_and_then_replaced(read, server,
     assert len(server.chats) == 1 and not file.exists()
     read(model="gpt-6.1-terra")
     assert [json.loads(each.read_text())["model"] for each in file.parent.iterdir()] == ["gpt-6.1-terra"]
+
+
+def test_a_new_releases_request_is_sent_only_with_reread_and_then_once(read, server, monkeypatch):
+    (first,) = read().values()
+    assert list(read(reread=True).values()) == [first]
+    prompts = asking.load_prompts()
+    better = prompts | {"grounded": prompts["grounded"] + "Take care."}
+    monkeypatch.setattr(asking, "load_prompts", lambda folder: better)
+    assert list(read().values()) == [first] and len(server.chats) == 1
+    server.script.append(error(400, "blocked by the content filter"))
+    (failed,) = read(reread=True).values()
+    assert failed.replies == first.replies and failed.failure
+    (second,) = read().values()  # What was asked for and failed is tried again.
+    assert second.replies != first.replies and not second.failure
+    assert list(read(reread=True).values()) == list(read().values()) == [second] and len(server.chats) == 3
 
 
 def test_a_reading_follows_a_local_file_whose_accession_becomes_known(read, server, tmp_path):

@@ -73,6 +73,24 @@ def test_the_cap_holds_when_replies_of_any_length_ignore_the_output_cap(ask, ser
     assert sum(billed) * 10 / 1e6 <= 4 and "--max-cost" in str(outcomes)
 
 
+@pytest.mark.parametrize("route", [Route(), Route(batch=True)])
+def test_the_cap_holds_when_every_reply_is_as_long_as_can_be(ask, server, route):
+    server.answer = completion("fine", tokens=(4, 128_000))
+    ask(*MANY, route=route, llm_concurrency=8, **OTHER)
+    assert 0 < len(server.chats) * (0.64 if route.batch else 1.28) <= 2
+
+
+@pytest.mark.parametrize("route", [Route(), Route(batch=True)])
+def test_only_a_servers_first_overlong_reply_can_pass_a_small_cap(ask, server, route, tmp_path, caplog):
+    server.answer = completion("fine", tokens=(4, 128_000))
+    for _ in range(2):
+        outcomes = ask(*MANY[:8], route=route, llm_concurrency=8, max_cost=0.5, **OTHER)
+    (note,) = tmp_path.glob("llm/overruns/*")
+    assert len(server.chats) == 1 and "ignores the output cap" in str(outcomes) and str(note) in caplog.text
+    ask("one", route=route, max_cost=0.5, **OTHER | {"llm_model": "another"})
+    assert len(server.chats) == 2
+
+
 def test_a_dear_model_is_asked_one_call_at_a_time_and_a_cheap_one_at_once(ask, server):
     assert ask("a", "b", llm_model="other", llm_prices="5,25", llm_concurrency=2) == [
         "reply to a",

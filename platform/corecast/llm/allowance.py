@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
-from corecast.llm.limits import Budget
 from corecast.llm.session import Session
 from corecast.llm.store import FOLDER, read_record, write_record
 
@@ -22,7 +21,8 @@ def monthly_allowance(session: Session) -> Iterator[None]:
     with replies.lock("months"):
         cap = max(0, min(session.budget.cap, settings.monthly_cost - taken()))
         write_record(path, {"dollars": taken() + cap})
-    session.budget = Budget(cap, "a later day will ask, within max_cost and monthly_cost")
+    session.budget.cap = cap
+    session.budget.advice = "a later day will ask, within max_cost and monthly_cost"
     try:
         yield
     finally:

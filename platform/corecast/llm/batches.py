@@ -58,7 +58,7 @@ class Batches:
             raise NoReply(
                 "the account's batch queue is full; run the same command later to send the next part"
             )
-        uncapped_cost = session.uncapped_cost(request, batch=True) * session.budget.has_overrun
+        uncapped_cost = session.uncapped_cost(request, batch=True)
         held = session.budget.hold(session.model.cost(worst, batch=True), uncapped_cost, wait=False)
         self._held[request.key] = held, worst
         self._drafted_tokens += request.tokens

@@ -96,11 +96,14 @@ def _check_estimate(session: Session, batches: Batches, jobs: Sequence[Job], rou
                 dollars += session.estimate(conversation, done, route.batch)
     if not calls:
         return
-    estimate = f"{calls:,} calls to {session.settings.llm_model} would cost about ${dollars:,.4f}"
+    model = session.settings.llm_model
+    estimate = f"{calls:,} call{'s' * (calls > 1)} to {model} would cost about ${dollars:,.4f}"
     if dollars > session.budget.cap and not route.partly:
         raise CorecastError(
             f"{estimate}, which is over the cap of ${session.budget.cap:g}. Nothing was sent. "
-            "Raise --max-cost, name fewer companies or years, or halve the price with --batch."
+            "Raise --max-cost, or name fewer companies or years."
+            + " --batch would halve the price."
+            * (not route.batch)
         )
     _ = session.server.client  # raises what is wrong with the key or the address
     log.info("%s. The cap is $%g.", estimate, session.budget.cap)

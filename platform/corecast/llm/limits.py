@@ -12,8 +12,9 @@ class Budget:
     A call goes out only if the most that it could cost fits beside all that is spent or under way.
     """
 
-    def __init__(self, cap: float, advice: str = "run again, or raise --max-cost") -> None:
-        self.cap, self._advice = cap, advice
+    def __init__(self, cap: float) -> None:
+        self.cap = cap
+        self.advice = "run again, or raise --max-cost"  # for a call that does not fit
         self.spent = 0.0
         self.calls = self.input_tokens = self.output_tokens = 0
         self._held: list[float] = []
@@ -41,7 +42,7 @@ class Budget:
                 why = ", as the server ignores the output cap" * self.has_overrun
                 raise NoReply(
                     f"not asked: the call could cost up to ${least:.4f}{why}, which might pass the cap of "
-                    f"${self.cap:g}; {self._advice}"
+                    f"${self.cap:g}; {self.advice}"
                 )
             self._held.append(held := min(most(), left()))
             return held

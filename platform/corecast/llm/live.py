@@ -48,7 +48,7 @@ def _attempt(session: Session, request: Request, body: Json) -> None:
     session.pause(0)
     client, worst = server.client, request.worst_usage
     worst_cost = session.model.cost(worst)
-    uncapped_cost = worst_cost if server.is_openai else session.uncapped_cost(request)
+    uncapped_cost = session.uncapped_cost(request)
     held = budget.hold(worst_cost, uncapped_cost)
     try:
         session.pause(session.pace.book(request.tokens))

@@ -1,5 +1,6 @@
 """One run's dealings with a model: which request is next, what it costs, and when to stop."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,17 +9,19 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from corecast.base.errors import CorecastError
+from corecast.base.fingerprints import fingerprint
 from corecast.llm.dialect import Dialect
 from corecast.llm.limits import Budget, Pace
 from corecast.llm.messages import Conversation, Json, NoReply, Reply, Request, Usage
 from corecast.llm.models import LONGEST_REPLY, chosen_model, reasons
 from corecast.llm.server import Server
 from corecast.llm.settings import LLMSettings
-from corecast.llm.store import Replies
+from corecast.llm.store import FOLDER, Replies, write_record
 
 Item = TypeVar("Item")
 USUAL_OUTPUT = 4000  # tokens a reply, for estimates
 MOST_LOSSES = 4  # requests in a row, which is more than one filing has at a time
+log = logging.getLogger("corecast")
 
 
 class Progress(NamedTuple):
@@ -38,6 +41,10 @@ class Session:
         self.model = chosen_model(settings, self.server.is_openai)
         self.dialect = Dialect(self.model.reasons, list(settings.llm_parameters or ()))
         self.budget = Budget(settings.max_cost)
+        self._overrun = (
+            home / FOLDER / "overruns" / f"{fingerprint(self.server.host, settings.llm_model)}.json"
+        )
+        self.budget.has_overrun = self._overrun.exists()
         self.fatal: CorecastError | None = None  # why no more calls go out
         self.pace = Pace(settings.llm_requests_per_minute, settings.llm_tokens_per_minute)
         self._fresh: set[str] = set()
@@ -79,8 +86,9 @@ class Session:
                 raise
 
     def uncapped_cost(self, request: Request, batch: bool = False) -> float:
-        """What a request could cost if the server ignored its output cap."""
-        output = max(request.max_output, LONGEST_REPLY)
+        """What a request could cost if the server ignored its output cap, as any but OpenAI's own may."""
+        is_capped = self.server.is_openai and not self.budget.has_overrun
+        output = request.max_output if is_capped else max(request.max_output, LONGEST_REPLY)
         return self.model.cost(request.worst_usage._replace(output=output), batch)
 
     def keep(self, key: str, reply: Reply, worst: Usage, sent: Json, batch: bool = False) -> Reply:
@@ -88,7 +96,15 @@ class Session:
         billed = reply.billed(worst)
         if billed.output > 1.05 * reply.max_output:
             self.dialect.overran(sent)
-            self.budget.has_overrun = True
+            if not self.budget.has_overrun:
+                self.budget.has_overrun = True
+                write_record(self._overrun, {"host": self.server.host, "model": self.settings.llm_model})
+                log.warning(
+                    "A reply ran past its output cap. Until you delete %s, each call must have room for "
+                    "%s tokens under the cost cap.",
+                    self._overrun,
+                    f"{LONGEST_REPLY:,}",
+                )
         return self.save(key, reply, max(self.model.cost(billed, batch), reply.stated_cost))
 
     def save(self, key: str, reply: Reply, dollars: float | None) -> Reply:

@@ -7,9 +7,10 @@ import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.base.files import file_stamp
-from corecast.base.forms import is_10k, is_amendment
+from corecast.base.forms import is_10k, is_transition
 from corecast.base.progress import track
 from corecast.base.workers import Workers
+from corecast.core_earnings.documents import one_a_period
 from corecast.core_earnings.filing.method import NO_STATEMENT, find_items
 from corecast.core_earnings.findings import Reported
 from corecast.core_earnings.methods import FILING
@@ -54,15 +55,11 @@ def updates(
 
 
 def _reports(documents: pl.DataFrame) -> pl.DataFrame:
-    """One document a report: the original if it is held. A combined filing is its main registrant's alone."""
+    """The reports whose documents are held. A combined filing is its main registrant's alone."""
     span = pl.when(is_10k).then(pl.lit("year")).otherwise(pl.lit("quarter"))
-    is_transition = pl.col("form").str.contains("[KQ]T")
     return (
-        documents.drop_nulls("path")
-        .filter(~is_co_registrant, ~is_transition)
-        .with_columns(span=span, method=pl.lit(FILING), day=pl.when(~is_10k).then("period_end"))
-        .sort(is_amendment, "filed", "accession", nulls_last=True)
-        .unique(["cik", "fiscal_year", "span", "day"], keep="first")
+        one_a_period(documents.drop_nulls("path").filter(~is_co_registrant, ~is_transition))
+        .with_columns(span=span, method=pl.lit(FILING))
         .sort(UNIT)
         .select(*UNIT, "fiscal_year", "span", "period_end", "path", known_at="filed")
     )

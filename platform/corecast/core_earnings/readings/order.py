@@ -10,6 +10,7 @@ import polars as pl
 
 from corecast.base.errors import CorecastError
 from corecast.base.forms import ANY_10Q, is_10k, is_10q, is_amendment, is_original_10k
+from corecast.core_earnings.documents import one_a_period
 from corecast.core_earnings.settings import CoreEarningsSettings
 from corecast.sources.tables import is_co_registrant
 
@@ -74,22 +75,8 @@ class Order:
         last = year.filter(is_original_10k).max().over("cik")
         # A 10-Q has the fiscal year of the 10-K that will contain it.
         is_latest = pl.when(is_10q).then((year > last).fill_null(True)).otherwise(year == last)
-        chosen = (
-            documents.filter(pl.col("cik").is_in(ciks), ~is_amendment)
-            .filter(year.is_between(self.years[0], self.years[-1]) if self.years else is_latest)
-            .with_columns(quarter=pl.when(is_10q).then("period_end"))
-            .sort(
-                "cik",
-                year,
-                "quarter",
-                pl.col("form").str.contains("T"),
-                "filed",
-                "accession",
-                nulls_last=True,
-            )
-            .unique(["cik", "fiscal_year", "quarter"], keep="first", maintain_order=True)
-            .drop("quarter")
-        )
+        is_wanted = year.is_between(self.years[0], self.years[-1]) if self.years else is_latest
+        chosen = one_a_period(documents.filter(pl.col("cik").is_in(ciks), ~is_amendment, is_wanted))
         for form, is_form in {"10-K": is_10k, **({"10-Q": is_10q} if self.quarters else {})}.items():
             if lacking := sorted(ciks - set(chosen.filter(is_form)["cik"])):
                 log.warning(
