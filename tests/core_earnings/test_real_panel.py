@@ -29,6 +29,7 @@ CORE_EPS = {
     ("SPGI", 2017): (5.5, 7),  # last year's gain, under another concept
     ("DPZ", 2018): (8, 9),  # a new line of costs, with as much new revenue
     ("AAPL", 2024): (6.6, 6.8),
+    ("AMD", 2025): (2.05, 2.2),  # last year's restructuring, under another concept
 }
 
 
@@ -48,6 +49,7 @@ def tables():
             "PG",
             "CNP",
             "TROW",
+            "LH",
             *dict(CORE_EPS.keys()),
         )
     }
@@ -81,6 +83,7 @@ def test_parts_stay_within_their_total(tables):
         return items.filter(pl.col("category").str.contains("impairment|restructuring"))["gross_amount"].sum()
 
     assert charges("DIS", 2020) == 5735e6
+    assert charges("LH", 2016) == 64.7e6  # Its parts are misdated, and so look like last year's total.
     assert tables["core_adjustments"].filter(ticker="TROW", category="investment_gains").is_empty()
 
 
@@ -90,6 +93,8 @@ def test_parts_stay_within_their_total(tables):
         ("FIS", date(2024, 3, 31), "ttm", 0, 2000),  # a write-down that became discontinued operations
         ("PG", date(2017, 3, 31), "quarter", 2300, 2900),  # a gain that moved to another concept
         ("INTC", date(2025, 3, 29), "quarter", -1000, 0),  # an earlier quarter's write-down, tagged again
+        ("AMD", date(2025, 3, 29), "quarter", 700, 720),  # the 10-K's charge, under another concept
+        ("AMD", date(2025, 9, 27), "quarter", 1150, 1250),  # a round write-down of the quarter before
     ],
 )
 def test_a_period_holds_no_other_periods_item(tables, ticker, end, span, low, high):

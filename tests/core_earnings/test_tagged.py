@@ -177,6 +177,8 @@ def test_an_old_amount_that_is_tagged_again_counts_once():
     first = annual(2021, **TAXPAYER, **receipt)
     assert "an earlier period" in rejected_of(receipt, {}, before=[first])["casualty"]
     assert items_of(receipt, {}) == {"casualty": (-484, -102)}
+    first = annual(2021, **TAXPAYER, RestructuringCharges=186)
+    assert not items_of({"RestructuringAndRelatedCostIncurredCost": 186}, before=[first])
 
 
 def test_small_discontinued_operations_do_not_swallow_a_large_sale():

@@ -40,9 +40,12 @@ class Shown(NamedTuple):
         costs = revenue - now.lines["pretax_income"]
         return cls(costs - max(usual), costs - min(usual), abs(costs))
 
+    def is_large(self, amount: float) -> bool:
+        return abs(amount) > LARGE * self.costs
+
     def misses(self, amount: float) -> bool:
         """Whether an amount is large beside the costs, and no comparison shows half of it."""
-        return abs(amount) > LARGE * self.costs and (self.most if amount > 0 else self.least) / amount < 0.5
+        return self.is_large(amount) and (self.most if amount > 0 else self.least) / amount < 0.5
 
     def lacks(self, part: float, whole: float, total: float) -> bool:
         """Whether the items' `total` seems to hold this `part` twice, once inside the `whole`.
@@ -50,7 +53,7 @@ class Shown(NamedTuple):
         A part that is large beside the costs must show in them by every comparison. The costs say less of
         a small one, so that is also taken to be inside a whole of nearly its own size.
         """
-        if abs(part) > LARGE * self.costs:
+        if self.is_large(part):
             return (total - (self.least if part > 0 else self.most)) / part > 0.5
         return (
             part / whole >= NEARLY_ALL or 0.5 < (total - (self.most if part > 0 else self.least)) / part < 4

@@ -1,6 +1,6 @@
 """Tagged amounts that are not this period's items: old ones, and those that their lines contradict."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from corecast.core_earnings.findings import Adjustment
 from corecast.core_earnings.limits import WRITE_DOWNS
@@ -10,15 +10,19 @@ from corecast.core_earnings.xbrl.costs import ALWAYS_BELOW, USUALLY_BELOW, Shown
 
 
 def is_old(
-    last_year: Accounts, quarters: Iterable[Accounts], comparative: Accounts, item: Adjustment, shown: Shown
+    last_year: Accounts, quarters: Sequence[Accounts], comparative: Accounts, item: Adjustment, shown: Shown
 ) -> bool:
     """Whether the last 10-K or a recent 10-Q had this very event.
 
-    A round or small amount can recur by chance. So a match must be too exact for that, or be missing from
-    the report's own `comparative` or from the period's costs.
+    A round or small amount can recur by chance. So a match must be too exact for that, too large for two
+    quarters in a row, or missing from the report's own `comparative` or from the period's costs.
     """
-    old = [each for accounts in (last_year, comparative, *quarters) for each in accounts.items.values()]
-    if item in old and _digits(item.amount) > 2:
+    filed = [each for accounts in (last_year, *quarters) for each in accounts.items.values()]
+    old = [*filed, *comparative.items.values()]
+    under_any_concept = [each._replace(evidence=item.evidence) for each in filed]
+    if item in (*old, *under_any_concept) and _digits(item.amount) > 2:
+        return True
+    if quarters and shown.is_large(item.amount) and item in quarters[-1].items.values():
         return True
     if item in last_year.items.values() and item not in comparative.items.values():
         return True
