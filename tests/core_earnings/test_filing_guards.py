@@ -37,6 +37,13 @@ def test_a_balance_a_change_or_a_result_is_no_item(sentence):
     assert items(statement(), sentence) == []
 
 
+def test_a_balance_is_no_item_even_if_it_is_tagged_as_a_charge():
+    facts = [("us-gaap:RestructuringCharges", 1.2e6, None)]
+    words = "restructuring costs were $1.2 million."
+    assert items(statement(), f"In 2024, {words}", facts=facts) == [("restructuring", 1_200)]
+    assert items(statement(), f"As of December 31, 2024, {words}", facts=facts) == []
+
+
 @pytest.mark.parametrize(
     ("label", "now", "before", "found"),
     [

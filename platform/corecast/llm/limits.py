@@ -14,7 +14,7 @@ class Budget:
 
     def __init__(self, cap: float) -> None:
         self.cap = cap
-        self.advice = "run again, or raise --max-cost"  # for a call that does not fit
+        self.advice = "raise --max-cost, or run again if other calls took it"
         self.spent = 0.0
         self.calls = self.input_tokens = self.output_tokens = 0
         self._held: list[float] = []

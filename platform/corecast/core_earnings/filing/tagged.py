@@ -31,6 +31,10 @@ _GAIN = re.compile(
     r"\b(?:gains?|(?<!termination )(?<!employee )benefit|credits?|reversals?|recover(?:y|ies))\b"
 )
 _CHARGE = re.compile(r"charge|cost|expense|loss|impair|write")
+# The words before an amount that stands on a day. Some filers tag it as the period's charge.
+_BALANCE = re.compile(
+    r"(?:as of|at) \w+ \d\d?,(?!.*(?:record|recogniz|incurred|ended|during)).* (?:were|was) \$$"
+)
 _LIST = re.compile(r"^[\d.,]*\d(?: [mb]illion)?(?:,? (?:and )?\$[\d.,]*\d(?: [mb]illion)?)*")
 BEFORE, AFTER = 180, 80  # characters beside an amount that may describe it
 
@@ -94,7 +98,7 @@ def _as_printed(
             near = words[max(at - BEFORE, 0) : at - 1].rpartition("$")[2] + _up_to_next(
                 words[at : at + AFTER]
             )
-            if is_dated_now(document, index, figure) is False:
+            if is_dated_now(document, index, figure) is False or _BALANCE.match(words[:at]):
                 continue
             if not (_GAIN.search(near) or _CHARGE.search(near)) or CHANGE.search(words[max(at - 30, 0) : at]):
                 continue
