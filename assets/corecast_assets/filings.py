@@ -44,11 +44,9 @@ def filing_sections(step: Step, documents: pl.DataFrame) -> Iterator[Update]:
         for year, filer, path in wanted.select("fiscal_year", "filer_cik", "path").rows()
     ]
     stale = ledger.stale(wanted.with_columns(fingerprint=pl.Series(stamps, dtype=pl.String)))
-    batches = [
-        [
-            ListedDocument(cik, accession, year, filer or cik, settings.home / path, stamp)
-            for cik, accession, year, filer, path, stamp in part.rows()
-        ]
-        for part in stale.select(ListedDocument._fields).iter_slices(DOCUMENTS_PER_BATCH)
+    listed = [
+        ListedDocument(cik, accession, year, filer or cik, settings.home / path, stamp)
+        for cik, accession, year, filer, path, stamp in stale.select(ListedDocument._fields).rows()
     ]
+    batches = step.workers.batches(listed, DOCUMENTS_PER_BATCH)
     yield from track(step.workers.map(read, batches), FILING_SECTIONS.name, len(batches))

@@ -3,14 +3,17 @@
 import logging
 from collections import Counter
 from difflib import get_close_matches
+from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from corecast.base.errors import CorecastError
+from corecast.base.workers import Workers, collect_less_often
 from corecast.core_earnings.readings.order import Order
 from corecast.home.state import build_inputs
 from corecast.home.warehouse import HomeWarehouse
 from corecast.settings import SOURCES, Settings
 from corecast.sources.catalog import Sources
+from corecast.sources.downloading import fetch_ahead
 from corecast.store.ledger import RunLedger
 from corecast_app.instance import dagster_home
 from corecast_app.outcome import are_empty, refuse_no_sources, why_empty
@@ -25,15 +28,20 @@ log = logging.getLogger("corecast")
 
 def launch(settings: Settings, sources: Sources, selection: str | None, order: Order | None) -> None:
     """Refresh the sources, and then build the tables. What `sources` has fetched is not asked for again."""
-    warehouse = HomeWarehouse(settings.home).create()
+    collect_less_often()
+    is_new = not (warehouse := HomeWarehouse(settings.home)).path.exists()
+    if is_new and not selection and sources.documents_online and settings.named:
+        _start_together(settings, sources)
+    warehouse.create()
 
     ledger, inputs = RunLedger(warehouse), build_inputs(settings, warehouse)
     jobs = _jobs(settings, selection) if selection else dict.fromkeys([SOURCES_JOB, BUILD_JOB])
     selected = [key.to_user_string() for keys in jobs.values() for key in keys or ()]
     was_empty = are_empty(warehouse, selected)
     if SOURCES_JOB in jobs and (selection or sources.online or ledger.is_stale(inputs, "sources")):
-        _execute(SOURCES_JOB, settings, jobs[SOURCES_JOB], sources=sources)
-        if sources.online and (sizes := sources.edgar.client.received):
+        shared = {} if selection else {"sources": sources}  # Dagster swaps no resource in a part of a job
+        _execute(SOURCES_JOB, settings, jobs[SOURCES_JOB], None, **shared)
+        if shared and sources.online and (sizes := sources.edgar.client.received):
             log.info("EDGAR answered %d requests, with %.1f MB.", len(sizes), sum(sizes) / 1e6)
         if not selection:
             ledger.record(sources=(inputs := build_inputs(settings, warehouse)))
@@ -51,6 +59,16 @@ def launch(settings: Settings, sources: Sources, selection: str | None, order: O
     # Requests that were exported, or sent in a batch, fill no table yet.
     if was_empty and not order and are_empty(warehouse, selected):
         raise CorecastError(why_empty(warehouse, selected))
+
+
+def _start_together(settings: Settings, sources: Sources) -> None:
+    """Download a new home's companies while Dagster and the workers load. Each takes seconds."""
+    Workers(settings.workers, settings.cluster).start(fetch_ahead.__module__)
+    with sources.edgar.client.threads() as pool:
+        downloads = pool.submit(fetch_ahead, sources)
+        import_module("corecast_app.definitions")
+        dagster_home(settings.home)
+        downloads.result()
 
 
 def _jobs(settings: Settings, selection: str) -> "dict[str, list[AssetKey] | None]":

@@ -1,12 +1,15 @@
 """Run work on the machine's cores or on a Dask cluster, in order and in bounded memory."""
 
+import gc
 import signal
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
+from math import ceil
 from typing import Any, TypeVar
 
 import loky
@@ -57,22 +60,39 @@ class Workers:
             if running and isinstance(executor, loky.ProcessPoolExecutor):
                 executor.shutdown(kill_workers=True)  # an error or Ctrl-C does not wait for a long fit
 
+    def batches(self, items: Sequence[Item], most: int) -> list[Sequence[Item]]:
+        """The items in batches of at most this size, and smaller ones if a worker would be left idle."""
+        size = min(most, ceil(len(items) / self._executor()[1])) if items else most
+        return [items[start : start + size] for start in range(0, len(items), size)]
+
+    def start(self, module: str) -> None:
+        """Have this machine's workers start and import a module, without waiting for them."""
+        if not self.cluster:
+            executor, count = self._executor()
+            for _ in range(count):
+                executor.submit(_load, module)
+
     def _executor(self) -> tuple[Executor, int]:
         if self.cluster:
             client = _connect(self.cluster)
             return client.get_executor(pure=False), sum(client.nthreads().values())
         count = self.count or loky.cpu_count()
-        return loky.get_reusable_executor(
-            count, timeout=60, env=ONE_THREAD, initializer=_ignore_ctrl_c
-        ), count
+        return loky.get_reusable_executor(count, timeout=60, env=ONE_THREAD, initializer=_prepare), count
 
 
-def _ignore_ctrl_c() -> None:
-    """Have a worker ignore Ctrl-C.
+def collect_less_often() -> None:
+    """Spare this process most of Python's searches for garbage, which took a tenth of a small run."""
+    gc.set_threshold(100_000)
 
-    The terminal sends it to every process, and the run itself stops its workers.
-    """
+
+def _prepare() -> None:
+    # The terminal sends Ctrl-C to every process, and the run itself stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_less_often()
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 @cache

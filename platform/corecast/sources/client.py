@@ -165,9 +165,15 @@ class Client:
             except Unavailable as error:
                 return error
 
+        with self.threads() as pool:
+            return list(track(pool.map(attempt, items), "EDGAR", len(items)))
+
+    @contextmanager
+    def threads(self) -> Iterator[ThreadPoolExecutor]:
+        """Threads to download in. An error in the block, or Ctrl-C, stops every download."""
         with ThreadPoolExecutor(THREADS) as pool:
             try:
-                return list(track(pool.map(attempt, items), "EDGAR", len(items)))
+                yield pool
             except BaseException:
                 self._stop("The download was stopped.")
                 raise

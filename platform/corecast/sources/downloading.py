@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.client import Unavailable
 from corecast.sources.describing import Row, describe, is_interim, year_of
 from corecast.sources.edgar import Listing, Report
-from corecast.sources.succession import Predecessor, history
+from corecast.sources.succession import Predecessor, history, lineages
 from corecast.store.codes import Code
 
 DEFAULT_COUNT = 10  # 10-Ks
@@ -33,7 +34,7 @@ class _Wanted(NamedTuple):
 def from_edgar(
     sources: Sources,
     workers: Workers,
-    lineages: Mapping[int, list[Predecessor]],
+    earlier: Mapping[int, list[Predecessor]],
     before: Mapping[tuple[int, str], Row],
 ) -> Iterator[Row]:
     """A row for each 10-K, and each 10-Q that is or was wanted. Only wanted reports are downloaded."""
@@ -42,7 +43,7 @@ def from_edgar(
         try:
             if not isinstance(listing, Listing):
                 raise listing
-            reports = history(sources, cik, lineages.get(cik, []))
+            reports = history(sources, cik, earlier.get(cik, []))
         except Unavailable as error:
             yield {"cik": cik, "problem": (Code.LISTING_FAILED, f"its filings could not be listed: {error}")}
             continue
@@ -75,7 +76,18 @@ def from_edgar(
             yield each.row | {"problem": (Code.DOWNLOAD_FAILED, str(file))}
     stated = workers.map(describe, [file for _, file in at_hand])
     for (each, file), own in zip(at_hand, stated, strict=True):
-        yield _as_stated(each, own, lineages.get(each.row["cik"], [])) | {"path": sources.stored(file)}
+        yield _as_stated(each, own, earlier.get(each.row["cik"], [])) | {"path": sources.stored(file)}
+
+
+def fetch_ahead(sources: Sources) -> None:
+    """Download the named companies' facts and documents, for the steps to find. They report any failure."""
+    edgar, wanted = sources.edgar, list[Report]()
+    for cik, lineage in lineages(sources, sources.named).items():
+        with suppress(Unavailable):
+            reports = history(sources, cik, lineage)
+            wanted += _chosen(sources, {report: _row(cik, report, reports) for report in reports})
+    edgar.client.each(edgar.document, wanted)
+    edgar.client.each(sources.fact_file, sources.named)
 
 
 def _as_stated(wanted: _Wanted, own: Row, lineage: list[Predecessor]) -> Row:
