@@ -4,10 +4,12 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
 from scipy.stats import percentileofscore
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.kernel_ridge import KernelRidge
 
-from corecast.forecasting.direction import logits
+from corecast.forecasting.direction import logits, tree_ensembles
 from corecast.learning.learners import kernel_ridge, least_squares, logit, ranker
 
 RANDOM = np.random.default_rng(0)
@@ -36,6 +38,15 @@ def test_kernel_ridge_is_scikit_learns_when_every_row_is_a_landmark():
     inputs = ranker(INPUTS)(INPUTS)
     theirs = KernelRidge(2, kernel="rbf", gamma=0.4 / inputs.var(axis=0).sum()).fit(inputs, UPS - UPS.mean())
     assert kernel_ridge(inputs, UPS)(inputs) == pytest.approx(theirs.predict(inputs) + UPS.mean(), abs=1e-3)
+
+
+@pytest.mark.parametrize("ups", [UPS, np.ones(400)])
+def test_the_forest_votes_as_scikit_learns_trees(ups):
+    inputs = csr_matrix(np.where(INPUTS > 0, INPUTS, 0).astype(np.float32))
+    theirs = RandomForestClassifier(20, max_samples=0.5, random_state=0).fit(inputs[:300], ups[:300])
+    votes = theirs.classes_[np.array([tree.predict(inputs) for tree in theirs], int)]
+    ours = tree_ensembles.forest(inputs[:300], ups[:300], 20)[0](inputs, [7, 20])
+    assert np.array_equal(ours, [votes[:7].mean(axis=0), votes.mean(axis=0)])
 
 
 @given(

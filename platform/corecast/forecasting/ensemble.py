@@ -9,7 +9,8 @@ import polars as pl
 from corecast.forecasting.inputs.columns import FEATURE, columns, feature_names, matrix, swing
 from corecast.forecasting.targets import QUANTILES
 from corecast.forecasting.training import Learned, training_rows
-from corecast.learning.learners import DIGITS, kernel_ridge, least_squares, logit, ranker, trees
+from corecast.learning.learners import DIGITS, Chain, Logit, kernel_ridge, least_squares, logit, ranker, trees
+from corecast.learning.storage import storable
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -45,28 +46,38 @@ class Blend(NamedTuple):
     forest: "Booster"
 
 
+@storable
+class Score:
+    """The mean of boosted trees and a kernel regression."""
+
+    forest: "Booster"
+    smooth: Chain
+
+    def predict(self, rows: pl.DataFrame) -> np.ndarray:
+        return np.asarray((self.forest.predict(matrix(rows)) + self.smooth(matrix(rows))) / 2)
+
+
+@storable
+class Chance:
+    score: Score
+    calibrate: Logit
+
+    def __call__(self, rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        chances = self.calibrate(self.score.predict(rows)[:, None])
+        return {"probability": pl.Series(chances), "drivers": _drivers(self.score.forest, rows)}
+
+
 def direction(past: pl.DataFrame) -> Learned:
-    """Fit the chance of a rise: the mean of boosted trees and a kernel regression.
+    """Fit the chance of a rise, and calibrate it on companies held out."""
 
-    It is calibrated on companies held out.
-    """
+    def fit(rows: pl.DataFrame) -> Score:
+        inputs, outcomes = matrix(rows), rows["outcome"].to_numpy()
+        (forest,), ranks = trees(inputs, outcomes, **DIRECTION_TREES), ranker(inputs)
+        return Score(forest, Chain([ranks, kernel_ridge(ranks(inputs), outcomes)]))
 
-    def fit(rows: pl.DataFrame) -> Blend:
-        outcomes = rows["outcome"].to_numpy()
-        (forest,) = trees(matrix(rows), outcomes, **DIRECTION_TREES)
-        smooth = _kernel_regression(rows, outcomes)
-        return Blend(lambda new: (forest.predict(matrix(new)) + smooth(new)) / 2, forest)
-
-    score, forest = fit(past)
-    recent = past.tail(HELD_OUT_ROWS)
+    score, recent = fit(past), past.tail(HELD_OUT_ROWS)
     calibrate = logit(_held_out(recent, fit)[:, None], recent["outcome"].to_numpy())
-    return Learned(
-        lambda rows: {
-            "probability": pl.Series(calibrate(score(rows)[:, None])),
-            "drivers": _drivers(forest, rows),
-        },
-        _importance(forest, past),
-    )
+    return Learned(Chance(score, calibrate), _importance(score.forest, past))
 
 
 def level(past: pl.DataFrame) -> Learned:
@@ -121,7 +132,7 @@ def _kernel_regression(rows: pl.DataFrame, outcomes: np.ndarray) -> Callable[[pl
     return lambda new: predict(ranks(matrix(new)))
 
 
-def _held_out(past: pl.DataFrame, fit: Callable[[pl.DataFrame], Blend]) -> np.ndarray:
+def _held_out(past: pl.DataFrame, fit: Callable[[pl.DataFrame], Blend | Score]) -> np.ndarray:
     """Each row's prediction by a fit to the other half of the companies."""
     odd = past["cik"].rank("dense") % 2 == 1
     predictions = np.empty(past.height)

@@ -4,7 +4,8 @@ Models train and forecast as if no company were named. The same fits then foreca
 with their documents' lines, and what that adds is listed in `from_document`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -16,6 +17,7 @@ from corecast.forecasting.outcomes import NEEDS
 from corecast.forecasting.sample import company_years
 from corecast.learning.fits import Fit, Train
 from corecast.learning.split import Split
+from corecast.learning.storage import storable
 from corecast.learning.walk_forward import Model
 from corecast.slices import Slice
 from corecast.store.columns import FORECAST, FROM_DOCUMENT
@@ -85,15 +87,23 @@ def _read_lines(fundamentals: Slice) -> pl.DataFrame:
 
 def _train(train: Train, key: list[str], values: list[str], past: pl.DataFrame) -> Fit:
     fit = train(past)
+    return replace(fit, predict=_Twice(fit.predict, key, values))
 
-    def predict(present: pl.DataFrame) -> pl.DataFrame:
+
+@storable
+class _Twice:
+    """Forecasts the plain rows, and then those that come `again`."""
+
+    predict: Callable[[pl.DataFrame], pl.DataFrame]
+    key: list[str]
+    values: list[str]
+
+    def __call__(self, present: pl.DataFrame) -> pl.DataFrame:
         parts = (present.filter(again=again).drop("again") for again in (False, True))
-        made = [fit.predict(part) for part in parts if part.height]
+        made = [self.predict(part) for part in parts if part.height]
         if not present["again"].any():
             return made[0].with_columns(from_document=pl.lit(None, pl.String))
-        return _merged(made[0] if len(made) > 1 else made[0].clear(), made[-1], key, values)
-
-    return fit._replace(predict=predict)
+        return _merged(made[0] if len(made) > 1 else made[0].clear(), made[-1], self.key, self.values)
 
 
 def _merged(plain: pl.DataFrame, full: pl.DataFrame, key: list[str], values: list[str]) -> pl.DataFrame:

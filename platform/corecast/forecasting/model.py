@@ -19,6 +19,7 @@ class EarningsModel:
     reads: Sequence[str] = ()  # the input columns that it needs
     rows: Callable[[pl.DataFrame], pl.DataFrame] = pl.DataFrame.clone  # changes who trains or is forecast
     latest: int | None = None  # trains on no more than this many of the latest rows
+    pickled: bool = False  # it is a plugin's
 
     def on(self, rows: pl.DataFrame) -> Model:
         """The model with its view of these company-years, ready for the walk-forward."""
@@ -28,7 +29,7 @@ class EarningsModel:
         def outcome_dates(past: pl.DataFrame) -> pl.DataFrame:
             return filed.join(past, on=["cik", "outcome_year"], how="semi").select("known_at")
 
-        return Model(self.train, partial(self._split, view), outcome_dates)
+        return Model(self.train, partial(self._split, view), outcome_dates, self.pickled)
 
     def _split(self, rows: pl.DataFrame, year: int) -> Split:
         past, present = split(rows, year)

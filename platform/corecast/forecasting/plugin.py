@@ -5,7 +5,7 @@ import runpy
 import sys
 import traceback
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -132,4 +132,5 @@ def choose(
     """The `chosen` ones of our models and the plugin's, or all of them."""
     if taken := sorted(set(built_in) & set(added)):
         raise CorecastError(f"The plugin's model {taken[0]} exists already. Give it another name.")
+    added = {name: replace(model, pickled=True) for name, model in added.items()}
     return {name: model for name, model in (built_in | added).items() if chosen is None or name in chosen}

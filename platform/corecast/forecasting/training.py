@@ -1,20 +1,22 @@
 """What an earnings model of one target learns from, and what it gives back."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import field
 
 import polars as pl
 
 from corecast.learning.fits import CannotTrain
+from corecast.learning.storage import storable
 
 MIN_COMPANIES, MIN_OUTCOMES = 30, 150
 
 
-class Learned(NamedTuple):
+@storable
+class Learned:
     """What one target's model adds to the rows to forecast, and how much it leans on each feature."""
 
     columns: Callable[[pl.DataFrame], dict[str, pl.Series | pl.Expr]]
-    importance: dict[str, float] = {}  # noqa: RUF012
+    importance: dict[str, float] = field(default_factory=dict)
 
 
 def too_few(past: pl.DataFrame) -> str | None:

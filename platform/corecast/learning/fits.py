@@ -1,8 +1,8 @@
 """What a fit is, and how one is made, saved and used."""
 
 import sys
-import zlib
 from collections.abc import Callable, Mapping
+from dataclasses import field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,18 +12,20 @@ import polars as pl
 from corecast.base.errors import CorecastError
 from corecast.base.files import write_whole
 from corecast.base.fingerprints import fingerprint
+from corecast.learning import storage
 from corecast.learning.split import Split
 from corecast.store.codes import Code
 from corecast.store.problems import flagged, gather, problem
 
 
-class Fit(NamedTuple):
-    """A model after training."""
+@storage.storable
+class Fit:
+    """A model after training. All that a built-in one holds is `storable`."""
 
     # Gives the forecasts. A row may have a problem's `code` and `reason`, and be `omitted` for it.
     predict: Callable[[pl.DataFrame], pl.DataFrame]
-    details: Mapping[str, Any] = {}  # what training found, such as each feature's importance
-    problems: pl.DataFrame = gather()
+    details: Mapping[str, Any] = field(default_factory=dict)  # what training found, such as importances
+    problems: pl.DataFrame = field(default_factory=gather)
 
 
 Train = Callable[[pl.DataFrame], Fit]  # takes the past
@@ -46,14 +48,21 @@ def fit_name(train: Train, past: pl.DataFrame) -> str:
     return fingerprint(train, past, forecast, sys.version_info[:2])
 
 
-def forecast(train: Train, split: Split, saved: Path | None = None) -> Forecasts:
-    """Forecast the present with the fit that is `saved`, or else train one and save it there."""
+def forecast(train: Train, split: Split, saved: Path | None = None, pickled: bool = False) -> Forecasts:
+    """Forecast the present with the fit that is `saved`, or else train one and save it there.
+
+    It is saved as data. Only the caller, and never the file, can say that it is `pickled` instead.
+    """
+    form = cloudpickle if pickled else storage
     try:
-        fit = _load(saved) if saved else None
+        fit = (_load(saved, form.loads) or _load(saved, cloudpickle.loads)) if saved else None
         if fit is None:
             fit = train(split.past)
             if saved:
-                _save(fit, saved)
+                try:
+                    _save(form.dumps(fit), saved)
+                except TypeError:  # the models whose fits are not yet data
+                    _save(cloudpickle.dumps(fit), saved)
     except CannotTrain as error:
         return Forecasts(pl.DataFrame(), {}, problem(error.code, str(error)))
     rows = fit.predict(split.present)
@@ -61,17 +70,17 @@ def forecast(train: Train, split: Split, saved: Path | None = None) -> Forecasts
     return Forecasts(made, fit.details, gather(fit.problems, flagged(rows)))
 
 
-def _load(path: Path) -> Fit | None:
-    """None if the file is absent or damaged."""
+def _load(path: Path, loads: Callable[[bytes], Any]) -> Fit | None:
+    """None if the file is absent, damaged or of another form."""
     try:
-        fit = cloudpickle.loads(zlib.decompress(path.read_bytes()))
-    except Exception:  # a damaged pickle can raise anything
+        fit = loads(path.read_bytes())
+    except Exception:  # a damaged file can raise anything
         return None
     return fit if isinstance(fit, Fit) else None
 
 
-def _save(fit: Fit, path: Path) -> None:
+def _save(fit: bytes, path: Path) -> None:
     """It takes the place of the other fits in its folder."""
     for outdated in filter(Path.is_file, path.parent.glob("*")):
         outdated.unlink(missing_ok=True)
-    write_whole(path, zlib.compress(cloudpickle.dumps(fit), 1))
+    write_whole(path, fit)

@@ -1,9 +1,11 @@
 """The statistical tools that the models are built from. Each repeats to the last bit on one thread."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from corecast.learning.storage import storable
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
 Transform = Callable[[np.ndarray], np.ndarray]
 
 DIGITS = 8  # A matrix product's last bits depend on how many rows it has, so predictions are rounded.
+MARKS = 200
 REPEATABLE = {"num_threads": 1, "deterministic": True, "seed": 0, "verbosity": -1}  # for LightGBM
 
 
@@ -22,55 +25,100 @@ def trees(inputs: Any, *outcomes: np.ndarray, **settings: Any) -> "list[Booster]
     return [lightgbm.train(settings, binned.set_label(each)) for each in outcomes]
 
 
-def ranker(inputs: np.ndarray) -> Transform:
-    """Maps each column to its rank among these rows, from -1 to 1. Unknown is 0."""
-    ordered = [np.sort(column[~np.isnan(column)]) for column in inputs.T]
-    marks = [column[:: max(1, len(column) // 200)] for column in ordered]
+@storable
+class Chain:
+    """Transforms, one after another."""
 
-    def ranks(rows: np.ndarray) -> np.ndarray:
+    steps: list[Transform]
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        for step in self.steps:
+            rows = step(rows)
+        return rows
+
+
+@storable
+class Ranks:
+    """Maps each column to its rank among its marks, from -1 to 1. Unknown is 0."""
+
+    marks: np.ndarray  # a row for each column, in order and then NaN
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
         result = np.zeros(rows.shape)
-        for n, (known, values) in enumerate(zip(marks, rows.T, strict=True)):
-            if len(known):
+        for n, (marks, values) in enumerate(zip(self.marks, rows.T, strict=True)):
+            if count := len(known := marks[~np.isnan(marks)]):
                 below = known.searchsorted(values)  # the slow step, so ties are looked up
-                ties = (known.searchsorted(known, "right") - np.arange(len(known))).take(below, mode="clip")
-                result[:, n] = (2 * below + ties * (known.take(below, mode="clip") == values)) / len(
-                    known
-                ) - 1
+                ties = (known.searchsorted(known, "right") - np.arange(count)).take(below, mode="clip")
+                result[:, n] = (2 * below + ties * (known.take(below, mode="clip") == values)) / count - 1
         result[np.isnan(rows)] = 0
         return result
 
-    return ranks
+
+def ranker(inputs: np.ndarray) -> Ranks:
+    """Ranks among these rows, or among `MARKS` to twice as many of them, evenly spread."""
+    marks = np.full((inputs.shape[1], 2 * MARKS), np.nan, np.result_type(inputs, np.float32))
+    for row, column in zip(marks, inputs.T, strict=True):
+        ordered = np.sort(column[~np.isnan(column)])
+        chosen = ordered[:: max(1, len(ordered) // MARKS)]
+        row[: len(chosen)] = chosen
+    return Ranks(marks)
 
 
-def winsoriser(inputs: np.ndarray) -> Transform:
-    """Clips each column to its 1st and 99th percentile among these rows. Unknown is the median."""
+@storable
+class Bounds:
+    """Clips each column. Unknown is the middle."""
+
+    low: np.ndarray
+    middle: np.ndarray
+    high: np.ndarray
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.clip(np.where(np.isnan(rows), self.middle, rows), self.low, self.high)
+
+
+def winsoriser(inputs: np.ndarray) -> Bounds:
+    """Each column's 1st and 99th percentile among these rows, and its median."""
     known = np.where(np.isnan(inputs).all(axis=0), 0, inputs.astype(float))
-    low, middle, high = np.nanquantile(known, [0.01, 0.5, 0.99], axis=0).reshape(3, -1)
-    return lambda rows: np.clip(np.where(np.isnan(rows), middle, rows), low, high)
+    return Bounds(*np.nanquantile(known, [0.01, 0.5, 0.99], axis=0).reshape(3, -1))
 
 
-def kernel_ridge(inputs: np.ndarray, outcomes: np.ndarray, landmarks: int = 1000) -> Transform:
-    """Gaussian-kernel ridge regression. A fixed number of landmarks keeps its cost linear in the rows."""
-    centres = inputs[np.linspace(0, len(inputs) - 1, min(landmarks, len(inputs))).astype(int)].astype(
-        np.float32
-    )
-    reach, mean = 0.4 / (inputs.var(axis=0).sum() or 1), outcomes.mean()
+@storable
+class Kernel:
+    """Gives each row's Gaussian likeness to each centre."""
 
-    def kernel(rows: np.ndarray) -> np.ndarray:
-        points = centres.astype(float)
+    centres: np.ndarray
+    reach: float
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        points = self.centres.astype(float)
         block = 2 * rows @ points.T  # in place from here on, as a copy costs more than its arithmetic
         block -= (rows**2).sum(axis=1)[:, None]
         block -= (points**2).sum(axis=1)
-        block *= reach
+        block *= self.reach
         return np.exp(block, out=block)
 
+
+@storable
+class KernelRidge:
+    kernel: Kernel
+    mean: float
+    weights: np.ndarray
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(self.mean + self.kernel(rows) @ self.weights)
+
+
+def kernel_ridge(inputs: np.ndarray, outcomes: np.ndarray, landmarks: int = 1000) -> KernelRidge:
+    """Gaussian-kernel ridge regression. A fixed number of landmarks keeps its cost linear in the rows."""
+    places = np.linspace(0, len(inputs) - 1, min(landmarks, len(inputs))).astype(int)
+    centres, mean = inputs[places].astype(np.float32), outcomes.mean()
+    kernel = Kernel(centres, 0.4 / (inputs.var(axis=0).sum() or 1))
     gram, moments = 2 * kernel(centres.astype(float)) + 1e-6 * np.eye(len(centres)), np.zeros(len(centres))
     for start in range(0, len(inputs), 5000):
         block = kernel(inputs[start : start + 5000])
         gram += block.T @ block
         moments += block.T @ (outcomes[start : start + 5000] - mean)
-    weights = np.linalg.solve(gram, moments)
-    return lambda rows: mean + kernel(rows) @ weights
+    return KernelRidge(kernel, mean, np.linalg.solve(gram, moments))
 
 
 def with_constant(inputs: np.ndarray) -> np.ndarray:
@@ -78,14 +126,23 @@ def with_constant(inputs: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(inputs)), inputs])
 
 
-def least_squares(inputs: np.ndarray, outcomes: np.ndarray) -> Transform:
-    """Fit OLS with an intercept, and give the function that predicts."""
+@storable
+class Line:
+    scale: np.ndarray
+    slopes: np.ndarray  # the constant first
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray((with_constant(rows / self.scale) * self.slopes).sum(axis=1))
+
+
+def least_squares(inputs: np.ndarray, outcomes: np.ndarray) -> Line:
+    """Fit OLS with an intercept."""
     scale = inputs.std(axis=0) + (inputs.std(axis=0) == 0)
-    slopes = np.linalg.lstsq(with_constant(inputs / scale), outcomes)[0]
-    return lambda rows: (with_constant(rows / scale) * slopes).sum(axis=1)
+    return Line(scale, np.linalg.lstsq(with_constant(inputs / scale), outcomes)[0])
 
 
-class Logit(NamedTuple):
+@storable
+class Logit:
     """A fitted logistic regression. Calling it gives probabilities."""
 
     slopes: np.ndarray  # the constant first

@@ -27,6 +27,7 @@ class Model(NamedTuple):
     split: Callable[[int], Split]  # takes the fiscal year
     # When the past's outcomes really came, from other evidence than the dates by which it was split
     outcome_dates: Callable[[pl.DataFrame], pl.DataFrame]
+    pickled: bool = False  # its fit holds a user's own estimator, and so cannot be saved as data
 
     def trained_through(self, past: pl.DataFrame) -> date | None:
         """The latest day on which anything in these training rows became public."""
@@ -40,6 +41,7 @@ class _Task(NamedTuple):
     train: Train
     split: Split
     saved: Path
+    pickled: bool
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,8 @@ class WalkForward:
                     if (stale := self.ledger.stale_unit(inputs, **unit)).height:
                         saved = self.home / "models" / table.name / str(year) / name / fit
                         through = pl.lit(model.trained_through(split.past), pl.Date)
-                        yield _Task(
-                            table, stale.with_columns(trained_through=through), model.train, split, saved
-                        )
+                        entry = stale.with_columns(trained_through=through)
+                        yield _Task(table, entry, model.train, split, saved, model.pickled)
 
         done = self.workers.map(_work, tasks())
         by_year = groupby(done, key=lambda result: result[0]["fiscal_year"].item())
@@ -109,7 +110,7 @@ class WalkForward:
 
 
 def _work(task: _Task) -> tuple[pl.DataFrame, Forecasts]:
-    made = forecast(task.train, task.split, task.saved)
+    made = forecast(task.train, task.split, task.saved, task.pickled)
     return task.unit, made._replace(rows=task.table.conform(_labelled(made.rows, task.unit)))
 
 

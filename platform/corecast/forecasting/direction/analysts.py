@@ -8,6 +8,7 @@ from corecast.base.keys import COMPANY_YEAR
 from corecast.forecasting.inputs.columns import FEATURE, columns
 from corecast.forecasting.targets import DIRECTIONS
 from corecast.learning.fits import Fit
+from corecast.learning.storage import storable
 from corecast.market.estimates import OTHER_SHARES, eps_estimates, window_closes, window_opens, with_own_eps
 from corecast.store.codes import Code
 from corecast.store.problems import flag
@@ -54,8 +55,12 @@ def covered(rows: pl.DataFrame) -> pl.DataFrame:
 
 def consensus(past: pl.DataFrame) -> Fit:
     """The model, which learns nothing. Its rows are known only once the analysts' month is over."""
+    return Fit(_Consensus())
 
-    def predict(rows: pl.DataFrame) -> pl.DataFrame:
+
+@storable
+class _Consensus:
+    def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
         is_off = pl.col(IN_OTHER_SHARES)
         rows = rows.with_columns(
             *flag((is_off, Code.OTHER_SHARE_BASIS, OTHER_SHARES)), omitted=is_off, drivers=None
@@ -66,5 +71,3 @@ def consensus(past: pl.DataFrame) -> Fit:
             )
             for target in DIRECTIONS
         ).drop_nulls("probability")
-
-    return Fit(predict)

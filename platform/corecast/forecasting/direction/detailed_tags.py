@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from corecast.forecasting.direction.tree_ensembles import Staged, boosting, forest
 from corecast.forecasting.training import Learned, last_years, training_rows
 from corecast.learning.auc import auc
-from corecast.learning.learners import DIGITS, trees
+from corecast.learning.learners import DIGITS
+from corecast.learning.storage import storable
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 QUICK_ROWS = 10_000
 TREE_COUNTS = range(500, 2001, 100)
-
-Staged = Callable[["csr_matrix", Sequence[int]], list[np.ndarray]]  # probabilities after so many trees
 
 
 class Learner(NamedTuple):
@@ -28,39 +28,16 @@ class Learner(NamedTuple):
     tree_counts: Sequence[int]
 
 
-def _forest(
-    inputs: "csr_matrix", outcomes: np.ndarray, count: int, **settings: Any
-) -> tuple[Staged, np.ndarray]:
-    from sklearn.ensemble import RandomForestClassifier  # slow to import, and only workers need it
+@storable
+class _Chance:
+    staged: Staged
+    tags: np.ndarray
+    trees: int
 
-    forest = RandomForestClassifier(count, max_samples=0.5, random_state=0, **settings).fit(
-        inputs.tocsc(), outcomes
-    )
-
-    def staged(rows: "csr_matrix", counts: Sequence[int]) -> list[np.ndarray]:
-        choices = np.array([tree.predict(rows, check_input=False) for tree in forest], int)
-        votes = forest.classes_[choices].cumsum(axis=0)
-        return [votes[n - 1] / n for n in counts]
-
-    return staged, forest.feature_importances_
-
-
-def _boosting(
-    inputs: "csr_matrix", outcomes: np.ndarray, count: int, **settings: Any
-) -> tuple[Staged, np.ndarray]:
-    fixed = {
-        "objective": "binary",
-        "min_data_in_leaf": 10,
-        "bagging_fraction": 0.5,
-        "bagging_freq": 1,
-        "max_bin": 15,
-    }
-    (booster,) = trees(inputs, outcomes, num_iterations=count, **fixed, **settings)
-
-    def staged(rows: "csr_matrix", counts: Sequence[int]) -> list[np.ndarray]:
-        return [np.asarray(booster.predict(rows, num_iteration=n)) for n in counts]
-
-    return staged, booster.feature_importance("gain")
+    def __call__(self, rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        return {
+            "probability": pl.Series(self.staged(_matrix(rows, self.tags), [self.trees])[0].round(DIGITS))
+        }
 
 
 def _grid(**choices: Sequence[Any]) -> list[dict[str, Any]]:
@@ -70,15 +47,15 @@ def _grid(**choices: Sequence[Any]) -> list[dict[str, Any]]:
 LEARNERS = {
     "full": {
         "random_forest": Learner(
-            _forest, _grid(max_features=range(110, 121), min_samples_leaf=range(1, 5)), TREE_COUNTS
+            forest, _grid(max_features=range(110, 121), min_samples_leaf=range(1, 5)), TREE_COUNTS
         ),
         "boosting": Learner(
-            _boosting, _grid(max_depth=range(1, 5), learning_rate=(0.005, 0.01, 0.05)), TREE_COUNTS
+            boosting, _grid(max_depth=range(1, 5), learning_rate=(0.005, 0.01, 0.05)), TREE_COUNTS
         ),
     },
     "quick": {
-        "random_forest": Learner(_forest, _grid(max_features=["sqrt"], min_samples_leaf=[4]), [100]),
-        "boosting": Learner(_boosting, _grid(max_depth=[2], learning_rate=[0.05]), [200]),
+        "random_forest": Learner(forest, _grid(max_features=["sqrt"], min_samples_leaf=[4]), [100]),
+        "boosting": Learner(boosting, _grid(max_depth=[2], learning_rate=[0.05]), [200]),
     },
 }
 
@@ -99,10 +76,7 @@ def classify(learner: Learner, rolling: bool, past: pl.DataFrame) -> Learned:
     staged, importance = learner.fit(
         _matrix(training, tags), training["outcome"].to_numpy(), count, **settings
     )
-    return Learned(
-        lambda rows: {"probability": pl.Series(staged(_matrix(rows, tags), [count])[0].round(DIGITS))},
-        dict(zip(map(str, tags), importance.tolist(), strict=True)),
-    )
+    return Learned(_Chance(staged, tags, count), dict(zip(map(str, tags), importance.tolist(), strict=True)))
 
 
 def _tune(learner: Learner, training: pl.DataFrame, tuning: pl.DataFrame) -> tuple[dict[str, Any], int]:

@@ -7,10 +7,29 @@ import polars as pl
 
 from corecast.forecasting.inputs.columns import feature_names, matrix
 from corecast.forecasting.training import Learned, last_years
-from corecast.learning.learners import Transform, logit, ranker, winsoriser
+from corecast.learning.learners import Logit, Transform, logit, ranker, winsoriser
+from corecast.learning.storage import storable
 
 Z_AT_10_PERCENT = 1.645
 YEARS = 3  # the benchmarks train on this many
+
+
+@storable
+class _Chance:
+    kept: list[int]
+    prepare: Transform
+    logit: Logit
+
+    def __call__(self, rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        return {"probability": pl.Series(self.logit(self.prepare(matrix(rows)[:, self.kept])))}
+
+
+@storable
+class _Share:
+    share: float
+
+    def __call__(self, rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        return {"probability": pl.lit(self.share)}
 
 
 def _fit_logit(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], kept: list[int]) -> Learned:
@@ -19,15 +38,13 @@ def _fit_logit(past: pl.DataFrame, preparer: Callable[[np.ndarray], Transform], 
     prepare = preparer(inputs)
     fit = logit(prepare(inputs), past["outcome"].to_numpy())
     return Learned(
-        lambda rows: {"probability": pl.Series(fit(prepare(matrix(rows)[:, kept])))},
-        {names[n]: z**2 for n, z in zip(kept, fit.z.tolist(), strict=True)},
+        _Chance(kept, prepare, fit), {names[n]: z**2 for n, z in zip(kept, fit.z.tolist(), strict=True)}
     )
 
 
 def base_rate(past: pl.DataFrame) -> Learned:
     """Give every company the past share of rises."""
-    share = past["outcome"].mean()
-    return Learned(lambda rows: {"probability": pl.lit(share)})
+    return Learned(_Share(past.select(pl.mean("outcome")).item()))
 
 
 def best_feature(past: pl.DataFrame) -> Learned:

@@ -4,9 +4,10 @@ import polars as pl
 
 from corecast.forecasting.inputs.columns import FEATURE
 from corecast.forecasting.training import Learned, last_years, training_rows
-from corecast.learning.learners import least_squares, winsoriser
+from corecast.learning.learners import Line, least_squares, winsoriser
+from corecast.learning.storage import storable
 
-income, core, assets, shares = map(pl.col, ("net_income", "core_earnings", "total_assets", "diluted_shares"))
+core, assets, shares = map(pl.col, ("core_earnings", "total_assets", "diluted_shares"))
 
 
 def _dollars(feature: str) -> pl.Expr:
@@ -40,20 +41,51 @@ HVZ = [
 ]
 PERSISTENCE = [loss, core / shares, loss * core / shares]
 RESIDUAL_INCOME = [*PERSISTENCE, _dollars("equity_to_assets") / shares, total_accruals / shares]
+REGRESSIONS = {  # each one's regressors, and what its outcome is divided by
+    "hvz": (HVZ, pl.lit(1.0)),
+    "earnings_persistence": (PERSISTENCE, shares),
+    "residual_income": (RESIDUAL_INCOME, shares),
+}
 
 
-def unchanged(measure: pl.Expr, past: pl.DataFrame) -> Learned:
-    """Forecast that next year's net income is this year's measure of earnings."""
-    return Learned(lambda rows: {"forecast": measure})
+@storable
+class Unchanged:
+    """Forecasts that next year's net income is this year's measure of earnings."""
+
+    measure: str
+
+    def __call__(self, rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        return {"forecast": pl.col(self.measure)}
 
 
-def regression(regressors: list[pl.Expr], unit: pl.Expr, past: pl.DataFrame) -> Learned:
+@storable
+class Regression:
+    """Its rows to forecast are not clipped: the largest companies would all get the same forecast."""
+
+    name: str
+    medians: tuple[float, ...]  # stand in for what is unknown
+    line: Line
+
+    def __call__(self, rows: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
+        inputs = _inputs(self.name, rows)
+        known = inputs.select(
+            each.fill_null(median) for each, median in zip(inputs, self.medians, strict=True)
+        )
+        return {"forecast": pl.Series(self.line(known.to_numpy())) * REGRESSIONS[self.name][1]}
+
+
+def unchanged(measure: str, past: pl.DataFrame) -> Learned:
+    return Learned(Unchanged(measure))
+
+
+def regression(name: str, past: pl.DataFrame) -> Learned:
     """Pooled least squares on the last ten years, winsorised, in dollars or per share."""
-    named = [regressor.alias(str(n)) for n, regressor in enumerate(regressors)]
-    past = training_rows(last_years(past, 10), pl.col("next_net_income") / unit)
-    inputs, outcomes = past.select(named).to_numpy(), past["outcome"].to_numpy()
-    prepare = winsoriser(inputs)
-    line = least_squares(prepare(inputs), winsoriser(outcomes)(outcomes))
-    # The rows to forecast are not clipped: the largest companies would all get the same forecast.
-    medians = [regressor.fill_null(past.select(regressor.median()).item() or 0) for regressor in named]
-    return Learned(lambda rows: {"forecast": pl.Series(line(rows.select(medians).to_numpy())) * unit})
+    past = training_rows(last_years(past, 10), pl.col("next_net_income") / REGRESSIONS[name][1])
+    known = _inputs(name, past)
+    inputs, outcomes = known.to_numpy(), past["outcome"].to_numpy()
+    line = least_squares(winsoriser(inputs)(inputs), winsoriser(outcomes)(outcomes))
+    return Learned(Regression(name, known.median().fill_null(0).row(0), line))
+
+
+def _inputs(name: str, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.select(regressor.alias(str(n)) for n, regressor in enumerate(REGRESSIONS[name][0]))

@@ -160,7 +160,7 @@ def pool(
     if volatility:
         table = _in_logs(table)
     rows = table.rows
-    walk = _walk(table, engine, priors._replace(relative_spread=predictive.PRIORS.relative_spread), pooling)
+    walk = _walk(table, engine, replace(priors, relative_spread=predictive.PRIORS.relative_spread), pooling)
     stated = rows.join(walk.adjusted, on="question", how="anti", maintain_order="left")
     stated = _with_standard_errors(stated, table, has_record=bool(walk.latest))
     stated = stated.with_columns(se=pl.col("se") / pl.col("trust").sqrt())

@@ -7,8 +7,7 @@ Rows are forecasts, in order of `question`. They have `forecaster`, `kind`, `for
 question's `scale` and any `risk_*` columns. Past rows also have its `outcome` and `year`.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -16,7 +15,8 @@ import polars as pl
 import polars.selectors as cs
 from scipy.special import stdtrit
 
-from corecast.learning.learners import winsoriser
+from corecast.learning.learners import Bounds, winsoriser
+from corecast.learning.storage import storable
 from corecast.pooling.model import consensus
 from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.model.record import Record, codes, forecaster_errors, learn
@@ -44,16 +44,33 @@ def trust(age: pl.Expr, half_life: float) -> pl.Expr:
     return pl.lit(0.5).pow((age / half_life).clip(0, 30))
 
 
-@dataclass(frozen=True, eq=False)
+@storable
+class ErrorSize:
+    """Gives the size of error to expect of each question."""
+
+    floor: float
+    bounds: Bounds
+    centre: np.ndarray
+    slopes: np.ndarray
+    usual: float  # the log of the size at the centre
+
+    def __call__(self, questions: pl.DataFrame) -> np.ndarray:
+        risks = self.bounds(_risks(questions, self.floor)[:, : len(self.slopes)])
+        return np.asarray(
+            np.exp(self.usual + ((risks - self.centre) * self.slopes).sum(axis=1)) * _scale(questions)
+        )
+
+
+@storable
 class Pool:
     """A way of combining forecasts, fitted to past outcomes."""
 
     method: str
-    typical: Callable[[pl.DataFrame], np.ndarray]  # the size of each question's error, before any pooling
+    typical: ErrorSize  # before any pooling
     record: Record
     priors: Priors = PRIORS
     pooling: Pooling = "partial"
-    size: Callable[[pl.DataFrame], np.ndarray] | None = None  # the same for the pool's error
+    size: ErrorSize | None = None  # of the pool's own error; None is the question's scale
     shape: np.ndarray | None = None  # the quantiles of that error over its size
 
     def adjusted(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -84,9 +101,9 @@ class Pool:
 
     def predict(self, rows: pl.DataFrame) -> pl.DataFrame:
         """One row a question, with the quantiles of its outcome."""
-        assert self.size and self.shape is not None
+        assert self.shape is not None
         questions = _questions(rows)
-        quantiles = self.centres(rows)[:, None] + self.size(questions)[:, None] * self.shape
+        quantiles = self.centres(rows)[:, None] + (self.size or _scale)(questions)[:, None] * self.shape
         return questions.select("question").hstack(
             pl.DataFrame(quantiles, list(QUANTILE_LEVELS), orient="row")
         )
@@ -115,7 +132,7 @@ def fit(
     levels = np.array(list(QUANTILE_LEVELS.values()))
     if method == "mean":  # the plain baseline: the same interval for all, in units of their scale
         sizes = np.quantile(np.abs(misses) / _scale(questions), np.abs(2 * levels - 1), method="weibull")
-        return replace(pool, size=_scale, shape=np.sign(levels - 0.5) * sizes)
+        return replace(pool, shape=np.sign(levels - 0.5) * sizes)
     size = _fit_error_size(questions, misses)
     standard = misses / size(questions)
     empirical_weight = min(1, len(standard) / FULL_RECORD)
@@ -153,26 +170,21 @@ def _scale(questions: pl.DataFrame) -> np.ndarray:
     return questions["scale"].to_numpy()
 
 
-def _fit_error_size(past: pl.DataFrame, misses: np.ndarray) -> Callable[[pl.DataFrame], np.ndarray]:
+def _risks(questions: pl.DataFrame, floor: float) -> np.ndarray:
+    apart = (pl.col("disagreement") / pl.col("scale") + floor).log()
+    return questions.select(apart, cs.starts_with("risk_").cast(pl.Float64)).to_numpy()
+
+
+def _fit_error_size(past: pl.DataFrame, misses: np.ndarray) -> ErrorSize:
     """Regress the log of the errors' size on the forecasters' disagreement and the questions' risks."""
     sizes = np.abs(misses) / _scale(past)
     floor = 0.1 * (np.median(sizes) or sizes.mean() or 1e-9)
-
-    def risks(questions: pl.DataFrame) -> np.ndarray:
-        apart = (pl.col("disagreement") / pl.col("scale") + floor).log()
-        columns = questions.select(apart, cs.starts_with("risk_").cast(pl.Float64)).to_numpy()
-        return columns[:, : max(1, past.height // ROWS_PER_RISK)]
-
-    bounded, logs = winsoriser(risks(past)), np.log(sizes + floor)
-    centre = bounded(risks(past)).mean(axis=0)
-    inputs = bounded(risks(past)) - centre
+    risks, logs = _risks(past, floor)[:, : max(1, past.height // ROWS_PER_RISK)], np.log(sizes + floor)
+    bounds = winsoriser(risks)
+    centre = bounds(risks).mean(axis=0)
+    inputs = bounds(risks) - centre
     slopes = np.linalg.solve(inputs.T @ inputs + RIDGE * np.eye(len(centre)), inputs.T @ logs)
-
-    def size(questions: pl.DataFrame) -> np.ndarray:
-        lift = ((bounded(risks(questions)) - centre) * slopes).sum(axis=1)
-        return np.asarray(np.exp(logs.mean() + lift) * _scale(questions))
-
-    return size
+    return ErrorSize(floor, bounds, centre, slopes, logs.mean())
 
 
 def _widening_factor(standard: np.ndarray, year: np.ndarray) -> float:

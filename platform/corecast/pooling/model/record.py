@@ -5,10 +5,12 @@ weight between them, and one whose errors offset the others' gains.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 import polars as pl
+
+from corecast.learning.storage import storable
 
 SHORT_RECORD = 10  # A record counts as much as everybody's average once it has this many errors.
 OUTLIER = 5  # in typical errors
@@ -16,7 +18,7 @@ KIND_SD, OWN_SD = 2.0, 0.3  # the priors of the log weight of a kind of forecast
 DEFAULT_TRAITS = {"bias": 0.0, "se": 1.0, "weight": 1.0}  # of a stranger
 
 
-@dataclass(frozen=True, eq=False)
+@storable
 class Record:
     """A track record: each forecaster's bias, standard error and weight."""
 

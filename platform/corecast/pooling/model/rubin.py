@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import logsumexp, ndtr, ndtri
 
+from corecast.learning.storage import storable
+
 Pooling = Literal["none", "partial", "full"]
 
 NODES = 64
@@ -18,7 +20,8 @@ NEGLIGIBLE = 22  # in log density: the spreads that are this much less likely th
 BLOCK = 4000  # forecasts solved together, which keeps the arrays in the processor's cache
 
 
-class Priors(NamedTuple):
+@storable
+class Priors:
     """mean ~ Normal(`mean`) and spread ~ HalfCauchy(`spread`). What is None scales to each group's data."""
 
     mean: tuple[float, float] | None = None

@@ -9,6 +9,7 @@ from corecast.forecasting.model import EarningsModel
 from corecast.forecasting.targets import SCALES
 from corecast.forecasting.training import too_few
 from corecast.learning.fits import Fit
+from corecast.learning.storage import storable
 from corecast.market.estimates import window_closes
 from corecast.pooling.model import predictive
 from corecast.pooling.model.intervals import QUANTILE_LEVELS
@@ -54,20 +55,30 @@ def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fit:
     pools: dict[str, predictive.Pool | str] = {}
     for target in DIGITS:
         # What an LLM read never trains, or reading one company would move the others.
-        record = _members(past, target, settings, with_documents=False, outcome=pl.col(f"next_{target}"))
+        record = _members(
+            past, target, settings.pool_half_life, with_documents=False, outcome=pl.col(f"next_{target}")
+        )
         record = _since_all_began(record.drop_nulls(["outcome", "scale"]))
         priors = Priors(relative_spread=settings.pool_prior_spread)
         pools[target] = too_few(record.unique("question")) or predictive.fit(
             record, method, settings.pool_engine, priors
         )
+    return Fit(_Pools(method, pools, settings.pool_half_life))
 
-    def predict(rows: pl.DataFrame) -> pl.DataFrame:
-        pooled = pl.concat(_predict(pool, _members(rows, t, settings), t) for t, pool in pools.items())
-        if method != "corecast":  # its rivals lack an interval for the same reasons
+
+@storable
+class _Pools:
+    method: str
+    pools: dict[str, predictive.Pool | str]  # each target's, or why it has none
+    half_life: float
+
+    def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
+        pooled = pl.concat(
+            _predict(pool, _members(rows, t, self.half_life), t) for t, pool in self.pools.items()
+        )
+        if self.method != "corecast":  # its rivals lack an interval for the same reasons
             pooled = pooled.drop("code", "reason")
         return rows.drop("members").with_row_index("question").join(pooled, on="question")
-
-    return Fit(predict)
 
 
 def _since_all_began(record: pl.DataFrame) -> pl.DataFrame:
@@ -103,7 +114,7 @@ def _predict(pool: predictive.Pool | str, members: pl.DataFrame, target: str) ->
 
 
 def _members(
-    rows: pl.DataFrame, target: str, settings: PoolSettings, with_documents: bool = True, **more: pl.Expr
+    rows: pl.DataFrame, target: str, half_life: float, with_documents: bool = True, **more: pl.Expr
 ) -> pl.DataFrame:
     """One row a forecast. The best measure of core earnings speaks with the `xbrl` measure's record."""
     scale = SCALES.get(target, pl.lit(1.0))
@@ -132,7 +143,7 @@ def _members(
             )
             .otherwise("forecast"),
             kind=kind.replace(BY_DOCUMENT, CORE_MODEL),
-            trust=predictive.trust(pl.col("age"), settings.pool_half_life),
+            trust=predictive.trust(pl.col("age"), half_life),
         )
         .filter(~is_measure | pl.struct("question", "forecaster").is_first_distinct())
     )
