@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from hashlib import blake2b
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -14,13 +14,8 @@ PACKAGES = ("corecast", "corecast_assets")
 # The libraries whose version can move a figure, by the name under which each is imported
 LIBRARIES = {
     **{name: name for name in ("jax", "lightgbm", "numpy", "optax", "polars", "pymc", "pytensor", "scipy")},
-    **{name: name for name in ("ftfy", "lxml", "msgspec", "selectolax", "statsmodels")},
-    **{
-        "arelle": "arelle-release",
-        "bs4": "beautifulsoup4",
-        "sklearn": "scikit-learn",
-        "text_to_num": "text2num",
-    },
+    **{name: name for name in ("ftfy", "lxml", "msgspec", "selectolax")},
+    **{"arelle": "arelle-release", "bs4": "beautifulsoup4", "sklearn": "scikit-learn"},
 }
 SOURCE_SUFFIXES = (".py", ".html", ".css", ".js", ".md")
 # These modules compute no figure. Settings and tables' columns enter a fingerprint as values.
@@ -64,7 +59,10 @@ def release_version() -> str:
 
 @cache
 def _installed(library: str) -> str:
-    return version(LIBRARIES[library])
+    try:
+        return version(LIBRARIES[library])
+    except PackageNotFoundError:  # an extra
+        return "absent"
 
 
 def _folder(package: str) -> Path:

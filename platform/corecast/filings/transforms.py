@@ -9,9 +9,8 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from text_to_num import text2num  # type: ignore[import-untyped]
-
 from corecast.filings.codes import EXCHANGES, STATES
+from corecast.filings.number_words import number_words
 
 SEC_NAMESPACE = "http://www.sec.gov/inlineXBRL/transformation/2015-08-31"
 
@@ -30,13 +29,6 @@ def find_transform(format_name: str, namespaces: dict[str, str]) -> Transform | 
     from arelle.FunctionIxt import ixtNamespaceFunctions  # type: ignore[import-untyped]
 
     return ixtNamespaceFunctions.get(namespace, {}).get(name)
-
-
-def _number_words(text: str) -> str:
-    words = " ".join(re.findall(r"\w+", text.lower()))
-    if words in ("no", "none", "nil"):
-        return "0"
-    return words if words.isdecimal() else str(text2num(words, "en"))
 
 
 def _duration(years: int = 0, months: int = 0, days: int = 0, hours: int = 0) -> str:
@@ -62,7 +54,7 @@ def _duration_words(text: str) -> str:
     parts = re.findall(r"(?:\W|and\b)*+(.+?)\W*(year|month|day)s?", text.lower()[:200])
     if not parts:
         raise ValueError(text)
-    return _duration(**{f"{unit}s": int(_number_words(count)) for count, unit in parts})
+    return _duration(**{f"{unit}s": int(number_words(count)) for count, unit in parts})
 
 
 def _quarter_end(text: str) -> str:
@@ -75,7 +67,7 @@ def _quarter_end(text: str) -> str:
 
 
 SEC_TRANSFORMS: dict[str, Transform] = {
-    "numwordsen": _number_words,
+    "numwordsen": number_words,
     "durwordsen": _duration_words,
     "duryear": partial(_decimal_duration, {"years": 1, "months": 12, "days": _DAYS_A_MONTH}),
     "durmonth": partial(_decimal_duration, {"months": 1, "days": _DAYS_A_MONTH}),
