@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from corecast.base.errors import CorecastError
 from corecast.core_earnings.overrides import parse_overrides
 from corecast.market import vendors
-from corecast.returns.characteristics import _read_own
+from corecast.returns.own import _read as _read_own
 from corecast.sources.catalog import COMPANY_FIELDS
 from corecast.sources.folder import MANIFEST
 from corecast.userfiles import Field, day, day_or_month, formats, number, read_table, whole_number

@@ -24,8 +24,9 @@ from corecast.market import estimates
 from corecast.market.analysts import read_estimates
 from corecast.pooling.panel import returns
 from corecast.returns import scores as return_scores
-from corecast.returns.outcomes import outcomes
+from corecast.returns.portfolios import Terms
 from corecast.returns.tables import EVAL_RETURN_IMPORTANCE, EVAL_RETURNS
+from corecast.returns.universe import universe_of
 from corecast.slices import Slice
 from corecast.store.codes import Code
 from corecast.store.problems import problem
@@ -143,7 +144,7 @@ def eval_portfolios(
 @evaluation(
     *return_scores.OUTPUTS,
     edges={
-        EVAL_RETURNS: ["companies", "prices", "market_series", "return_predictions"],
+        EVAL_RETURNS: ["companies", "prices", "security_prices", "market_series", "return_predictions"],
         EVAL_RETURN_IMPORTANCE: ["return_importance"],
     },
 )
@@ -151,21 +152,28 @@ def eval_returns(
     step: Step,
     companies: pl.DataFrame,
     prices: pl.DataFrame,
+    security_prices: pl.DataFrame,
     market_series: pl.DataFrame,
-    return_predictions: pl.DataFrame,
+    return_predictions: Slice,
     return_importance: pl.DataFrame,
 ) -> Iterable[Update]:
     if prices.is_empty():
         return step.empty(*NO_PRICES)
-    if (predictions := return_predictions.filter(has_joined(companies))).is_empty():
+    universe = universe_of(prices, security_prices, companies)
+    models = return_predictions.select(["DISTINCT model"]).read()["model"].sort()
+    is_scored = pl.lit(True) if universe.is_whole else has_joined(companies)
+    if models.is_empty():
         return step.empty(Code.NOTHING_TO_SCORE, "empty, as the panel has no return forecasts yet")
-    prices, cost = of_panel(prices, companies), step.settings.trading_cost
-    known = outcomes(prices, market_series)
-    return [
-        Update.whole(
-            return_scores.evaluate(predictions, known, prices, market_series, return_importance, cost)
-        )
-    ]
+    predictions = (return_predictions.where("model", [name]).read().filter(is_scored) for name in models)
+    found = return_scores.evaluate(
+        predictions,
+        universe.scored,
+        market_series,
+        return_importance,
+        Terms.of(step.settings),
+        universe.stock,
+    )
+    return [Update.whole(found)]
 
 
 @evaluation(
@@ -200,7 +208,7 @@ def eval_pooling(
         pooling.scored(years, without_document_lines(pooled_forecasts), realised)
     )
 
-    expected = returns.expected(return_predictions.where("horizon", [returns.HORIZON]).read(), market_series)
+    expected = returns.expected(return_predictions.matching(returns.WANTED).read(), market_series)
     analysts, _ = read_estimates(step.settings.analysts, companies)
     targets, unpriced = estimates.targets(analysts.filter(pl.col("date") <= today), prices)
     reports = years.filter("in_panel").join(

@@ -40,9 +40,7 @@ def pooled_forecasts(
         features=xbrl_features.select(LONG).where("feature", members.FEATURES).read(),
         analysts=read_estimates(step.settings.analysts, companies)[0],
         prices=prices,
-        expected=returns.expected(
-            return_predictions.where("horizon", [returns.HORIZON]).read(), market_series
-        ),
+        expected=returns.expected(return_predictions.matching(returns.WANTED).read(), market_series),
         returns=returns.realised(of_panel(prices, companies)),
         today=step.settings.today,
     )

@@ -1,17 +1,20 @@
 """Stock characteristics, and the return forecasts made from them."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from corecast.returns import characteristics, simulation, yearly
+from corecast.returns import accounts, simulation, yearly
+from corecast.returns.characteristics import characteristics
 from corecast.returns.outcomes import outcomes, with_macro
+from corecast.returns.own import with_own
 from corecast.returns.tables import RETURN_PREDICTIONS, RETURN_SIMULATIONS, STOCK_CHARACTERISTICS
 from corecast.returns.task import GRIDS
+from corecast.returns.universe import universe_of
 from corecast.slices import Slice
 from corecast.store.update import Update
-from corecast.xbrl.panel import of_panel, without_document_lines
+from corecast.xbrl.panel import without_document_lines
 from corecast_assets.declare import asked_and_earlier_years, table_assets
 from corecast_assets.market import NO_PRICES
 from corecast_assets.step import Step
@@ -27,25 +30,28 @@ def stock_characteristics(
     step: Step,
     companies: pl.DataFrame,
     prices: pl.DataFrame,
+    security_prices: pl.DataFrame,
     fundamentals: Slice,
     core_earnings: Slice,
     earnings_forecasts: Slice,
 ) -> Iterable[Update]:
     if prices.is_empty():
         return step.empty(*NO_PRICES)
-    rows = characteristics.characteristics(
-        without_document_lines(prices),
+    known = accounts.accounts(
         companies,
-        without_document_lines(fundamentals.select(characteristics.NEEDS).read()),
+        without_document_lines(fundamentals.select(accounts.NEEDS).read()),
         without_document_lines(core_earnings.read()),
         without_document_lines(earnings_forecasts.where("model", ["corecast"]).read()),
     )
+    universe = universe_of(prices, security_prices, companies)
+    return _stale_years(step, characteristics(universe, companies, known, step.years))
+
+
+def _stale_years(step: Step, years: Iterable[tuple[int, pl.DataFrame]]) -> Iterator[Update]:
     ledger = step.ledger()
-    units = pl.concat(
-        ledger.stale_unit(ledger.fingerprint(rows.filter(fiscal_year=year)), fiscal_year=year)
-        for year in step.years
-    )
-    return [Update(STOCK_CHARACTERISTICS, units, rows.join(units, on="fiscal_year", how="semi"))]
+    for year, rows in years:
+        if (unit := ledger.stale_unit(ledger.fingerprint(rows), fiscal_year=year)).height:
+            yield Update(STOCK_CHARACTERISTICS, unit, rows)
 
 
 @table_assets(
@@ -59,19 +65,18 @@ def return_predictions(
     step: Step,
     companies: pl.DataFrame,
     prices: pl.DataFrame,
+    security_prices: pl.DataFrame,
     market_series: pl.DataFrame,
-    stock_characteristics: pl.DataFrame,
+    stock_characteristics: Slice,
 ) -> Iterable[Update]:
     if prices.is_empty():
         return step.empty(*NO_PRICES)
-    settings, rows = step.settings, stock_characteristics
+    settings, universe = step.settings, universe_of(prices, security_prices, companies)
+    rows = stock_characteristics.read()
     if settings.characteristics:
-        rows = characteristics.with_own(rows, settings.characteristics, companies, settings.links)
-    # Another company's newer prices would make the whole panel seem to have left the market.
-    known = outcomes(of_panel(prices, companies), market_series)
-    model = yearly.model(
-        with_macro(rows, market_series), known, settings.return_models, GRIDS[settings.return_grid]
-    )
+        rows = with_own(rows, settings.characteristics, universe, companies, settings.links)
+    known, grid = outcomes(universe.scored, market_series, universe.stock), GRIDS[settings.return_grid]
+    model = yearly.model(with_macro(rows, market_series), known, settings.return_models, grid, universe.stock)
     return step.walk_forward(yearly.explained).run(step.years, {"suite": model})
 
 

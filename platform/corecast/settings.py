@@ -67,7 +67,7 @@ class Settings(
         return {name: path for name in SOURCES if (path := getattr(self, name))}
 
     def save(self) -> None:
-        """Keep the sources, panel, date, named companies and predecessors, so that the UI has the same data.
+        """Keep the sources, panel, universe, date, names and predecessors, so that the UI has the same data.
 
         A value that came from a variable is not kept.
         """
@@ -83,6 +83,8 @@ class Settings(
                 inside = source.is_relative_to(self.home)  # then it moves with the home
                 values[name] = str(source.relative_to(self.home) if inside else source)
             values |= {"panel": self.panel, "as_of": self.as_of}
+            if "universe" in self.model_fields_set:
+                values["universe"] = self.universe
             values = {name: value for name, value in values.items() if name not in self._from_variables}
             values["named"] = sorted({*self.named, *saved.get("named", [])})
             links = {str(cik): earlier for cik, earlier in self.predecessors.items()}

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from corecast.base.errors import CorecastError
+from corecast_app.backtest import backtest
 from corecast_app.export import export
 from corecast_app.options import Home, flag, option
 from corecast_app.pool import pool
@@ -73,6 +74,9 @@ def run(
     prices: Annotated[Path | None, option("Stock prices: a CSV or Parquet file, or a folder.")] = None,
     splits: Annotated[Path | None, option("A CSV of ticker, date and ratio.")] = None,
     links: Annotated[Path | None, option("A CSV of ticker or permno, cik, start and end.")] = None,
+    universe: Annotated[
+        str | None, option("The stocks of the return models: panel (at first), or all of --prices.", "WHICH")
+    ] = None,
     factors: Annotated[Path | None, option("A monthly file of Kenneth French's, or a folder.")] = None,
     macro: Annotated[Path | None, option("Welch and Goyal's monthly predictors, as CSV.")] = None,
     characteristics: Annotated[Path | None, option("Your own monthly stock characteristics.")] = None,
@@ -184,6 +188,7 @@ def read(
 
 
 app.command()(pool)
+app.command()(backtest)
 app.command()(report)
 app.command()(export)
 

@@ -26,6 +26,7 @@ def test_every_table_fills_and_all_is_labelled_simulated(demo):
         "core_readings",
         "core_rejections",
         "core_overrides",
+        "security_prices",
     }
     assert tables["companies"]["simulated"].all()
     assert "Warning" not in printed

@@ -182,3 +182,16 @@ def test_analysts_eps_across_a_3_for_2_split_is_left_out(old, new, actual, rebas
     estimates = pl.DataFrame(said | {"actual": [actual, None]}, schema_overrides=SCHEMA)
     rows = eps_estimates(pl.DataFrame(year | {"lowest": 1.8, "middle": 2.2, "highest": 2.7}), estimates)
     assert (rows["in_other_shares"] | rows["predates_split"]).to_list() == [is_left_out]
+
+
+def test_a_value_far_above_the_public_float_is_withheld(tmp_path):
+    """A's price is of ten shares. Insiders hold most of B, which then rises twentyfold."""
+    (path := tmp_path / "prices.csv").write_text(
+        monthly("ret,raw_close", A=["0,100"] * 3, B=["0,10", "0,10", "19,200"])
+    )
+    floats = pl.DataFrame({"cik": [1, 2], "value": [900.0, 200.0], "fiscal_year": 2019}).with_columns(
+        period_end=date(2020, 1, 31), filed=date(2020, 2, 15)
+    )
+    rows, problems = monthly_prices(path, COMPANIES, reports(), floats=floats)
+    assert rows["market_value"].to_list() == [10_000, None, None, 1000, 1000, 20_000]
+    assert problems.filter(pl.col("reason").str.contains("depositary"))["cik"].to_list() == [1]

@@ -9,7 +9,7 @@ from corecast.demo.market import month_end
 from corecast.evaluation.hedge import hedge_portfolios, opening_month
 from corecast.learning.newey_west import intercept
 from corecast.market.tables import MARKET_SERIES
-from corecast.returns.portfolios import decile, monthly_returns, performance
+from corecast.returns.portfolios import Terms, decile, monthly_returns, openings, performance
 
 NO_SERIES = pl.DataFrame(schema=MARKET_SERIES.schema)
 MONTHS = [month_end(2020, n) for n in range(1, 61)]
@@ -32,10 +32,24 @@ def test_returns_and_turnover_by_hand():
         ],
         ["month", "cik", "portfolio", "size", "ret"],
         orient="row",
-    )
+    ).with_columns(cost=pl.col("cik") / 1000)
     hedge = monthly_returns(members, [], "a", "b").filter(portfolio="long_short")
+    # In the second month, a quarter of one side moves to stock 2, and all of the other to stock 4.
+    assert hedge.filter(weighting="equal")["cost"][1] == pytest.approx(2 * (0.25 * 0.002 + 0.004))
     assert hedge.filter(weighting="equal").select("ret", "turnover").rows() == [(-0.1, 2), (-0.2, 1.25)]
     assert hedge.filter(weighting="value").select("ret", "turnover").rows() == [(-0.35, 2), (-0.2, 1)]
+
+
+def test_what_is_investable_and_its_cost_are_known_as_the_month_begins():
+    stocks = {"close": [50, 4.99, None, 50, 50, 50], "dollar_volume": [8e9, 1e9, 1.25e8, 1e6, 0, None]}
+    first = pl.DataFrame(stocks, strict=False).with_row_index("cik").with_columns(month=MONTHS[0])
+    later = first.with_columns(month=MONTHS[1], close=1.0, dollar_volume=1.0)
+    prices = pl.concat([first, later]).with_columns(ret=0.0, market_value=1.0)
+    found = openings(prices, Terms()).filter(month=MONTHS[1]).sort("cik")
+    assert found["is_investable"].to_list() == [True, False, True, False, False, False]
+    assert found["cost"].to_list() == pytest.approx([0.001, 0.001, 0.002, 0.01, 0.05, 0.002])
+    bare = openings(prices.drop("close", "dollar_volume"), Terms(20))
+    assert set(bare.select("is_investable", "cost").rows()) == {(True, 0.002)}
 
 
 def test_performance_matches_statsmodels_and_numpy():
@@ -43,17 +57,22 @@ def test_performance_matches_statsmodels_and_numpy():
     factors = random.normal(0, 0.04, (60, 2))
     returns = 0.01 + factors @ [0.5, -0.3] + random.normal(0, 0.02, 60)
     series = pl.DataFrame({"month": MONTHS, "mkt_rf": factors[:, 0], "hml": factors[:, 1]})
-    monthly = pl.DataFrame({"model": "m", "month": MONTHS, "ret": returns, "stocks": 5, "turnover": 0.5})
-    found = performance(monthly, ["model"], series.unpivot(index="month", variable_name="series"), 20)
+    monthly = pl.DataFrame(
+        {"model": "m", "month": MONTHS, "ret": returns, "stocks": 5, "turnover": 0.5, "cost": 0.002}
+    )
+    found = performance(monthly, ["model"], series.unpivot(index="month", variable_name="series"))
     fit = sm.OLS(returns, sm.add_constant(factors)).fit(cov_type="HAC", cov_kwds={"maxlags": 3})
     wealth = np.r_[1, np.cumprod(1 + returns)]
-    assert found.select("alpha", "alpha_t", "sharpe", "drawdown", "net_return").row(0) == pytest.approx(
+    assert found.select("alpha", "alpha_t", "sharpe", "drawdown", "net_return", "net_growth").row(
+        0
+    ) == pytest.approx(
         (
             fit.params[0],
             fit.tvalues[0],
             12**0.5 * returns.mean() / returns.std(ddof=1),
             (1 - wealth / np.maximum.accumulate(wealth)).max(),
             returns.mean() - 0.002,
+            np.prod(0.998 + returns) ** 0.2 - 1,
         )
     )
     assert intercept(returns[:5]) == (None, None)

@@ -9,7 +9,7 @@ from corecast.base.errors import CorecastError
 from corecast.demo.market import month_end
 from corecast.market.prices import monthly_prices
 from corecast.market.ticks import in_hindsight
-from corecast.returns.portfolios import investable
+from corecast.returns.portfolios import Terms, openings
 from shared_data import DATA, needs_real_data
 
 COMPANIES = pl.DataFrame({"cik": [1, 2], "ticker": ["BRK-B", "NA"], "panel_from": 1993})
@@ -109,7 +109,7 @@ def test_gaps_and_bad_ticks_are_unknown_and_named(read):
     rows, problems = read(monthly("adj_close", [10, 11, "gap", 12, 1200, 12, 6, 60]))
     assert rows["ret"].round(6).to_list() == [None, 0.1, None, 99, -0.99, -0.5, 9]
     assert in_hindsight(rows)["ret"].round(6).to_list() == [None, 0.1, None, None, None, -0.5, 9]
-    assert month_end(2020, 6) not in investable(rows)["month"]  # nobody buys at the tick
+    assert month_end(2020, 6) not in openings(rows, Terms())["month"]  # nobody buys at the tick
     assert "on 2020-04-30, BRK-B resumes after a gap" in problems
     assert "on 2020-05-31, BRK-B has a bad tick" in problems
 

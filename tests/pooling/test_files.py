@@ -9,6 +9,7 @@ import pytest
 
 import corecast
 from corecast import CorecastError
+from corecast.base.plots import FORMATS, save
 from corecast.pooling.assumptions import pool_assumptions
 from corecast.pooling.file import plots
 from homes import command
@@ -196,13 +197,14 @@ def test_a_group_is_one_however_it_is_spelled(saved, heading, labels, groups):
     assert pooled.summary()[heading].to_list() == groups and "Read as one" in pooled.notes[0]
 
 
-@pytest.mark.parametrize("kind", plots.FORMATS)
+@pytest.mark.parametrize("kind", FORMATS)
 def test_a_plot_replaces_only_a_plot(tmp_path, kind):
     (path := tmp_path / f"a.{kind}").write_text("<p>Item 7</p>")
     chart = alt.Chart(alt.InlineData(values=[]), title=plots.TITLE).mark_point()
     with pytest.raises(CorecastError, match="is not a corecast plot"):
-        plots._save(chart, path)
+        save(chart, path, plots.TITLE)
     assert path.read_text() == "<p>Item 7</p>"
     path.unlink()
-    plots._save(chart, path)
-    assert plots.PLOT.check(path) == path
+    save(chart, path, plots.TITLE)
+    save(chart, path, plots.TITLE)
+    assert plots.TITLE.encode() in path.read_bytes()

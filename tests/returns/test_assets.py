@@ -104,6 +104,19 @@ def test_an_outsider_gets_forecasts_and_moves_nobody(market, copy):
     assert_same(market[0], copy, FORECASTS, pl.col("cik") != NEW)
 
 
+def test_the_whole_market_has_stocks_with_no_company_and_sees_no_filings(market, copy):
+    prices = pl.read_csv(market[1]["prices"])
+    pl.concat([prices, prices.with_columns(pl.col("Ticker") + "X")]).write_csv(copy / "p.csv")
+    chosen = ["--prices", copy / "p.csv", "--select", f"{OURS},security_prices,eval_returns"]
+    command(
+        "run", "--home", copy, "--universe", "all", *chosen, CORECAST_RETURN_MODELS="pls", CORECAST_WORKERS=1
+    )
+    tables = corecast.open(copy)
+    assert load(copy).universe == "all" and not tables["stock_characteristics"]["bm"].count()
+    assert tables["return_predictions"]["cik"].is_null().mean() == 0.5
+    assert set(tables["eval_return_portfolios"]["size_measure"]) == {"dollar volume"}
+
+
 def test_a_changed_file_is_work_to_do(market):
     settings = load(market[0])
     for path in market_files(settings):

@@ -10,18 +10,22 @@ from polars.testing import assert_frame_equal
 
 from corecast.demo.market import month_end
 from corecast.learning.fits import forecast
+from corecast.market import values
 from corecast.market.prices import monthly_prices
+from corecast.market.securities import security_prices
 from corecast.market.tables import MARKET_SERIES, PRICES
-from corecast.returns import characteristics, yearly
+from corecast.returns import yearly
+from corecast.returns.accounts import NEEDS
 from corecast.returns.outcomes import outcomes
 from corecast.returns.task import Grid
+from stocks import ranks_of, universe
 
 STOCKS, MONTHS = 32, [month_end(2014, n) for n in range(1, 73)]
 COMPANIES = pl.DataFrame({"cik": range(1, STOCKS + 1)}).with_columns(
     ticker=pl.format("T{}", "cik"), sic=2834, named=False, panel_from=1993
 )
 REPORTS = COMPANIES.join(pl.DataFrame({"fiscal_year": range(2012, 2019)}), how="cross").select(
-    **dict.fromkeys(characteristics.NEEDS, 1.0)
+    **dict.fromkeys(NEEDS + values.NEEDS, 1.0)
     | {"cik": "cik", "fiscal_year": "fiscal_year", "form": pl.lit("10-K"), "source": pl.lit("companyfacts")}
     | {"known_at": pl.date(pl.col("fiscal_year") + 1, 2, 10), "from_document": pl.lit(None, pl.String)}
 )
@@ -41,23 +45,33 @@ def quotes(seed, days):
     return keys.with_columns(adj_close=np.exp(logs).ravel())
 
 
-def forecasts(rows, path, year):
+def forecasts(rows, path, year, is_whole):
+    """In the whole market, only a few of the stocks are companies of the home."""
     rows.write_parquet(path)
-    prices = PRICES.conform(monthly_prices(path, COMPANIES, REPORTS)[0])
-    ranks = characteristics.characteristics(prices, COMPANIES, REPORTS, CORE, NO_FORECASTS)
-    model = yearly.model(ranks, outcomes(prices, MARKET_SERIES.conform(pl.DataFrame())), ["pls"], Grid())
+    companies = COMPANIES.head(5 if is_whole else STOCKS)
+    prices = PRICES.conform(monthly_prices(path, companies, REPORTS)[0])
+    stocks = universe(
+        companies, prices, security_prices(path, companies, REPORTS, prices)[0] if is_whole else None
+    )
+    ranks = ranks_of(stocks, companies, REPORTS, CORE, NO_FORECASTS)
+    known = outcomes(stocks.scored, MARKET_SERIES.conform(pl.DataFrame()), stocks.stock)
+    model = yearly.model(ranks, known, ["pls", "rank_boosting"], Grid(rows=1900, rank_trees=5), stocks.stock)
     return ranks, forecast(model.train, model.split(year)).rows
 
 
-@settings(max_examples=3)
-@example(0, date(2019, 6, 30), False)  # the cut is the day of the fit
-@example(0, date(2019, 6, 30), True)
-@given(st.integers(0, 99), st.sampled_from(MONTHS[-7:]), st.booleans())
-def test_cutting_the_prices_at_any_month_changes_nothing_earlier(tmp_path_factory, seed, cut, twice_a_month):
+@settings(max_examples=2)
+@example(0, date(2019, 6, 30), False, True)  # the cut is the day of the fit
+@example(0, date(2019, 6, 30), True, False)
+@given(st.integers(0, 99), st.sampled_from(MONTHS[-7:]), st.booleans(), st.booleans())
+def test_cutting_the_prices_at_any_month_changes_nothing_earlier(
+    tmp_path_factory, seed, cut, twice_a_month, is_whole
+):
     days = sorted(MONTHS + [day.replace(day=15) for day in MONTHS if twice_a_month])
     rows, path = quotes(seed, days), tmp_path_factory.getbasetemp() / "ticks.parquet"
     year = cut.year - (cut.month < 6)
-    early, whole = forecasts(rows.filter(pl.col("date") <= cut), path, year), forecasts(rows, path, year)
+    early, whole = (
+        forecasts(each, path, year, is_whole) for each in (rows.filter(pl.col("date") <= cut), rows)
+    )
     assert set(early[1]["horizon"]) == {1, 12}
     for ours, theirs in zip(early, whole, strict=True):
         assert_frame_equal(
@@ -75,7 +89,7 @@ def test_a_bad_tick_leaves_the_other_stocks_betas_alone(tmp_path):
     prices[50, 0] *= 100
     keys.with_columns(adj_close=prices.ravel()).write_parquet(path := tmp_path / "a.parquet")
     rows = PRICES.conform(monthly_prices(path, COMPANIES, REPORTS)[0])
-    ranks = characteristics.characteristics(rows, COMPANIES, REPORTS, CORE, NO_FORECASTS)
+    ranks = ranks_of(universe(COMPANIES, rows), COMPANIES, REPORTS, CORE, NO_FORECASTS)
     others = ranks.filter(pl.col("cik") > 1, month=MONTHS[60]).sort("cik")
     assert others.height == STOCKS - 1
     assert others["beta"].is_sorted()

@@ -11,10 +11,12 @@ from scipy.stats import rankdata
 from corecast.base.errors import CorecastError
 from corecast.demo.market import month_end
 from corecast.market.tables import MARKET_SERIES
-from corecast.returns.characteristics import NEEDS, characteristics, ranked, with_own
-from corecast.returns.definitions import TRADING
+from corecast.returns.accounts import NEEDS
+from corecast.returns.characteristics import ranked
+from corecast.returns.definitions import ACCOUNTS, TRADING
 from corecast.returns.outcomes import outcomes
-from corecast.xbrl.panel import ever_in_panel
+from corecast.returns.own import with_own
+from stocks import ranks_of, universe
 
 MONTHS = [month_end(2020, n) for n in range(1, 25)]
 COMPANIES = pl.DataFrame(
@@ -45,6 +47,13 @@ def test_momentum_and_beta_by_hand():
     assert last.row(-1) == pytest.approx(expected)
 
 
+def test_a_groups_sales_are_set_over_the_groups_value():
+    """The parent has all, a quarter, a quarter with a loss, and nine tenths despite its buybacks."""
+    figures = {"net_income": [1, 1, -1, 9], "minority_income": [None, 3, -3, 1], "equity": [5, 5, 5, 1]}
+    rows = pl.DataFrame(figures | {"minority_interest": [None, 15, 15, 3], "revenue": 8, "market_value": 2})
+    assert rows.select(ACCOUNTS["sp"][1]).to_series().to_list() == pytest.approx([4, 1, 1, 3.6])
+
+
 @pytest.fixture(scope="module")
 def rows():
     """Company 1 is the cheaper, until its second 10-K. Company 2 files once."""
@@ -57,7 +66,7 @@ def rows():
     forecasts = reports.with_columns(
         model=pl.lit("corecast"), known_at=pl.col("known_at").dt.offset_by("1mo")
     )
-    return characteristics(prices, COMPANIES, reports, core, forecasts)
+    return ranks_of(universe(COMPANIES, prices), COMPANIES, reports, core, forecasts)
 
 
 def test_a_filing_counts_from_the_next_month_until_it_is_stale(rows):
@@ -77,26 +86,28 @@ def test_naming_a_company_before_it_joins_the_panel_moves_no_rank():
     core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
     forecasts = reports.with_columns(model=pl.lit("corecast"))
     companies = COMPANIES.with_columns(panel_from=pl.Series([1993, 2020]))
-    unnamed = characteristics(prices, companies, reports, core, forecasts.filter(cik=1))
-    named = characteristics(prices, companies.with_columns(named=True), reports, core, forecasts)
+    unnamed = ranks_of(universe(companies, prices), companies, reports, core, forecasts.filter(cik=1))
+    companies = companies.with_columns(named=True)
+    named = ranks_of(universe(companies, prices), companies, reports, core, forecasts)
     assert_frame_equal(named.filter("in_panel"), unnamed.filter("in_panel"))
 
 
 def test_an_outsiders_newer_prices_finish_no_outcome_of_the_panel():
     prices = pl.concat(pl.DataFrame({"cik": cik, "month": MONTHS[: 12 * cik], "ret": 0.1}) for cik in (1, 2))
     companies = COMPANIES.with_columns(panel_from=pl.Series([1993, None]))
-    found = outcomes(prices.filter(ever_in_panel(companies)), pl.DataFrame(schema=MARKET_SERIES.schema))
+    found = outcomes(universe(companies, prices).scored, pl.DataFrame(schema=MARKET_SERIES.schema))
     assert found.filter(horizon=12)["month"].to_list() == MONTHS[:1]
 
 
 def test_a_users_characteristics_count_from_the_next_month(rows, tmp_path):
+    stocks = universe(COMPANIES, COMPANIES.select("cik", month=MONTHS[0]))
     (path := tmp_path / "own.csv").write_text("Ticker;Date;Mood\na;2020-05-15;1,5\nB;2020-05-15;0,2")
-    found = with_own(rows, path, COMPANIES, None).drop_nulls("own_Mood")
+    found = with_own(rows, path, stocks, COMPANIES, None).drop_nulls("own_Mood")
     assert (found["month"].min(), found["month"].max()) == (date(2020, 6, 30), date(2021, 5, 31))
     assert found.filter(cik=1)["own_Mood"].min() > 0
     path.write_text("cik,date,mood\n1,2020-05-15,1\n1,2020-05-15,2")
     with pytest.raises(CorecastError, match="duplicate date: CIK 1"):
-        with_own(rows, path, COMPANIES, None)
+        with_own(rows, path, stocks, COMPANIES, None)
 
 
 def test_no_rows_rank_to_no_rows(rows):

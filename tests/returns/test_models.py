@@ -32,7 +32,7 @@ def curved(x):
 
 
 def assert_is_the_best_of(found, task, rivals):
-    forecasts = np.column_stack([rival.fit(*task.train).predict(task.valid.x) for rival in rivals])
+    forecasts = np.column_stack([rival.fit(*task.train[:2]).predict(task.valid.x) for rival in rivals])
     losses = task.valid.loss(forecasts)
     assert found.loss == pytest.approx(losses.min(), rel=1e-4)
     assert found.predict(task.valid.x) == pytest.approx(forecasts[:, losses.argmin()], abs=3e-5)
@@ -58,7 +58,7 @@ def test_ols_minimises_hubers_loss():
 
     expected = inputs @ minimize(loss, np.zeros(9)).x
     assert linear.ols(task).predict(task.train.x) == pytest.approx(expected, abs=3e-4)
-    assert abs(LinearRegression().fit(*task.train).predict(task.train.x) - expected).max() > 0.01
+    assert abs(LinearRegression().fit(*task.train[:2]).predict(task.train.x) - expected).max() > 0.01
 
 
 def test_ols3_sees_only_its_three():
@@ -74,7 +74,7 @@ def test_the_group_lasso_drops_whole_characteristics():
     assert (found.predict(x * np.eye(8, dtype=np.float32)[0]) == found.predict(x)).all()
 
 
-@pytest.mark.parametrize("name", ["random_forest", "boosting", "nn2"])
+@pytest.mark.parametrize("name", ["random_forest", "boosting", "rank_boosting", "nn2"])
 def test_flexible_models_learn_a_curve_report_their_true_loss_and_repeat(name):
     task = task_of(curved, Grid(batch=128))
     found, x = fit(name, task), task.valid.x
@@ -96,12 +96,14 @@ def test_the_ensemble_trusts_a_signal_and_ignores_noise():
     signal, noise, shock = random.normal(size=(3, 48, 300))
 
     def weights(returns):
-        return stack(
-            np.array([np.cov(month) for month in zip(signal / 5, noise / 5, returns, strict=True)]), 1
-        )
+        valid = Sample(np.empty(0), returns.ravel(), np.arange(48).repeat(300))
+        return stack(np.column_stack([signal.ravel(), noise.ravel()]) / 5, valid, 1)
 
-    assert weights(signal / 5 + shock) == pytest.approx([1, 0])
-    assert weights(shock) == pytest.approx([0, 0])
+    assert weights(signal / 5 + shock) == pytest.approx([1, 0], abs=0.06)
+    assert weights(shock) == pytest.approx([0, 0], abs=0.02)
+    # A few huge gains, of the stocks that the noise likes most, make it the better model by least squares.
+    useful, lucky = weights(signal / 5 + shock + 300 * (noise > 3))
+    assert useful > 0.2 and lucky < 0.01
 
 
 def test_each_simulated_world_favours_its_kind_of_model():

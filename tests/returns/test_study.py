@@ -142,7 +142,7 @@ def test_a_column_of_text_is_refused_by_name(panel):
 def test_without_market_values_or_industries_only_equal_weights_are_reported(panel):
     found = study(panel[0].drop("industry"), panel[1].drop("market_value"), stock="id", models="pls").tables
     assert set(found["eval_return_portfolios"]["weighting"]) == {"equal"}
-    assert set(found["eval_returns"]["stocks"]) == {"all"}
+    assert set(found["eval_returns"]["stocks"]) == {"all", "investable"}
 
 
 def test_live_forecasts_have_no_scores_yet(panel):

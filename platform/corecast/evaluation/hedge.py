@@ -11,9 +11,10 @@ from corecast.market.months import first_close, months_later
 from corecast.returns.portfolios import (
     HEDGE,
     WEIGHTINGS,
+    Terms,
     decile,
-    investable,
     monthly_returns,
+    openings,
     performance,
     ret,
     rounded,
@@ -30,11 +31,11 @@ def hedge_portfolios(
     predictions: pl.DataFrame, prices: pl.DataFrame, series: pl.DataFrame, cost: float
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows of `eval_portfolios` and of `hedge_returns`, from the panel's predictions and prices."""
-    stocks = investable(prices)
+    stocks = openings(prices, Terms(cost))
     forecasts = predictions.drop_nulls("probability").with_columns(opens=opening_month())
     forecasts = forecasts.filter(pl.col("opens").is_between(prices["month"].min(), prices["month"].max()))
-    openings = forecasts.select(*COMPANY_YEAR, "opens").unique()
-    bought = openings.join(stocks.drop("ret"), left_on=["cik", "opens"], right_on=STOCK_MONTH)
+    starts = forecasts.select(*COMPANY_YEAR, "opens").unique()
+    bought = starts.join(stocks.drop("ret"), left_on=["cik", "opens"], right_on=STOCK_MONTH)
     held = (
         bought.select(*COMPANY_YEAR, "opens", age=pl.int_ranges(0, HOLD))
         .explode("age")
@@ -52,7 +53,7 @@ def hedge_portfolios(
     current = held.filter(pl.col("fiscal_year") == pl.col("fiscal_year").max().over(STOCK_MONTH))
     monthly = monthly_returns(positions.join(current, on=[*COMPANY_YEAR, "opens"]), STRATEGY, "long", "short")
     by = [*STRATEGY, "weighting"]
-    scores = performance(monthly.filter(portfolio=HEDGE), by, series, cost)
+    scores = performance(monthly.filter(portfolio=HEDGE), by, series)
     if scores.is_empty():
         return scores, monthly
 

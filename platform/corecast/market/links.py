@@ -58,8 +58,9 @@ def listed_splits(
         return None
     tickers = companies.select("cik", security=normalise_ticker(pl.col("ticker")))
     numbers = links.select("cik", security=pl.format("CIK {}", "cik")).unique()
-    others = listed.join(links, on="security", how="anti").join(pl.concat([tickers, numbers]), on="security")
-    own = listed.join(links, on="security", how="semi")
+    is_own = pl.col("security").is_in(pl.concat([links["security"], quotes["security"].unique()]).implode())
+    own, others = listed.filter(is_own), listed.filter(~is_own)
+    others = others.join(pl.concat([tickers, numbers]), on="security")
     found = pl.concat([own, of_securities(others.drop("security"), links)])
     return found.filter(pl.col("split") != 1).unique(["security", "date"], keep="first", maintain_order=True)
 

@@ -21,9 +21,9 @@ def first_close(known_at: pl.Expr) -> pl.Expr:
     return known_at.dt.add_business_days(1, roll="backward").dt.month_end()
 
 
-def fill_months(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows, sorted, with one for each month from a `cik`'s first to its last. So a shift is a month."""
-    spans = rows.group_by("cik").agg(first=month.min(), last=month.max())
+def fill_months(rows: pl.DataFrame, stock: str = "cik") -> pl.DataFrame:
+    """The rows, sorted, with one for each month from a stock's first to its last. So a shift is a month."""
+    spans = rows.group_by(stock).agg(first=month.min(), last=month.max())
     every = pl.date_ranges(pl.col("first").dt.month_start(), "last", "1mo")
-    months = spans.select("cik", month=every).explode("month").with_columns(month.dt.month_end())
-    return months.join(rows, on=["cik", "month"], how="left").sort("cik", "month")
+    months = spans.select(stock, month=every).explode("month").with_columns(month.dt.month_end())
+    return months.join(rows, on=[stock, "month"], how="left").sort(stock, "month")

@@ -1,6 +1,7 @@
 """The settings of the market data, which `Settings` inherits."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, Field, NonNegativeFloat
 
@@ -19,4 +20,13 @@ class MarketSettings(BaseModel):
         None, description="Your own stock characteristics: `cik` or `ticker`, `date`, and a column for each"
     )
     analysts: Path | None = Field(None, description="Analysts' dated EPS forecasts or price targets")
-    trading_cost: NonNegativeFloat = Field(10, description="Basis points lost on each dollar traded")
+    universe: Literal["panel", "all"] = Field(
+        "panel", description="The stocks of the return models: the `panel`'s, or `all` of the price file"
+    )
+    trading_cost: NonNegativeFloat = Field(
+        10, description="Basis points lost on each dollar traded in a liquid stock. Others cost more"
+    )
+    min_price: NonNegativeFloat = Field(5, description="The lowest price of an investable stock")
+    min_dollar_volume: NonNegativeFloat = Field(
+        100e6, description="The least that an investable stock trades in a month"
+    )

@@ -23,6 +23,17 @@ PRICES = Table(
     key=("cik", "month"),
     unit=(),
 )
+SECURITY_PRICES = Table(
+    "security_prices",
+    "One row a security of `--prices` and finished month. It is filled only under `--universe all`.",
+    {"security": PRICES.columns["security"]}
+    | MONTH
+    | {"cik": CIK["cik"]._replace(description="The company whose row of `prices` this is, if any")}
+    | {name: PRICES.columns[name] for name in ("ret", "close", "dollar_volume", "volatility", "max_return")}
+    | {"market_value": number("A panel company's, or from the file's own count of shares")},
+    key=("security", "month"),
+    unit=(),
+)
 MARKET_SERIES = Table(
     "market_series",
     "One row a month and series of `--factors` or `--macro`, in a home that has prices.",

@@ -24,16 +24,19 @@ def is_tick(series: str, next_counts: pl.Expr) -> pl.Expr:
     return suspect & ~suspect.shift(fill_value=False)
 
 
-ends_on_tick = is_tick("cik", ordinal(month).diff().shift(-1) == 1)  # of months in order
+def ends_on_tick(stock: str = "cik") -> pl.Expr:
+    """Whether a month, of each stock's months in order, closes on a bad tick."""
+    return is_tick(stock, ordinal(month).diff().shift(-1) == 1)
 
 
-def in_hindsight(prices: pl.DataFrame) -> pl.DataFrame:
+def in_hindsight(prices: pl.DataFrame, stock: str = "cik") -> pl.DataFrame:
     """Monthly prices with no return into or out of a bad tick. That is for outcomes, and never for inputs.
 
     `settled` is when that much was known: a month late, after any jump.
     """
-    return prices.sort("cik", "month").with_columns(
-        is_tick=ends_on_tick,
-        ret=pl.when(~(ends_on_tick | ends_on_tick.shift(fill_value=False))).then("ret"),
+    tick = ends_on_tick(stock)
+    return prices.sort(stock, "month").with_columns(
+        is_tick=tick,
+        ret=pl.when(~(tick | tick.shift(fill_value=False))).then("ret"),
         settled=months_later(month, is_jump.cast(pl.Int32)),
     )

@@ -2,16 +2,11 @@
 
 import polars as pl
 
-c = pl.col
-Formulas = dict[str, tuple[str, pl.Expr]]  # each with its description
+from corecast.returns.trading import TRADING, Formulas, c, positive
 
 
 def _prior(name: str) -> pl.Expr:
     return c(f"{name}_prior")
-
-
-def _positive(amount: pl.Expr) -> pl.Expr:
-    return pl.when(amount > 0).then(amount)
 
 
 def _change(name: str) -> pl.Expr:
@@ -19,28 +14,11 @@ def _change(name: str) -> pl.Expr:
 
 
 def _growth(name: str) -> pl.Expr:
-    return c(name) / _positive(_prior(name)) - 1
+    return c(name) / positive(_prior(name)) - 1
 
 
 def _ratio_change(top: str, bottom: str) -> pl.Expr:
-    return c(top) / _positive(c(bottom)) - _prior(top) / _positive(_prior(bottom))
-
-
-def _momentum(first: int, last: int) -> pl.Expr:
-    """The log return from `first` to `last` months before the month predicted."""
-    return c("ret").clip(-0.9999).log1p().rolling_sum(last - first + 1).shift(first - 1)
-
-
-def _three_years(values: pl.Expr) -> pl.Expr:
-    return (
-        pl.when(c("ret", "market").is_not_null().pipe(pl.all_horizontal))
-        .then(values)
-        .rolling_mean(36, min_samples=12)
-    )
-
-
-def _covariance(one: str, other: str) -> pl.Expr:
-    return _three_years(c(one) * c(other)) - _three_years(c(one)) * _three_years(c(other))
+    return c(top) / positive(c(bottom)) - _prior(top) / positive(_prior(bottom))
 
 
 def _industry_mean(name: str) -> pl.Expr:
@@ -48,10 +26,16 @@ def _industry_mean(name: str) -> pl.Expr:
     return pl.when(c("industry").is_not_null()).then(mean.round(10))
 
 
-_value, _assets, _sales = c("market_value"), _positive(c("total_assets")), _positive(c("revenue"))
+_value, _assets, _sales = c("market_value"), positive(c("total_assets")), positive(c("revenue"))
 _income, _cash_flow = c("net_income"), c("operating_cash_flow")
+# Sales, assets and cash flows are the whole group's, and a market value is only the parent's. Its share is
+# judged by income and by equity. Either is too low when the parent's own figure happens to be near zero.
+_parents_share = pl.max_horizontal(
+    positive(c(own)) / (c(own) + positive(c(others)))
+    for own, others in (("net_income", "minority_income"), ("equity", "minority_interest"))
+)
+_group_value = _value / _parents_share.fill_null(1)
 _gross = c("gross_profit")
-_beta = _covariance("ret", "market") / _covariance("market", "market")
 _strengths = [
     _income > 0,
     _cash_flow > 0,
@@ -64,48 +48,18 @@ _strengths = [
     _change("diluted_shares") <= 0,
 ]
 
-# Over one stock's unbroken run of months
-TRADING: Formulas = {
-    "mom1m": ("Last month's return", c("ret")),
-    "mom6m": ("Return over months 2 to 6 before", _momentum(2, 6)),
-    "mom12m": ("Return over months 2 to 12 before", _momentum(2, 12)),
-    "mom36m": ("Return over months 13 to 36 before", _momentum(13, 36)),
-    "chmom": ("The last six months' return less that of the six before", _momentum(1, 6) - _momentum(7, 12)),
-    "mvel1": ("Market value", _value),
-    "dolvol": ("Dollar volume, two months before", c("dollar_volume").shift()),
-    "turn": (
-        "Dollar volume over market value, for three months",
-        (c("dollar_volume") / _value).rolling_mean(3),
-    ),
-    "std_dolvol": (
-        "Volatility of log monthly dollar volume",
-        _positive(c("dollar_volume")).log().rolling_std(12),
-    ),
-    "ill": (
-        "Absolute monthly return over dollar volume",
-        (c("ret").abs() / _positive(c("dollar_volume"))).rolling_mean(3),
-    ),
-    "retvol": ("Volatility of last month's daily returns", c("volatility")),
-    "maxret": ("Last month's largest daily return", c("max_return")),
-    "beta": ("Beta on the panel's mean return, over 36 months", _beta),
-    "betasq": ("Its square", _beta**2),
-    "idiovol": (
-        "The variance that it leaves",
-        _covariance("ret", "ret") - _beta * _covariance("ret", "market"),
-    ),
-}
 # Over one row: the latest 10-K and forecast, and the month's market value
 ACCOUNTS: Formulas = {
     "bm": ("Equity over market value", c("equity") / _value),
     "ep": ("Net income over market value", _income / _value),
-    "sp": ("Revenue over market value", c("revenue") / _value),
-    "cfp": ("Operating cash flow over market value", _cash_flow / _value),
+    "sp": ("Revenue over the group's market value", c("revenue") / _group_value),
+    "cfp": ("Operating cash flow over the group's market value", _cash_flow / _group_value),
     "dy": ("Dividends over market value", c("dividends_paid") / _value),
-    "lev": ("Liabilities over market value", c("total_liabilities") / _value),
-    "rd_mve": ("R&D over market value", c("research") / _value),
+    "lev": ("Liabilities over the group's market value", c("total_liabilities") / _group_value),
+    "rd_mve": ("R&D over the group's market value", c("research") / _group_value),
     "cashpr": (
-        "Market value and long-term debt less assets, over cash",
-        (_value + c("long_term_debt") - _assets) / c("cash"),
+        "The group's value and long-term debt less assets, over cash",
+        (_group_value + c("long_term_debt") - _assets) / c("cash"),
     ),
     "agr": ("Growth in assets", _growth("total_assets")),
     "chcsho": ("Growth in shares", _growth("diluted_shares")),
@@ -116,7 +70,7 @@ ACCOUNTS: Formulas = {
     "gma": ("Gross profit over last year's assets", _gross / _prior("total_assets")),
     "operprof": (
         "Operating income over last year's equity",
-        c("operating_income") / _positive(_prior("equity")),
+        c("operating_income") / positive(_prior("equity")),
     ),
     "roa": ("Net income over assets", _income / _assets),
     "acc": ("Accruals over assets", (_income - _cash_flow) / _assets),

@@ -14,15 +14,16 @@ from corecast.returns.task import Sample
 MIN_STOCKS, MIN_TRAINING_MONTHS = 30, 24
 VALIDATION_MONTHS = (12, 144)  # the latest third of the history, within these bounds
 STATE_LIMIT = 2  # standard deviations. Rates can leave all that a short history has seen.
-LABELS = ("cik", "month", "fiscal_year", "known_at", "in_panel", "industry", "outcome")
+IDS = ("cik", "security")
+LABELS = (*IDS, "month", "fiscal_year", "known_at", "in_panel", "industry", "outcome")
 
 
-def periods(past: pl.DataFrame, horizon: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+def periods(past: pl.DataFrame, horizon: int, stock: str = "cik") -> tuple[pl.DataFrame, pl.DataFrame]:
     """Training and validation rows. No training outcome ends inside the validation period."""
-    past, months = past.sort("month", "cik"), past["month"].unique().sort()
+    past, months = past.sort("month", stock), past["month"].unique().sort()
     latest = months.tail(int(np.clip(len(months) // 3, *VALIDATION_MONTHS)))
     train = past.filter(months_later(month, horizon - 1) < pl.lit(latest).min())
-    stocks, span = train["cik"].n_unique(), train["month"].n_unique()
+    stocks, span = train[stock].n_unique(), train["month"].n_unique()
     if stocks < MIN_STOCKS or span < MIN_TRAINING_MONTHS:
         raise CannotTrain(
             f"too little to train on: {stocks} stocks over {span} months before the validation period "
@@ -67,7 +68,7 @@ class Design:
         return assemble(*self.parts(rows))
 
     def sample(self, rows: pl.DataFrame) -> Sample:
-        return Sample(self.matrix(rows), rows["outcome"].to_numpy())
+        return Sample(self.matrix(rows), rows["outcome"].to_numpy(), rows["month"].to_numpy())
 
 
 def assemble(ranks: np.ndarray, states: np.ndarray, dummies: np.ndarray) -> np.ndarray:

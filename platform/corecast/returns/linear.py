@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from corecast.returns.task import Sample, Task, TunedModel
+from corecast.returns.task import Task, TunedModel
 
 OLS3 = ("mvel1", "bm", "mom12m")
 KNOTS = np.array([-0.5, 0, 0.5], np.float32)
@@ -22,7 +22,7 @@ class Moments:
     """The centred training inputs, their Gram matrix, and their covariances with the outcome."""
 
     def __init__(self, task: Task) -> None:
-        x, y = task.train
+        x, y, _ = task.train
         self.mean = x.mean(axis=0, dtype=float)
         self.x = x - self.mean.astype(np.float32)
         self.gram = (self.x.T @ self.x).astype(float) / len(y)
@@ -178,7 +178,7 @@ def _fit_on_inputs(
     inputs: Callable[[np.ndarray], np.ndarray], model: Callable[[Task], TunedModel], task: Task
 ) -> TunedModel:
     """Fit a model to other inputs, made from the task's."""
-    train, valid = (Sample(inputs(x), y) for x, y in (task.train, task.valid))
+    train, valid = (each._replace(x=inputs(each.x)) for each in (task.train, task.valid))
     fit = model(replace(task, train=train, valid=valid, _shared={}))
     return fit._replace(predict=lambda x: fit.predict(inputs(x)))
 

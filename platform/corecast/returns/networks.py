@@ -26,7 +26,7 @@ def network(depth: int, task: Task) -> TunedModel:
 
     Each seed stops early by itself. The setting whose seeds do best on average is kept.
     """
-    grid, (x, y) = task.grid, task.train
+    grid, (x, y, _) = task.grid, task.train
     settings = list(product(grid.network_penalties, grid.network_rates))
     penalties, rates = np.repeat(np.array(settings, np.float32), grid.seeds, axis=0).T
     random, level, spread = np.random.default_rng(0), y.mean(), y.std() or 1.0

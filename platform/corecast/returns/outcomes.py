@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from corecast.base.keys import STOCK_MONTH
 from corecast.market.factors import MACRO, wide
 from corecast.market.months import fill_months, month, months_later
 from corecast.market.ticks import in_hindsight
@@ -12,35 +11,38 @@ STATE = "macro_"  # begins the name of a column that is interacted with every ch
 ret = pl.col("ret")
 
 
-def outcomes(prices: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
+def outcomes(prices: pl.DataFrame, series: pl.DataFrame, stock: str = "cik") -> pl.DataFrame:
     """The excess `outcome` over each `horizon` from each `month`, and its `outcome_known_at`.
 
     A stock that leaves counts until it does. A gap inside the horizon makes the outcome unknown.
     `past_mean` is the stock's own mean before the month, which is the historical-mean benchmark.
     """
-    rows = with_risk_free(fill_months(in_hindsight(prices.select(*STOCK_MONTH, "ret"))), series)
+    rows = with_risk_free(
+        fill_months(in_hindsight(prices.select(stock, "month", "ret"), stock), stock), series
+    )
     excess = ret - pl.col("rf")
-    past_mean = (excess.fill_null(0).cum_sum() / excess.cum_count()).shift().over("cik").fill_nan(None)
+    past_mean = (excess.fill_null(0).cum_sum() / excess.cum_count()).shift().over(stock).fill_nan(None)
     found = []
     for horizon in HORIZONS:
-        stock, bills, unbroken_so_far, has_gap = pl.lit(1.0), pl.lit(1.0), ret.is_not_null(), ret.is_null()
+        held, bills, unbroken_so_far, has_gap = pl.lit(1.0), pl.lit(1.0), ret.is_not_null(), ret.is_null()
         ahead = rows.with_columns(
-            pl.col("ret", "rf").shift(-n).over("cik").name.suffix(str(n)) for n in range(horizon)
+            pl.col("ret", "rf").shift(-n).over(stock).name.suffix(str(n)) for n in range(horizon)
         )
         for n in range(horizon):
             is_known = pl.col(f"ret{n}").is_not_null()
-            stock *= 1 + pl.col(f"ret{n}").fill_null(0)
+            held *= 1 + pl.col(f"ret{n}").fill_null(0)
             bills *= 1 + pl.when(is_known).then(f"rf{n}").otherwise(0)
             has_gap |= is_known & ~unbroken_so_far
             unbroken_so_far &= is_known
         found.append(
             ahead.select(
-                *STOCK_MONTH,
+                stock,
+                "month",
                 horizon=pl.lit(horizon, pl.Int32),
                 outcome_known_at=pl.coalesce(
-                    pl.col("settled").shift(1 - horizon).over("cik"), months_later(month, horizon - 1)
+                    pl.col("settled").shift(1 - horizon).over(stock), months_later(month, horizon - 1)
                 ),
-                outcome=pl.when(~has_gap).then(stock - bills),
+                outcome=pl.when(~has_gap).then(held - bills),
                 past_mean=past_mean * horizon,
             )
         )

@@ -1,20 +1,23 @@
 """Sort stocks into portfolios, follow them month by month, and measure the result."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 import polars.selectors as cs
 
-from corecast.base.keys import STOCK_MONTH
 from corecast.learning.newey_west import intercept
 from corecast.market.factors import RISK_FACTORS, wide
-from corecast.market.months import month, months_later
+from corecast.market.months import month, months_later, ordinal
+from corecast.market.settings import MarketSettings
 from corecast.market.ticks import in_hindsight
 
 WEIGHTINGS = {"equal": pl.lit(1.0), "value": pl.col("size")}
 HEDGE = "long_short"
+LIQUID = 1e9  # dollars a month. A stock that trades this much costs the `trading_cost`.
+DEAREST = 50  # times that cost
 ret, weight = pl.col("ret"), pl.col("weight")
+net = ret - pl.col("cost")
 
 
 def decile(signal: pl.Expr) -> pl.Expr:
@@ -22,33 +25,70 @@ def decile(signal: pl.Expr) -> pl.Expr:
     return ((signal.rank() - 0.5) * 10 / signal.count()).floor().cast(pl.Int32) + 1
 
 
-def investable(prices: pl.DataFrame) -> pl.DataFrame:
-    """Each stock that had a price as a month began: its `size` then, and its `ret`, if that is known."""
-    prices = in_hindsight(prices)
-    opening = prices.filter(is_tick=False).select("cik", month=months_later(month, 1), size="market_value")
-    return opening.join(prices.select(*STOCK_MONTH, "ret"), on=STOCK_MONTH, how="left")
+class Terms(NamedTuple):
+    """What trading costs, and which stocks are investable. The names are those of the settings."""
+
+    trading_cost: float = 10  # basis points
+    min_price: float = 5
+    min_dollar_volume: float = 100e6
+
+    @classmethod
+    def of(cls, settings: MarketSettings) -> "Terms":
+        return cls(*(getattr(settings, name) for name in cls._fields))
 
 
-def monthly_returns(members: pl.DataFrame, by: Sequence[str], long: str, short: str) -> pl.DataFrame:
-    """Each portfolio's monthly `ret` and `turnover` under each `weighting`, and those of `long` less `short`.
+def openings(prices: pl.DataFrame, terms: Terms, stock: str = "cik") -> pl.DataFrame:
+    """Each stock that had a price as a month began, with what was known then, and its `ret` if it has one.
 
-    `members` has a row for each strategy (`by`), `month` and `cik`, with its `portfolio`, `size` and `ret`.
-    Turnover is half of what is traded to get from last month's drifted weights to this month's.
+    That is its `size`, its `dollar_volume` and the year's `usual_volume`, the `cost` of trading a dollar,
+    and whether it `is_investable`.
+    """
+    lacking = {name: pl.lit(None, pl.Float64) for name in ("close", "dollar_volume") if name not in prices}
+    prices, volume = in_hindsight(prices.with_columns(**lacking), stock), pl.col("dollar_volume")
+    # Costs grow with the cube root of illiquidity, as in Kyle and Obizhaeva (2016).
+    dearer = (LIQUID / volume).cbrt().clip(1, DEAREST)
+    # A vendor's copy of a stock that later left may lack its close, so an unknown price excludes nothing.
+    is_cheap = (pl.col("close") < terms.min_price).fill_null(False)
+    is_thin = (volume.fill_null(0) < terms.min_dollar_volume) & (volume.count().over("month") > 0)
+    opening = prices.filter(is_tick=False).select(
+        stock,
+        volume,
+        usual_volume=volume.rolling_median(12, min_samples=1).over(stock),
+        month=months_later(month, 1),
+        size="market_value",
+        cost=terms.trading_cost / 1e4 * pl.coalesce(dearer, dearer.median().over("month"), 1),
+        is_investable=~is_cheap & ~is_thin,
+    )
+    return opening.join(prices.select(stock, "month", "ret"), on=[stock, "month"], how="left")
+
+
+def monthly_returns(
+    members: pl.DataFrame, by: Sequence[str], long: str, short: str, stock: str = "cik"
+) -> pl.DataFrame:
+    """Each portfolio's monthly `ret`, `turnover` and `cost` by `weighting`, and `long` less `short`.
+
+    `members` has a row for each strategy (`by`), `month` and stock, with its `portfolio` and its opening.
+    Turnover is what is bought to get from last month's drifted weights to this month's. As much is sold, so
+    each purchase is charged for both ways.
     """
     book, sized = [*by, "portfolio"], []
+    members = members.drop_nulls("ret").sort(*by, stock, "month").with_columns(nth=ordinal(month))
     for name, size in WEIGHTINGS.items():
-        held = members.with_columns(weight=size).drop_nulls(["ret", "weight"])
-        held = held.select(*book, *STOCK_MONTH, ret, weight / weight.sum().over(*book, "month"))
+        held = members.with_columns(weight=size).filter(weight > 0)
+        held = held.with_columns(weight / weight.sum().over(*book, "month"))
         grown = weight * (1 + ret)
-        drifted = held.select(
-            *book, "cik", months_later(month, 1), drifted=grown / grown.sum().over(*book, "month")
-        )
-        # Weights add up to one, so all that is not kept is sold, and as much is bought.
-        kept = pl.min_horizontal(weight, pl.col("drifted").fill_nan(0).fill_null(0)).sum()
+        drifted = (grown / grown.sum().over(*book, "month")).fill_nan(0).shift()
+        same = (pl.col(each) == pl.col(each).shift() for each in (*book, stock))
+        kept = pl.when(*same, pl.col("nth").diff() == 1).then(drifted).otherwise(0)
         sized.append(
-            held.join(drifted, on=[*book, *STOCK_MONTH], how="left")
+            held.with_columns(bought=(weight - kept).clip(0))
             .group_by(*book, "month")
-            .agg(stocks=pl.len(), ret=(weight * ret).sum(), turnover=1 - kept)
+            .agg(
+                stocks=pl.len(),
+                ret=(weight * ret).sum(),
+                turnover=pl.sum("bought"),
+                cost=2 * (pl.col("bought") * pl.col("cost")).sum(),
+            )
             .with_columns(weighting=pl.lit(name))
         )
     legs = pl.concat(sized)
@@ -56,7 +96,7 @@ def monthly_returns(members: pl.DataFrame, by: Sequence[str], long: str, short: 
         legs.filter(pl.col("portfolio").is_in([long, short]))
         .group_by(*by, "weighting", "month")
         .agg(
-            pl.sum("stocks", "turnover"),
+            pl.sum("stocks", "turnover", "cost"),
             ret=pl.when(portfolio=long).then(ret).otherwise(-ret).sum(),
             legs=pl.len(),
         )
@@ -66,19 +106,24 @@ def monthly_returns(members: pl.DataFrame, by: Sequence[str], long: str, short: 
     return rounded(pl.concat([legs, hedge.select(legs.columns)])).sort(*book, "weighting", "month")
 
 
-def performance(monthly: pl.DataFrame, by: Sequence[str], series: pl.DataFrame, cost: float) -> pl.DataFrame:
-    """A row for each `by` of `monthly_returns`'s result. `cost` is in basis points of each dollar traded."""
-    net = ret - 2 * pl.col("turnover") * cost / 1e4
-    wealth = (1 + ret).clip(0).cum_prod()
+def wealth(returns: pl.Expr) -> pl.Expr:
+    """What a dollar has grown to, of months in order. Nothing comes back from a total loss."""
+    return (1 + returns).clip(0).cum_prod()
+
+
+def performance(monthly: pl.DataFrame, by: Sequence[str], series: pl.DataFrame) -> pl.DataFrame:
+    """A row for each `by` of `monthly_returns`'s result."""
     measures = monthly.group_by(by, maintain_order=True).agg(
         months=pl.len(),
         stocks=pl.mean("stocks"),
         mean_return=ret.mean(),
         sharpe=_sharpe(ret),
-        drawdown=(1 - wealth / wealth.cum_max().clip(1)).max(),
+        drawdown=(1 - wealth(ret) / wealth(ret).cum_max().clip(1)).max(),
         turnover=pl.mean("turnover"),
+        cost=pl.mean("cost"),
         net_return=net.mean(),
         net_sharpe=_sharpe(net),
+        net_growth=wealth(net).last() ** (12 / pl.len()) - 1,
     )
     factors = wide(series, RISK_FACTORS)
     tests = [_alphas(rows, factors) for rows in monthly.partition_by(by, maintain_order=True)]

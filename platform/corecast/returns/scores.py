@@ -1,16 +1,25 @@
-"""How the return forecasts fared, on the panel's stocks."""
+"""How the return forecasts fared."""
 
+from collections.abc import Iterable
 from itertools import permutations
 from statistics import NormalDist
 
 import polars as pl
 
-from corecast.base.keys import STOCK_MONTH
 from corecast.learning.newey_west import intercept
 from corecast.returns import tables
-from corecast.returns.outcomes import with_risk_free
-from corecast.returns.portfolios import HEDGE, decile, investable, monthly_returns, performance, rounded
+from corecast.returns.deciles import (
+    SAMPLES,
+    decile_returns,
+    decile_scores,
+    rank_ic,
+    side_by_side,
+    with_sizes,
+)
+from corecast.returns.outcomes import outcomes
+from corecast.returns.portfolios import Terms, decile, openings, rounded
 from corecast.returns.suite import CONSTANT
+from corecast.returns.survival import survival, with_exits
 from corecast.store.schema import Table
 
 OUTPUTS = (
@@ -21,53 +30,72 @@ OUTPUTS = (
     tables.EVAL_RETURN_IMPORTANCE,
 )
 SIGNIFICANCE = 0.05
-forecast, outcome = pl.col("expected_return"), pl.col("outcome")
+forecast, outcome = pl.col("signal"), pl.col("outcome")
 
 
 def evaluate(
-    predictions: pl.DataFrame,
-    outcomes: pl.DataFrame,
+    predictions: Iterable[pl.DataFrame],
     prices: pl.DataFrame,
     series: pl.DataFrame,
     falls: pl.DataFrame,
-    cost: float,
+    terms: Terms,
+    stock: str = "cik",
 ) -> dict[Table, pl.DataFrame]:
-    """The rows of each of `OUTPUTS`."""
-    stocks = investable(prices)
-    scored = predictions.join(outcomes, on=[*STOCK_MONTH, "horizon"])
-    monthly = monthly_errors(scored, stocks)
-    deciles = decile_returns(predictions.filter(horizon=1), stocks, series)
-    portfolios = performance(deciles, ["model", "weighting", "portfolio"], series, cost)
-    found = (accuracy(monthly), diebold_mariano(monthly), portfolios, deciles, importance_shares(falls))
-    return {table: table.conform(rounded(rows)) for table, rows in zip(OUTPUTS, found, strict=True)}
-
-
-def monthly_errors(scored: pl.DataFrame, stocks: pl.DataFrame) -> pl.DataFrame:
-    """Sums of squared errors by model and month, for all stocks and for the largest and smallest 30%."""
-    sizes = stocks.join(scored, on=STOCK_MONTH, how="semi").select(
-        *STOCK_MONTH, decile(pl.col("size")).over("month")
+    """The rows of each of `OUTPUTS`. The predictions may come some models at a time, to save memory."""
+    key, known = [stock, "month"], outcomes(prices, series, stock).drop("outcome_known_at")
+    stocks, errors, deciles = with_exits(openings(prices, terms, stock), stock), [], []
+    for rows in predictions:
+        rows = rows.select(*key, "fiscal_year", "horizon", "model", signal="expected_return")
+        held = with_sizes(stocks.join(rows, on=key, how="semi"))
+        rows = rows.join(held.with_columns(tenth=decile(pl.col("size")).over("month")), on=key)
+        errors.append(monthly_errors(rows.join(known, on=[*key, "horizon"])))
+        deciles.append(decile_returns(rows.filter(pl.col("model") != CONSTANT, horizon=1), series, stock))
+    monthly, returns, measure = (
+        pl.concat(errors).sort("month"),
+        pl.concat(deciles),
+        held["size_measure"].first(),
     )
-    scored = scored.join(sizes, on=STOCK_MONTH, how="left")
-    groups = {"all": pl.lit(True), "large": pl.col("size") > 7, "small": pl.col("size") <= 3}
+    scores, portfolios = accuracy(monthly), side_by_side(decile_scores(returns, series), list(tables.DECILE))
+    overall = scores.filter(pl.col("fiscal_year").is_null(), horizon=1, stocks="all")
+    found = (
+        scores,
+        diebold_mariano(monthly),
+        portfolios.join(overall.select("model", "exit_rate", "caveat"), on="model"),
+        side_by_side(returns, [*tables.DECILE, "month"]),
+        importance_shares(falls),
+    )
+    return {
+        table: table.conform(rounded(rows.with_columns(size_measure=pl.lit(measure, pl.String))))
+        for table, rows in zip(OUTPUTS, found, strict=True)
+    }
+
+
+def monthly_errors(scored: pl.DataFrame) -> pl.DataFrame:
+    """Sums of squared errors by model and month, for each sample and for the largest and smallest 30%."""
+    groups = SAMPLES | {"large": pl.col("tenth") > 7, "small": pl.col("tenth") <= 3}
     return pl.concat(
-        scored.filter(chosen)
+        scored.lazy()
+        .filter(chosen)
         .group_by("horizon", "model", "fiscal_year", "month")
         .agg(
             n=pl.len(),
+            exits=pl.sum("leaves"),
             error=((outcome - forecast) ** 2).sum(),
             zero_error=(outcome**2).sum(),
             mean_error=((outcome - pl.col("past_mean").fill_null(0)) ** 2).sum(),
-            rank_ic=pl.corr(forecast, outcome, method="spearman").fill_nan(None),
+            rank_ic=rank_ic(outcome),
         )
         .with_columns(stocks=pl.lit(name))
+        .collect()
         for name, chosen in groups.items()
-    ).sort("month")
+    )
 
 
 def accuracy(monthly: pl.DataFrame) -> pl.DataFrame:
     """Each model's out-of-sample R² and rank correlation, by fiscal year and over all years."""
     both = pl.concat([monthly, monthly.with_columns(fiscal_year=pl.lit(None, pl.Int32))])
-    found = both.group_by("horizon", "model", "stocks", "fiscal_year").agg(
+    by = ["horizon", "model", "stocks", "fiscal_year"]
+    found = both.group_by(by).agg(
         pl.sum("n"),
         pl.mean("rank_ic"),
         r2=1 - pl.sum("error") / pl.sum("zero_error"),
@@ -78,7 +106,8 @@ def accuracy(monthly: pl.DataFrame) -> pl.DataFrame:
         intercept(ics.to_numpy(), overlap=h - 1).t
         for ics, h in zip(found["series"], found["horizon"], strict=True)
     ]
-    return found.drop("series").with_columns(rank_ic_t=pl.Series(tests, dtype=pl.Float64))
+    found = found.drop("series").with_columns(rank_ic_t=pl.Series(tests, dtype=pl.Float64))
+    return found.join(survival(both, by), on=by, nulls_equal=True)
 
 
 def diebold_mariano(monthly: pl.DataFrame) -> pl.DataFrame:
@@ -93,21 +122,6 @@ def diebold_mariano(monthly: pl.DataFrame) -> pl.DataFrame:
             t = intercept(gains, overlap=horizon - 1).t
             tests.append((horizon, model, rival, len(gains), t, None if t is None else t > bar))
     return pl.DataFrame(tests, tables.EVAL_RETURN_TESTS.schema, orient="row")
-
-
-def decile_returns(predictions: pl.DataFrame, stocks: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
-    """The monthly excess returns of each model's decile portfolios.
-
-    Stocks are sorted before it is known which of them will have a return.
-    """
-    members = (
-        predictions.filter(pl.col("model") != CONSTANT)
-        .select("model", *STOCK_MONTH, portfolio=decile(forecast).over("model", "month").cast(pl.String))
-        .join(stocks, on=STOCK_MONTH)
-    )
-    monthly = monthly_returns(members, ["model"], long="10", short="1")
-    funding = pl.when(pl.col("portfolio") != HEDGE).then("rf").otherwise(0)
-    return with_risk_free(monthly, series).with_columns(pl.col("ret") - funding).drop("rf")
 
 
 def importance_shares(falls: pl.DataFrame) -> pl.DataFrame:

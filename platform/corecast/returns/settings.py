@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, PositiveInt, field_validator
 from pydantic_settings import NoDecode
 
-QUICK = ("ols3", "pls", "pcr", "elastic_net", "random_forest", "boosting")
+QUICK = ("ols3", "pls", "pcr", "elastic_net", "random_forest", "boosting", "rank_boosting")
 ALL = ("ols", *QUICK[:4], "splines", *QUICK[4:], *(f"nn{layers}" for layers in range(1, 6)))
 
 

@@ -41,7 +41,8 @@ def simulate(world: str, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 def task_of(x: np.ndarray, y: np.ndarray, grid: Grid = GRIDS["quick"]) -> Task:
     """A simulated world as a task: the first third of the months trains, and the second validates."""
-    train, valid, _ = map(Sample, np.split(np.concatenate(x), 3), np.split(y.ravel(), 3))
+    columns = np.concatenate(x), y.ravel(), np.arange(len(y)).repeat(y.shape[1])
+    train, valid, _ = (Sample(*third) for third in zip(*(np.split(each, 3) for each in columns), strict=True))
     return Task(train, valid, [f"c{n}" for n in range(CHARACTERISTICS)], grid)
 
 
@@ -50,7 +51,7 @@ def repetition(models: Sequence[str], grid: Grid, draw: tuple[str, int]) -> pl.D
     inputs, true_terms, returns = simulate(*draw)
     task = task_of(inputs, returns, grid)
     x, terms, y = (np.split(part, 3) for part in (inputs, true_terms, returns))
-    suite = fit_suite(task, models, np.arange(len(y[1])).repeat(STOCKS), float(np.mean(y[:2])))
+    suite = fit_suite(task, models, float(np.mean(y[:2])))
     known, unseen = (np.insert(np.concatenate(terms[n]), 0, 1, axis=1) for n in (0, 2))
     oracle = unseen @ np.linalg.lstsq(known, task.train.y)[0]
     forecasts = np.column_stack([np.concatenate([suite.predict(month) for month in x[2]]), oracle])

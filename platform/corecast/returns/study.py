@@ -15,10 +15,13 @@ from corecast.market.vendors import refuse_percent
 from corecast.returns import scores, yearly
 from corecast.returns.characteristics import for_next_month, ranked
 from corecast.returns.outcomes import outcomes, with_macro
+from corecast.returns.portfolios import Terms
 from corecast.returns.settings import QUICK, ReturnSettings
 from corecast.returns.tables import RETURN_IMPORTANCE, RETURN_PREDICTIONS
 from corecast.returns.task import GRIDS, Grid
 from corecast.store.schema import Table
+
+OPTIONAL = ("market_value", "close", "dollar_volume")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +50,8 @@ def study(
     """Refit each 30 June, forecast the next twelve months, and score the forecasts.
 
     Both frames have the `stock` column and `month`. `characteristics` holds raw values as known at that
-    month's end, and perhaps an `industry`. `returns` holds the month's `ret`, and perhaps `market_value`.
-    `series` is the result of `corecast.market.factors.read_series`.
+    month's end, and perhaps an `industry`. `returns` holds the month's `ret`, and perhaps `market_value`,
+    `close` and `dollar_volume`. `series` is the result of `corecast.market.factors.read_series`.
     """
     chosen = ReturnSettings.model_validate({"return_models": models}).return_models
     series = pl.DataFrame(schema=MARKET_SERIES.schema) if series is None else series
@@ -57,10 +60,12 @@ def study(
     refuse_percent(prices["ret"], "`returns`")
     ids = pl.concat([given["cik"], prices["cik"]]).unique().sort()
     number = pl.col("cik").replace_strict(ids, range(len(ids)), return_dtype=pl.Int64)
-    given = given.with_columns(number, _or_null(given, "industry").rank("dense"), in_panel=True)
-    prices = prices.select(number, "month", "ret", _or_null(prices, "market_value"))
+    given = given.with_columns(
+        number, _or_null(given, "industry").rank("dense"), in_panel=True, security=pl.lit(None, pl.String)
+    )
+    prices = prices.select(number, "month", "ret", *(_or_null(prices, name) for name in OPTIONAL))
 
-    names = given.drop(*STOCK_MONTH, "industry", "in_panel").columns
+    names = given.drop(*STOCK_MONTH, "security", "industry", "in_panel").columns
     for name in (n for n in names if not (given[n].dtype.is_numeric() or given[n].dtype == pl.Boolean)):
         raise CorecastError(f"The characteristic {name} does not hold numbers. Drop that column.")
     rows, known = with_macro(for_next_month(ranked(given, names)), series), outcomes(prices, series)
@@ -70,9 +75,9 @@ def study(
         raise CorecastError(
             f"No year has forecasts: {reasons[-1] if reasons else 'none has characteristics'}."
         )
-    found |= scores.evaluate(predictions, known, prices, series, found[RETURN_IMPORTANCE], cost)
-    found[RETURN_PREDICTIONS] = predictions.with_columns(cik=ids.gather(predictions["cik"])).rename(
-        {"cik": stock}
+    found |= scores.evaluate([predictions], prices, series, found[RETURN_IMPORTANCE], Terms(cost))
+    found[RETURN_PREDICTIONS] = (
+        predictions.drop("security").with_columns(cik=ids.gather(predictions["cik"])).rename({"cik": stock})
     )
     return Study({table.name: rows for table, rows in found.items()})
 

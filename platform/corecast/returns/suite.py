@@ -8,9 +8,11 @@ import polars as pl
 
 from corecast.learning.newey_west import intercept
 from corecast.returns import linear
-from corecast.returns.task import Task, TunedModel
+from corecast.returns.task import Sample, Task, TunedModel
 
 CONSTANT, ENSEMBLE = "constant", "corecast"
+# Of the ranks' slope on the blend. The returns' own is so noisy that it can have the wrong sign for years.
+LEAST_SLOPE = 0.25
 
 
 def fit(name: str, task: Task) -> TunedModel:
@@ -19,7 +21,7 @@ def fit(name: str, task: Task) -> TunedModel:
         from corecast.returns.networks import network
 
         return network(int(name[2:]), task)
-    if name in ("random_forest", "boosting"):
+    if name in ("random_forest", "boosting", "rank_boosting"):
         from corecast.returns import trees
 
         return getattr(trees, name)(task)
@@ -58,31 +60,39 @@ class Suite:
         return wide.unpivot(index=keys.columns, variable_name="model", value_name=name)
 
 
-def fit_suite(
-    task: Task, models: Sequence[str], months: np.ndarray, constant: float, horizon: int = 1
-) -> Suite:
-    """Fit the models and weight their ensemble.
-
-    `months` labels the validation rows, which are in time order.
-    """
+def fit_suite(task: Task, models: Sequence[str], constant: float, horizon: int = 1) -> Suite:
+    """Fit the models and weight their ensemble."""
     fits = {name: fit(name, task) for name in models}
-    columns = np.column_stack([_forecasts(fits, task.valid.x), task.valid.y])
-    sections = np.split(columns, np.unique(months, return_index=True)[1][1:])
-    moments = np.array([np.cov(section.T, ddof=0) for section in sections])
-    return Suite(fits, stack(moments, horizon), constant)
+    return Suite(fits, stack(_forecasts(fits, task.valid.x), task.valid, horizon), constant)
 
 
-def stack(moments: np.ndarray, horizon: int) -> np.ndarray:
-    """Weights from each month's covariances of the forecasts and, last, the outcome.
+def stack(forecasts: np.ndarray, valid: Sample, horizon: int) -> np.ndarray:
+    """A weight for each column of validation forecasts.
 
-    A model counts by the square of the error that it removes, which is steadier than least squares on so few
-    months. The weights add up to one if the blend's covariance with returns has a t of 3, and to none at 1.
+    Ranks choose the blend, as a few huge gains would choose any blend by least squares. A model counts by
+    the fourth power of its monthly correlations' mean over their spread. Returns then set the blend's scale.
     """
-    mean = moments.mean(axis=0)
-    gains = (2 * mean[-1, :-1] - mean.diagonal()[:-1]).clip(0) ** 2
-    weights = gains / (gains.sum() or 1)
-    t = intercept(moments[:, -1, :-1] @ weights, overlap=horizon - 1).t or 0
-    return weights * np.clip((t - 1) / 2, 0, 1)
+    columns = np.column_stack([forecasts, valid.y, valid.ranks()])
+    moments = np.array([np.cov(section.T, ddof=0) for section in valid.by_month(columns)])
+    among, with_returns, with_ranks = (
+        moments[:, :-2, :-2].mean(axis=0),
+        moments[:, -2, :-2],
+        moments[:, -1, :-2],
+    )
+    spreads = np.where(among.diagonal() > 1e-16, among.diagonal(), np.inf) ** 0.5
+    sizes = moments.diagonal(axis1=1, axis2=2).clip(1e-16) ** 0.5
+    correlations = with_ranks / sizes[:, :-2] / sizes[:, -1:]
+    merits = correlations.mean(axis=0).clip(0) / correlations.std(axis=0).clip(1e-3)
+    if not (weights := merits**4 / spreads).any():
+        return weights
+
+    def trusted(covariances: np.ndarray) -> float:
+        """Their mean, in full if its t is 3, and none of it at 1."""
+        t = intercept(covariances, overlap=horizon - 1).t or 0
+        return float(covariances.mean() * np.clip((t - 1) / 2, 0, 1))
+
+    covariance = max(trusted(with_returns @ weights), LEAST_SLOPE * trusted(with_ranks @ weights))
+    return weights * covariance / (weights @ among @ weights)
 
 
 def _forecasts(fits: dict[str, TunedModel], x: np.ndarray) -> np.ndarray:

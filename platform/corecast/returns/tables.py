@@ -1,15 +1,16 @@
 """Stock characteristics, return forecasts and their scores."""
 
-from corecast.market.tables import MONTH
+from corecast.market.tables import MONTH, PRICES
 from corecast.returns.definitions import CHARACTERISTICS
 from corecast.store.columns import CIK, MODEL, day, flag, integer, number, text
-from corecast.store.schema import Table
+from corecast.store.schema import Column, Table
 
-WEIGHTING = {"weighting": text("`equal`, or `value`: by market value as the month began")}
+WEIGHTING = {"weighting": text("`equal`, or `value`: by size as the month began")}
 PORTFOLIO_MONTH = MONTH | {
     "stocks": integer("Stocks held"),
     "ret": number("The month's return, before costs"),
     "turnover": number("Half of what was traded, over the value of one side: 2 replaces both sides"),
+    "cost": number("What that trading cost, at rates that grow with illiquidity"),
 }
 PERFORMANCE = {
     "months": integer("Months held"),
@@ -19,18 +20,41 @@ PERFORMANCE = {
     "sharpe": number("Annualised"),
     "drawdown": number("The largest loss from a peak, as a share of it"),
     "turnover": PORTFOLIO_MONTH["turnover"],
-    "net_return": number("A month, after the `trading_cost`"),
-    "net_sharpe": number("Annualised, after the `trading_cost`"),
+    "cost": number("Of trading, a month"),
+    "net_return": number("A month, after costs"),
+    "net_sharpe": number("Annualised, after costs"),
+    "net_growth": number("The compound return a year held, after costs"),
     "capm_alpha": number("A month, against the market; null without `--factors`"),
     "capm_alpha_t": number("Its Newey-West t"),
     "alpha": number("A month, against all the `factors`"),
     "alpha_t": number("Its Newey-West t"),
     "factors": text("The factors that were supplied"),
 }
+ALL_STOCKS = "all_"  # begins the name of a figure for all stocks, beside that for the investable ones
+BESIDE = (
+    "stocks",
+    "ret",
+    "mean_return",
+    "sharpe",
+    "turnover",
+    "cost",
+    "net_return",
+    "net_sharpe",
+    "alpha",
+    "alpha_t",
+)
+SAMPLE = {
+    "size_measure": text("`market value`, or `dollar volume` where most stocks have none"),
+    "exit_rate": number("The share of the stocks that leave the price file in a year"),
+    "caveat": text("Set where so few leave that the sample, or many of its years, are of survivors"),
+}
 REFIT = {"fiscal_year": integer("Year t's models are fitted on 30 June t, and predict July t to June t+1")}
 HORIZON = {"horizon": integer("Months predicted: 1 or 12")}
 PREDICTED_MONTH = (
-    CIK
+    {
+        "cik": CIK["cik"]._replace(description="Null for a security that is no company's of this home"),
+        "security": PRICES.columns["security"],
+    }
     | REFIT
     | {
         "month": day("The last day of the first month predicted"),
@@ -44,13 +68,23 @@ DECILE = (
     | {"portfolio": text("`1` to `10`, over the risk-free rate, or `long_short`: 10 less 1")}
 )
 
+
+def _with_all_stocks(columns: dict[str, Column]) -> dict[str, Column]:
+    beside = {ALL_STOCKS + name: columns[name] for name in BESIDE if name in columns}
+    return columns | {
+        name: column._replace(description=f"`{name.removeprefix(ALL_STOCKS)}`, of all stocks")
+        for name, column in beside.items()
+    }
+
+
 STOCK_CHARACTERISTICS = Table(
     "stock_characteristics",
-    "One row a stock and month: its characteristics as the month began, as ranks from -1 to 1 in the panel.",
+    "One row a stock and month: its characteristics as the month began, as ranks from -1 to 1.",
     PREDICTED_MONTH
     | {"in_panel": flag("It trains and scores the models"), "industry": integer("Today's two-digit SIC code")}
     | {name: number(description) for name, (description, _) in CHARACTERISTICS.items()},
-    key=("cik", "month"),
+    key=("cik", "security", "month"),
+    optional_key=("cik", "security"),
     unit=("fiscal_year",),
 )
 RETURN_PREDICTIONS = Table(
@@ -64,7 +98,8 @@ RETURN_PREDICTIONS = Table(
             "Over the horizon, as a decimal; less the risk-free rate if `--factors` has it"
         )
     },
-    key=("cik", "month", "horizon", "model"),
+    key=("cik", "security", "month", "horizon", "model"),
+    optional_key=("cik", "security"),
     unit=("fiscal_year",),  # the models together, as `corecast` is made of the others
 )
 RETURN_FITS = Table(
@@ -120,17 +155,18 @@ EVAL_RETURNS = Table(
     | HORIZON
     | MODEL
     | {
-        "stocks": text("`all`, or the `large` or `small` 30% by market value"),
+        "stocks": text("`investable`, `all`, or the `large` or `small` 30% by size"),
         "n": integer("Stock-months scored"),
         "r2": number("Against a forecast of zero"),
         "r2_vs_mean": number("Against each stock's own past mean"),
         "rank_ic": number("The mean monthly rank correlation with returns; null for a constant forecast"),
         "rank_ic_t": number("Its Newey-West t"),
-    },
+    }
+    | SAMPLE,
     key=("fiscal_year", "horizon", "model", "stocks"),
     unit=(),
     optional_key=("fiscal_year",),
-    headline="fiscal_year IS NULL AND stocks = 'all'",
+    headline="fiscal_year IS NULL AND stocks IN ('investable', 'all')",
 )
 EVAL_RETURN_TESTS = Table(
     "eval_return_tests",
@@ -150,8 +186,8 @@ EVAL_RETURN_TESTS = Table(
 )
 EVAL_RETURN_PORTFOLIOS = Table(
     "eval_return_portfolios",
-    "What each decile of the monthly forecasts earned.",
-    DECILE | PERFORMANCE,
+    "What each decile of the monthly forecasts earned among investable stocks, and among all.",
+    DECILE | _with_all_stocks(PERFORMANCE) | SAMPLE,
     key=tuple(DECILE),
     unit=(),
     written_with=EVAL_RETURNS,
@@ -159,8 +195,8 @@ EVAL_RETURN_PORTFOLIOS = Table(
 )
 DECILE_RETURNS = Table(
     "decile_returns",
-    "One row a decile portfolio and month.",
-    DECILE | PORTFOLIO_MONTH,
+    "One row a decile portfolio and month, among investable stocks and among all.",
+    DECILE | _with_all_stocks(PORTFOLIO_MONTH),
     key=(*DECILE, "month"),
     unit=(),
     written_with=EVAL_RETURNS,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from scipy.stats import rankdata
 
 Shared = TypeVar("Shared")
 
@@ -13,6 +14,7 @@ Shared = TypeVar("Shared")
 class Grid:
     """The values among which the validation period chooses."""
 
+    rows: int = 300_000  # the most stock-months that a fit learns from, drawn at random from its whole past
     huber_quantiles: tuple[float, ...] = (0.95, 0.999)  # of the training returns' distance from their mean
     components: int = 30
     penalties: int = 10  # from the least that drops every input, down to `least_penalty` of it
@@ -24,6 +26,7 @@ class Grid:
     tree_inputs: int = 100
     boosting_trees: int = 200
     boosting_rates: tuple[float, ...] = (0.1,)
+    rank_trees: int = 100
     seeds: int = 3
     network_penalties: tuple[float, ...] = (0.003, 0.02)  # L1, on returns scaled to unit variance
     network_rates: tuple[float, ...] = (0.01,)
@@ -36,6 +39,7 @@ class Grid:
 GRIDS = {
     "quick": Grid(),
     "paper": Grid(
+        rows=10**9,
         huber_quantiles=(0.9, 0.99, 0.999),
         components=60,
         penalties=25,
@@ -47,6 +51,7 @@ GRIDS = {
         tree_inputs=10**9,
         boosting_trees=1000,
         boosting_rates=(0.01, 0.1),
+        rank_trees=300,
         seeds=10,
         network_penalties=(0.0003, 0.003, 0.03),
         network_rates=(0.001, 0.01),
@@ -60,6 +65,19 @@ class Sample(NamedTuple):
 
     x: np.ndarray  # float32, a row a stock and month
     y: np.ndarray
+    months: np.ndarray | None = None  # of the rows, which are in time order; None if all are of one
+
+    def by_month(self, values: np.ndarray) -> list[np.ndarray]:
+        """Split values that have a row for each of these rows."""
+        return np.split(
+            values, [] if self.months is None else np.unique(self.months, return_index=True)[1][1:]
+        )
+
+    def ranks(self) -> np.ndarray:
+        """Each outcome's rank in its month, centred, and stretched to the outcomes' interquartile range."""
+        sections = self.by_month(self.y)
+        middle_half = np.mean([np.subtract(*np.quantile(y, [0.75, 0.25])) for y in sections])
+        return middle_half * np.concatenate([2 * rankdata(y) / (len(y) + 1) - 1 for y in sections])
 
     def loss(self, forecasts: np.ndarray) -> np.ndarray:
         """The mean squared error of each column."""

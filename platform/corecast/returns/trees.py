@@ -1,4 +1,4 @@
-"""The random forest and Huber boosting, in LightGBM. They share one binning of the inputs."""
+"""The tree models, in LightGBM. The paper's two share one binning of the inputs."""
 
 from itertools import product
 from typing import Any
@@ -49,6 +49,32 @@ def boosting(task: Task) -> TunedModel:
             for depth, rate, threshold in product((1, 2), task.grid.boosting_rates, task.thresholds)
         ]
     )
+
+
+def rank_boosting(task: Task) -> TunedModel:
+    """Deeper boosted trees that learn each month's order of returns, from the characteristics alone.
+
+    Ranks keep a few thousand-percent gains from setting the fit. So it forecasts the typical stock's
+    return, and overrates the stocks that avoid both tails. It is not tuned: one market regime in the
+    validation period would stop it after a few trees.
+    """
+    count, level = len(task.names), task.train.y.mean()
+    train = lightgbm.Dataset(task.train.x[:, :count], task.train.ranks(), params=FIXED | BINS)
+    shape = {
+        "max_depth": 6,
+        "num_leaves": 64,
+        "min_data_in_leaf": int(np.clip(len(task.train.y) / 100, LEAF, 4 * LEAF)),
+        "bagging_freq": 1,
+        "bagging_fraction": min(0.632, 2 * task.grid.tree_rows / len(task.train.y)),
+        "feature_fraction": 0.5,
+        "learning_rate": 0.06,
+    }
+    model = lightgbm.train(FIXED | BINS | shape, train, task.grid.rank_trees)
+
+    def predict(x: np.ndarray) -> np.ndarray:
+        return level + np.asarray(model.predict(x[:, :count], num_threads=1))
+
+    return TunedModel(predict, float(task.valid.loss(predict(task.valid.x))), f"trees {model.num_trees()}")
 
 
 def _binned(task: Task) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from corecast.base.keys import STOCK_MONTH
 from corecast.base.periods import training_cutoff
 from corecast.learning.fits import CannotTrain, Fit
 from corecast.learning.split import Split, split_at
 from corecast.learning.walk_forward import Model
 from corecast.market.months import month, months_later
 from corecast.returns import explain
-from corecast.returns.inputs import Design, periods
+from corecast.returns.inputs import IDS, LABELS, Design, periods
 from corecast.returns.outcomes import HORIZONS
 from corecast.returns.suite import Suite, fit_suite
 from corecast.returns.tables import RETURN_EFFECTS, RETURN_FITS, RETURN_IMPORTANCE
@@ -26,20 +26,25 @@ DETAILS = (RETURN_FITS, RETURN_IMPORTANCE, RETURN_EFFECTS)
 OUTCOMES = cs.matches(r"^outcome(_\d+)?(_known_at)?$")
 
 
-def model(rows: pl.DataFrame, outcomes: pl.DataFrame, names: Sequence[str], grid: Grid) -> Model:
+def model(
+    rows: pl.DataFrame, outcomes: pl.DataFrame, names: Sequence[str], grid: Grid, stock: str = "cik"
+) -> Model:
     """The named models on these characteristics, which gain an `outcome_<horizon>` for each horizon."""
+    unknown = [each.name for each in rows if each.name not in LABELS and not each.count()]
+    rows, key = rows.drop(unknown).cast({cs.float(): pl.Float32}), [stock, "month"]
     for horizon in HORIZONS:
         columns = {"outcome": f"outcome_{horizon}", "outcome_known_at": f"outcome_{horizon}_known_at"}
-        own = outcomes.filter(horizon=horizon).select(*STOCK_MONTH, *columns).rename(columns)
-        rows = rows.join(own, on=STOCK_MONTH, how="left")
-    rows = rows.with_columns(outcome_known_at=f"outcome_{min(HORIZONS)}_known_at")
+        own = outcomes.filter(horizon=horizon).select(*key, *columns).rename(columns)
+        rows = rows.join(own, on=key, how="left")
+    rows = rows.with_columns(outcome_known_at=f"outcome_{min(HORIZONS)}_known_at").sort("month", stock)
 
     def split(year: int) -> Split:
-        return split_at(
-            training_cutoff(year), rows, OUTCOMES, pl.col("in_panel"), pl.col("fiscal_year") == year
-        )
+        wanted = pl.col("fiscal_year") == year
+        past, present = split_at(training_cutoff(year), rows, OUTCOMES, pl.col("in_panel"), wanted)
+        drawn = np.sort(np.random.default_rng(0).permutation(past.height)[: grid.rows])
+        return Split(past[drawn].drop({*IDS} - {stock}), present)
 
-    return Model(partial(_train, names, grid), split, _horizon_ends)
+    return Model(partial(_train, names, grid, stock), split, _horizon_ends)
 
 
 def explained(details: Mapping[str, Any]) -> dict[Table, pl.DataFrame]:
@@ -55,32 +60,32 @@ def _horizon_ends(past: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _train(names: Sequence[str], grid: Grid, past: pl.DataFrame) -> Fit:
+def _train(names: Sequence[str], grid: Grid, stock: str, past: pl.DataFrame) -> Fit:
     """A suite for each horizon that has enough history."""
     suites: dict[int, tuple[Suite, Design]] = {}
     details: dict[str, list[pl.DataFrame]] = {table.name: [] for table in DETAILS}
     problems = []
     for horizon in HORIZONS:
         try:
-            suite, design, found = _one_horizon(names, grid, past, horizon)
+            suite, design, found = _one_horizon(names, grid, stock, past, horizon)
         except CannotTrain as error:
             problems.append(problem(error.code, f"no {horizon}-month forecasts: {error}"))
             continue
         suites[horizon] = suite, design
         for table, rows in zip(DETAILS, found, strict=False):
             details[table.name].append(rows.with_columns(horizon=horizon))
-    return Fit(partial(_predict, suites), details, gather(*problems))
+    return Fit(partial(_predict, suites, stock), details, gather(*problems))
 
 
 def _one_horizon(
-    names: Sequence[str], grid: Grid, past: pl.DataFrame, horizon: int
+    names: Sequence[str], grid: Grid, stock: str, past: pl.DataFrame, horizon: int
 ) -> tuple[Suite, Design, list[pl.DataFrame]]:
     past = past.select(~OUTCOMES, outcome=f"outcome_{horizon}").drop_nulls("outcome")
-    train, valid = periods(past, horizon)
+    train, valid = periods(past, horizon, stock)
     design = Design.of(train)
     task = Task(design.sample(train), design.sample(valid), design.names, grid)
     constant = float(past["outcome"].sort().to_numpy().mean())
-    suite = fit_suite(task, names, valid["month"].to_numpy(), constant, horizon)
+    suite = fit_suite(task, names, constant, horizon)
     fits = pl.DataFrame(
         {
             "model": list(suite.fits),
@@ -98,12 +103,13 @@ def _one_horizon(
     return suite, design, [fits, falls, explain.effects(suite, design, falls)]
 
 
-def _predict(suites: Mapping[int, tuple[Suite, Design]], present: pl.DataFrame) -> pl.DataFrame:
+def _predict(suites: Mapping[int, tuple[Suite, Design]], stock: str, present: pl.DataFrame) -> pl.DataFrame:
     """Forecast each month by itself, as the last bit of a matrix product depends on the rows beside it."""
     found = []
-    for section in present.sort("month", ~pl.col("in_panel"), "cik").partition_by("month"):
+    for section in present.sort("month", ~pl.col("in_panel"), stock).partition_by("month"):
         is_member = section["in_panel"].to_numpy()
         for horizon, (suite, design) in suites.items() if is_member.any() else ():
-            x, keys = design.matrix(section), section.select(*STOCK_MONTH, "known_at", horizon=horizon)
-            found.append(suite.label(keys, suite.predict(x[is_member], x[~is_member]), "expected_return"))
+            x, keys = design.matrix(section), section.select(*IDS, "month", "known_at", horizon=horizon)
+            expected = suite.predict(x[is_member], x[~is_member]).clip(-1)
+            found.append(suite.label(keys, expected, "expected_return"))
     return pl.concat(found) if found else pl.DataFrame()

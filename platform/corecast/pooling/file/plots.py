@@ -1,6 +1,5 @@
 """Forest and comparison plots."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,11 @@ import altair as alt
 import polars as pl
 
 from corecast.base.errors import CorecastError
-from corecast.base.outputs import Output
+from corecast.base.plots import save
 
 MAX_GROUPS = 12
-FORMATS = ("html", "png", "svg", "pdf")
 MODELS = {"none": "no pooling", "partial": "partial pooling", "full": "full pooling"}
 TITLE = "Estimates with 95% intervals"
-PAGE = b'<!doctype html><meta charset="utf-8"><title>Pooled forecasts</title>'
-PNG_HEADER = 33  # bytes
-PLOT = Output("plot", lambda path: TITLE.encode() in path.read_bytes())
 
 
 def draw(
@@ -53,7 +48,7 @@ def draw(
     panels = pl.concat(parts).drop_nulls().partition_by("group")
     chart = alt.vconcat(*map(_intervals, panels), title=TITLE)
     if path:
-        _save(chart, Path(path))
+        save(chart, Path(path), TITLE)
     return chart
 
 
@@ -69,26 +64,3 @@ def _intervals(rows: pl.DataFrame) -> alt.LayerChart | alt.FacetChart:
         x="middle:Q", tooltip=["middle:Q", "low:Q", "high:Q"]
     )
     return (ranges + points).properties(width=480, height=alt.Step(7))
-
-
-def _save(chart: alt.TopLevelMixin, path: Path) -> None:
-    kind = path.suffix.lower().lstrip(".")
-    if kind not in FORMATS:
-        raise CorecastError(f"Cannot save a plot as {path.name}. End its name in .{', .'.join(FORMATS)}.")
-    with PLOT.writing(path) as draft:
-        chart.save(draft, format="svg" if kind == "html" else kind)  # type: ignore[arg-type]
-        draft.write_bytes(_finished(draft.read_bytes(), kind))
-
-
-def _finished(drawing: bytes, kind: str) -> bytes:
-    """The file's bytes. They spell out the title, by which a later plot knows that it may replace them."""
-    title = TITLE.encode()
-    if kind == "png":
-        chunk = b"tEXtTitle\0" + title
-        sized = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
-        return drawing[:PNG_HEADER] + sized + drawing[PNG_HEADER:]
-    if kind == "pdf":
-        body, word, end = drawing.rpartition(b"startxref")
-        return b"%s%% %s\n%s%s" % (body, title, word, end)
-    # The page holds a finished drawing and no script, so it needs no network and a name cannot run as code.
-    return PAGE * (kind == "html") + drawing

@@ -6,6 +6,9 @@ from corecast.market.tables import MARKET_SERIES
 from corecast.returns.outcomes import outcomes, with_risk_free
 
 HORIZON = 12
+WANTED = (
+    f"horizon = {HORIZON} AND cik IS NOT NULL"  # SQL for the rows of `return_predictions` that are pooled
+)
 
 
 def realised(prices: pl.DataFrame) -> pl.DataFrame:
