@@ -21,7 +21,7 @@ WRITE_PROBLEMS = (
         "fundamentals",
         *("core_readings", "core_findings", "core_overrides", "core_earnings"),
     ),
-    *("direction_predictions", "earnings_forecasts", "pooled_forecasts"),
+    *("forecasts", "direction_predictions", "earnings_forecasts", "pooled_forecasts"),
     *("prices", "security_prices", "stock_characteristics", "return_predictions"),
     *("eval_core_earnings", "eval_portfolios", "eval_returns", "eval_pooling"),
 )

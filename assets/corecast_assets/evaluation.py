@@ -18,6 +18,7 @@ from corecast.evaluation import (
     tables,
 )
 from corecast.evaluation import core_earnings as core_tests
+from corecast.evaluation import forecasts as forecast_scores
 from corecast.evaluation.hedge import hedge_portfolios
 from corecast.forecasting.sample import read_company_years
 from corecast.market import estimates
@@ -107,6 +108,14 @@ def eval_direction(
         tables.EVAL_IMPORTANCE: direction.importance(direction_importance),
     }
     return [Update.whole(found)]
+
+
+@evaluation(tables.EVAL_FORECASTS)
+def eval_forecasts(
+    step: Step, companies: pl.DataFrame, forecasts: Slice, forecast_outcomes: pl.DataFrame
+) -> Iterable[Update]:
+    made = forecasts.select(forecast_scores.NEEDS).read()
+    return [Update.whole({tables.EVAL_FORECASTS: forecast_scores.scores(made, forecast_outcomes, companies)})]
 
 
 @evaluation(tables.EVAL_LEVELS, tables.EVAL_LEVELS_OVERALL)

@@ -1,4 +1,4 @@
-"""Each fiscal year's forecasts, from models that saw only earlier years."""
+"""The forecasts at each report, and the annual ones, from models that saw only what came before."""
 
 from collections.abc import Iterable
 
@@ -11,12 +11,18 @@ from corecast.forecasting.direction import models as direction
 from corecast.forecasting.importance import Importance
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
+from corecast.forecasting.quarterly import annual, history, inputs, scoring
+from corecast.forecasting.quarterly import outcomes as quarterly_outcomes
+from corecast.forecasting.quarterly.build import SHIPPED, Forecaster
 from corecast.forecasting.sample import left_out, read_company_years
 from corecast.forecasting.tables import (
     DIRECTION_IMPORTANCE,
     DIRECTION_PREDICTIONS,
     EARNINGS_FORECASTS,
     EARNINGS_IMPORTANCE,
+    FORECAST_NOTES,
+    FORECAST_OUTCOMES,
+    FORECASTS,
     TEXT_FEATURES,
 )
 from corecast.market.analysts import read_estimates
@@ -27,7 +33,37 @@ from corecast_assets.declare import asked_and_earlier_years, asked_years, table_
 from corecast_assets.step import Step
 
 GROUP = "forecasts"
-MODEL_INPUTS = ["fundamentals", "xbrl_features", "core_earnings", "core_adjustments"]
+MODEL_INPUTS = ["fundamentals", "xbrl_features", "core_earnings", "core_adjustments", "forecasts"]
+
+
+@table_assets(
+    FORECASTS,
+    FORECAST_NOTES,
+    group=GROUP,
+    years=asked_and_earlier_years,
+    history=["statements", "core_by_period", "fundamentals", "xbrl_features"],
+)
+def forecasts(
+    step: Step,
+    companies: pl.DataFrame,
+    statements: Slice,
+    core_by_period: Slice,
+    fundamentals: Slice,
+    xbrl_features: Slice,
+) -> Iterable[Update]:
+    settings = step.settings
+    yearly = inputs.read_annual(fundamentals, xbrl_features, plugin.load(settings.plugin))
+    chosen = [name for name in scoring.NAMES if name in (settings.chosen_models or scoring.NAMES)]
+    shipped = None if companies["simulated"].any() else SHIPPED
+    forecaster = Forecaster(step.ledger(), step.workers, settings.home, chosen, shipped)
+    return forecaster.run(step.years, *inputs.read_reports(statements, core_by_period, yearly, companies))
+
+
+@table_assets(FORECAST_OUTCOMES, group=GROUP, years=None)
+def forecast_outcomes(step: Step, statements: Slice, forecasts: Slice) -> Iterable[Update]:
+    lines = statements.where("span", ["quarter", "ttm"]).select(history.NEEDS).read()
+    own = forecasts.where("model", [scoring.MODEL]).read()
+    return [Update.whole({FORECAST_OUTCOMES: quarterly_outcomes.outcomes(own, lines)})]
 
 
 @table_assets(TEXT_FEATURES, group=GROUP, history=["filing_sections", "fundamentals"])
@@ -55,6 +91,7 @@ def direction_predictions(
     core_adjustments: Slice,
     text_features: pl.DataFrame,
     earnings_forecasts: Slice,
+    forecasts: Slice,
 ) -> Iterable[Update]:
     settings = step.settings
     added, rows = plugin.load(settings.plugin), read_company_years(fundamentals, companies)
@@ -69,6 +106,7 @@ def direction_predictions(
     eps = earnings_forecasts.select([*COMPANY_YEAR, "eps", "from_document"]).read()
     rows = analysts.with_consensus(rows, estimates, core, without_document_lines(eps), settings.today)
     again = analysts.with_consensus(again, estimates, core_earnings, eps, settings.today)
+    rows, again = _with_forecasts(rows, again, forecasts)
     walk = step.walk_forward(Importance(DIRECTION_IMPORTANCE, tag_names).rows, unused, left_out(rows))
     models = direction.models(settings, added)
     return walk.run(step.years, filled.each_on(DIRECTION_PREDICTIONS, rows, again, models))
@@ -84,10 +122,19 @@ def earnings_forecasts(
     xbrl_features: Slice,
     core_earnings: pl.DataFrame,
     core_adjustments: Slice,
+    forecasts: Slice,
 ) -> Iterable[Update]:
     added, rows = plugin.load(step.settings.plugin), read_company_years(fundamentals, companies)
     rows = reading.with_inputs(rows, added, fundamentals, xbrl_features, core_earnings, core_adjustments)
     again = filled.with_inputs(filled.read_years(fundamentals, companies), rows)
+    rows, again = _with_forecasts(rows, again, forecasts)
     walk = step.walk_forward(Importance(EARNINGS_IMPORTANCE).rows, left_out(rows))
     models = levels.models(step.settings, added)
     return walk.run(step.years, filled.each_on(EARNINGS_FORECASTS, rows, again, models))
+
+
+def _with_forecasts(
+    rows: pl.DataFrame, again: pl.DataFrame, forecasts: Slice
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    own = annual.read_forecasts(forecasts)
+    return annual.with_forecasts(rows, without_document_lines(own)), annual.with_forecasts(again, own)

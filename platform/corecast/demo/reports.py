@@ -39,7 +39,10 @@ def reports(company: SimulatedCompany) -> Iterator[SimulatedReport]:
         )
         for quarter in (1, 2, 3, 4):
             if quarter < 4:
-                now, earlier = (_interim(each, quarter, revenue) for each in (year, before))
+                now, earlier = (
+                    _interim(year, quarter, revenue, 1),
+                    _interim(before, quarter, revenue, year.split),
+                )
                 form, period, filed = "10-Q", f"Q{quarter}", now[0].end + 35 * DAY
             else:
                 now, earlier = _annual(year, revenue, 1), _annual(before, revenue, year.split)
@@ -49,12 +52,12 @@ def reports(company: SimulatedCompany) -> Iterator[SimulatedReport]:
             yield SimulatedReport(accession, form, filed, year, period, *map(list, zip(*shown, strict=True)))
 
 
-def _interim(year: Year, quarters: int, revenue_tag: str) -> list[SimulatedFact]:
+def _interim(year: Year, quarters: int, revenue_tag: str, split: int) -> list[SimulatedFact]:
     period = year.start, month_end(year.start.year, year.start.month + 3 * quarters - 1)
     income = round(sum(year.profit_by_quarter[:quarters]) * (1 - year.tax_rate), -3)
     return [
         SimulatedFact("Revenue", revenue_tag, *period, sum(year.revenue_by_quarter[:quarters])),
-        SimulatedFact("Net income", "NetIncomeLoss", *period, income),
+        *_bottom_lines(period, income, year.shares * split),
     ]
 
 
@@ -70,19 +73,20 @@ def _annual(year: Year, revenue_tag: str, split: int) -> list[SimulatedFact]:
         SimulatedFact("Gain on sale of a business", "GainLossOnSaleOfBusiness", *period, year.gain_on_sale),
         SimulatedFact("Operating income", "OperatingIncomeLoss", *period, year.pretax_income),
         SimulatedFact("Income taxes", "IncomeTaxExpenseBenefit", *period, year.tax),
-        SimulatedFact("Net income", "NetIncomeLoss", *period, year.net_income),
-        SimulatedFact(
-            "Diluted earnings per share",
-            "EarningsPerShareDiluted",
-            *period,
-            round(year.net_income / shares, 2),
-            "USD/shares",
-        ),
-        SimulatedFact(
-            "Diluted shares", "WeightedAverageNumberOfDilutedSharesOutstanding", *period, shares, "shares"
-        ),
+        *_bottom_lines(period, year.net_income, shares),
         SimulatedFact("Inventory", "InventoryNet", *instant, year.inventory),
         SimulatedFact("Total assets", "Assets", *instant, year.assets),
         SimulatedFact("Total liabilities", "Liabilities", *instant, year.assets - year.equity),
         SimulatedFact("Shareholders' equity", "StockholdersEquity", *instant, year.equity),
+    ]
+
+
+def _bottom_lines(period: tuple[date, date], income: float, shares: int) -> list[SimulatedFact]:
+    eps = round(income / shares, 2)
+    return [
+        SimulatedFact("Net income", "NetIncomeLoss", *period, income),
+        SimulatedFact("Diluted earnings per share", "EarningsPerShareDiluted", *period, eps, "USD/shares"),
+        SimulatedFact(
+            "Diluted shares", "WeightedAverageNumberOfDilutedSharesOutstanding", *period, shares, "shares"
+        ),
     ]

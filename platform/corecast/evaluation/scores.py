@@ -36,9 +36,9 @@ def levels(years: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[pl.DataFrame, 
     rows = with_outcomes(
         years, long.drop_nulls("estimate").join(walk, on=[*COMPANY_YEAR, "target"], how="left")
     )
-    walk_error = _error("walk").mean()
+    walk_error = scaled_error("walk").mean()
     scores = error_scores() | {
-        "gain": pl.when(walk_error > 0).then(1 - _error("estimate").mean() / walk_error),
+        "gain": pl.when(walk_error > 0).then(1 - scaled_error("estimate").mean() / walk_error),
         "coverage80": outcome.is_between("low", "high").mean(),
     }
     overall = by_segment(rows).group_by("target", "model", "segment").agg(**SPAN, **rounded(scores))
@@ -72,13 +72,13 @@ def by_segment(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(rows.with_columns(segment=segment) for segment in segments)
 
 
-def _error(estimate: str) -> pl.Expr:
+def scaled_error(estimate: str) -> pl.Expr:
     return ((pl.col(estimate) - outcome).abs() / pl.col("scale")).clip(upper_bound=1)
 
 
 def error_scores() -> dict[str, pl.Expr]:
     """The mean and the median absolute error of `estimate`, each error scaled and capped at 1."""
-    return {"mae": _error("estimate").mean(), "median_error": _error("estimate").median()}
+    return {"mae": scaled_error("estimate").mean(), "median_error": scaled_error("estimate").median()}
 
 
 def rounded(scores: dict[str, pl.Expr]) -> dict[str, pl.Expr]:

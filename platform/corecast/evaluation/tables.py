@@ -1,7 +1,7 @@
 """The scores of core earnings, of the earnings forecasts and of the pool, and their samples."""
 
 from corecast.core_earnings.tables import CORE_METHOD
-from corecast.forecasting.tables import IMPORTANCE
+from corecast.forecasting.tables import HORIZON, IMPORTANCE
 from corecast.returns.tables import PERFORMANCE, PORTFOLIO_MONTH, WEIGHTING
 from corecast.store.columns import CIK, FISCAL_YEAR, METHOD, MODEL, TARGET, day, integer, number, text
 from corecast.store.schema import Column, Table
@@ -181,6 +181,30 @@ EVAL_LEVELS_OVERALL = Table(
     unit=(),
     written_with=EVAL_LEVELS,
     headline="segment = 'all'",
+)
+EVAL_FORECASTS = Table(
+    "eval_forecasts",
+    "How the `forecasts` fared on the panel's reports that were filed from July 2015 on.",
+    HORIZON
+    | TARGET
+    | MODEL
+    | {
+        "segment": text("`all`, or a kind of report, a third by total assets, a sector or a fiscal year"),
+        "first_filed": day("When the first of the reports was filed"),
+        "last_filed": day("The last"),
+        "n": integer("Forecasts scored"),
+    }
+    | ERRORS
+    | {
+        "gain": number("How far `mae` is below that of the same quarters a year before, as a share of it"),
+        "auc": number("The chance that a rise had a higher `chance_up` than a fall"),
+        "crps": number("The whole distribution's error, over assets and capped at 1"),
+    }
+    | {f"coverage{level}": number(f"The share of outcomes in the {level}% range") for level in (80, 95)}
+    | {f"width{level}": number(f"The median width of the {level}% range, over assets") for level in (80, 95)},
+    key=("horizon", "target", "model", "segment"),
+    unit=(),
+    headline="segment = 'all' AND target = 'net_income'",
 )
 HEDGE_RULE = {"rule": text("`0.5`: long above it, short the rest. `0.6/0.4`: long from 0.6, short up to 0.4")}
 EVAL_PORTFOLIOS = Table(

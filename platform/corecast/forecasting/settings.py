@@ -29,7 +29,12 @@ class ForecastSettings(BaseModel):
 
     @property
     def chosen_models(self) -> set[str] | None:
-        """The names in `models`, or None for all. The pool and the scores always need two baselines."""
+        """The names in `models`, or None for all. The pool and the scores always need three baselines."""
         if not self.models:
             return None
-        return {"random_walk", "core_earnings", *self.models.lower().replace(",", " ").split()}
+        return {
+            "random_walk",
+            "seasonal_random_walk",
+            "core_earnings",
+            *self.models.lower().replace(",", " ").split(),
+        }

@@ -7,17 +7,22 @@ from corecast.store.columns import (
     FROM_DOCUMENT,
     KNOWN_AT,
     MODEL,
+    PERIOD_END,
     TARGET,
+    day,
+    integer,
     number,
     text,
 )
-from corecast.store.schema import Table
+from corecast.store.schema import Column, Table
 
 DRIVERS = {"drivers": text("For `corecast`, the features that push the forecast up (+) or down (-) the most")}
 IMPORTANCE = {
     "feature": text("A feature of the model"),
     "statement": text("Where the feature's figures come from"),
-    "importance": number("Its share of the model's gain from splits, or of a logit's squared z-values"),
+    "importance": number(
+        "Its share of the trees' gain, of a logit's squared z-values, or of `corecast`'s past drivers"
+    ),
 }
 TEXT_FEATURES = Table(
     "text_features",
@@ -27,6 +32,85 @@ TEXT_FEATURES = Table(
     | {"feature": text("Such as `discussion_negative_change`"), "value": number("Its value")},
     key=("cik", "fiscal_year", "feature"),
     unit=("cik", "fiscal_year"),
+)
+HORIZON = {
+    "horizon": text(
+        "`next_quarter`, `this_year` (the first fiscal year with no 10-K yet) or `next_12_months`"
+    )
+}
+_REPORT = FILING_COLUMNS | PERIOD_END
+_QUESTION = (
+    _REPORT
+    | {"fiscal_quarter": integer("The quarter that the report ends; 4 for a 10-K")}
+    | HORIZON
+    | {
+        "target": text("`revenue`, `net_income` or `eps`, which is diluted and in the report's own shares"),
+        "target_period_end": day("The month end of the period that is forecast"),
+        "year_before": number("The figure for the same period a year before"),
+        "estimate": number("The forecast: the median of its distribution"),
+        "chance_up": number("The chance that the outcome exceeds `year_before`"),
+    }
+)
+
+
+def _ranges(*levels: int) -> dict[str, Column]:
+    ends = (("lo", "lower"), ("hi", "upper"))
+    return {f"{end}{n}": number(f"The {side} end of the {n}% range") for n in levels for end, side in ends}
+
+
+FORECASTS = Table(
+    "forecasts",
+    "One row a 10-Q or 10-K, horizon, target and model. Only `corecast` has ranges, and EPS.",
+    _QUESTION
+    | KNOWN_AT
+    | MODEL
+    | _ranges(80, 95, 50, 99)
+    | {
+        "reported": number("The part of `estimate` that is already reported"),
+        "drivers": text(
+            "For net income, the features that push its next 12 months up (+) or down (-) the most"
+        ),
+        "trained_through": day("The latest day on which anything that the model learned from became public"),
+    }
+    | FROM_DOCUMENT,
+    key=("cik", "accession", "horizon", "target", "model"),
+    unit=("cik", "fiscal_year"),
+)
+FORECAST_NOTES = Table(
+    "forecast_notes",
+    "One row a sentence that explains `corecast`'s forecasts at a report.",
+    _REPORT
+    | KNOWN_AT
+    | {
+        "kind": text(
+            "`reason` for the next 12 months' net income, `change` since the last report, or `training`"
+        ),
+        "position": integer("Its place within its kind; the first reason is the strongest"),
+        "sentence": text("In words that may change from one release to the next"),
+    },
+    key=("cik", "accession", "kind", "position"),
+    unit=FORECASTS.unit,
+    written_with=FORECASTS,
+)
+FORECAST_OUTCOMES = Table(
+    "forecast_outcomes",
+    "One row a forecast by `corecast` whose outcome is public.",
+    _QUESTION
+    | _ranges(80, 95)
+    | {
+        "forecast_known_at": day("The day of the forecast"),
+        "actual": number("The outcome as first reported; EPS is in the forecast's shares"),
+        "surprise": number("`actual` less `estimate`"),
+        "standardised_surprise": number(
+            "Where `actual` lay in the forecast's distribution, as a normal score"
+        ),
+        "scale": number("Total assets at the forecast, for EPS per share: what errors are divided by"),
+        "outcome_accession": text("The report that gave the outcome"),
+        "known_at": day("The day on which that was filed"),
+    }
+    | FROM_DOCUMENT,
+    key=("cik", "accession", "horizon", "target"),
+    unit=(),
 )
 DIRECTION_PREDICTIONS = Table(
     "direction_predictions",

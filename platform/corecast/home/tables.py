@@ -5,7 +5,7 @@ from corecast.core_earnings import tables as core_earnings
 from corecast.evaluation import tables as evaluation
 from corecast.filings import tables as filings
 from corecast.forecasting import tables as forecasting
-from corecast.learning.checks import no_look_ahead
+from corecast.learning.checks import no_look_ahead, trained_before_filing
 from corecast.market import tables as market
 from corecast.pooling import tables as pooling
 from corecast.returns import tables as returns
@@ -25,4 +25,9 @@ FORECASTS = (
     returns.RETURN_PREDICTIONS,
     pooling.POOLED_FORECASTS,
 )
-CHECKS = [*xbrl_checks.CHECKS, *core_earnings_checks.CHECKS, *map(no_look_ahead, FORECASTS)]
+CHECKS = [
+    *xbrl_checks.CHECKS,
+    *core_earnings_checks.CHECKS,
+    *map(no_look_ahead, FORECASTS),
+    trained_before_filing(forecasting.FORECASTS),
+]

@@ -23,3 +23,18 @@ def no_look_ahead(table: Table) -> Check:
         f"SELECT fiscal_year, {holds} AS holds FROM {source}",
         blocking=True,
     )
+
+
+def trained_before_filing(table: Table) -> Check:
+    """For a table whose rows each hold the latest date in what their fit was given."""
+    reports = "SELECT cik, accession, min(known_at) AS filed FROM statements GROUP BY ALL"
+    return Check(
+        table,
+        "no_look_ahead",
+        "No model learned from anything made public on or after the day of the report that it uses. "
+        "No forecast is dated before its report.",
+        f"""SELECT fiscal_year,
+            coalesce(trained_through < filed, true) AND coalesce(filed <= known_at, true) AS holds
+        FROM {table.name} LEFT JOIN ({reports}) USING (cik, accession)""",
+        blocking=True,
+    )

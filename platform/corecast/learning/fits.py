@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle
 import polars as pl
@@ -16,6 +16,8 @@ from corecast.learning import storage
 from corecast.learning.split import Split
 from corecast.store.codes import Code
 from corecast.store.problems import flagged, gather, problem
+
+Kind = TypeVar("Kind")
 
 
 @storage.storable
@@ -55,14 +57,14 @@ def forecast(train: Train, split: Split, saved: Path | None = None, pickled: boo
     """
     form = cloudpickle if pickled else storage
     try:
-        fit = (_load(saved, form.loads) or _load(saved, cloudpickle.loads)) if saved else None
+        fit = (load(saved, Fit, form.loads) or load(saved, Fit, cloudpickle.loads)) if saved else None
         if fit is None:
             fit = train(split.past)
             if saved:
                 try:
-                    _save(form.dumps(fit), saved)
+                    save(fit, saved, form.dumps)
                 except TypeError:  # the models whose fits are not yet data
-                    _save(cloudpickle.dumps(fit), saved)
+                    save(fit, saved, cloudpickle.dumps)
     except CannotTrain as error:
         return Forecasts(pl.DataFrame(), {}, problem(error.code, str(error)))
     rows = fit.predict(split.present)
@@ -70,17 +72,18 @@ def forecast(train: Train, split: Split, saved: Path | None = None, pickled: boo
     return Forecasts(made, fit.details, gather(fit.problems, flagged(rows)))
 
 
-def _load(path: Path, loads: Callable[[bytes], Any]) -> Fit | None:
+def load(path: Path, kind: type[Kind], loads: Callable[[bytes], Any] = storage.loads) -> Kind | None:
     """None if the file is absent, damaged or of another form."""
     try:
         fit = loads(path.read_bytes())
     except Exception:  # a damaged file can raise anything
         return None
-    return fit if isinstance(fit, Fit) else None
+    return fit if isinstance(fit, kind) else None
 
 
-def _save(fit: bytes, path: Path) -> None:
+def save(fit: object, path: Path, dumps: Callable[[Any], bytes] = storage.dumps) -> None:
     """It takes the place of the other fits in its folder."""
+    body = dumps(fit)
     for outdated in filter(Path.is_file, path.parent.glob("*")):
         outdated.unlink(missing_ok=True)
-    write_whole(path, fit)
+    write_whole(path, body)

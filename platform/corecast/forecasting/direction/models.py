@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from corecast.forecasting import ensemble
 from corecast.forecasting.direction import analysts, detailed_tags, logits, with_text
 from corecast.forecasting.direction.targets import each_target
 from corecast.forecasting.estimators import classify
@@ -11,6 +10,7 @@ from corecast.forecasting.inputs.columns import TAGS, columns
 from corecast.forecasting.inputs.features import BUILT_IN_FEATURES
 from corecast.forecasting.model import EarningsModel
 from corecast.forecasting.plugin import Plugin, choose
+from corecast.forecasting.quarterly import annual
 from corecast.forecasting.settings import ForecastSettings
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
 
@@ -18,7 +18,7 @@ from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
 def models(settings: ForecastSettings, plugin: Plugin) -> dict[str, EarningsModel]:
     """Those that the settings choose, by name."""
     features = columns([*BUILT_IN_FEATURES, *plugin.features])
-    found = {"corecast": EarningsModel(each_target(ensemble.direction), features)}
+    found = {"corecast": annual.DIRECTION_MODEL}
     for name, learner in detailed_tags.LEARNERS[settings.grid].items():
         found[name] = EarningsModel(
             each_target(partial(detailed_tags.classify, learner, settings.protocol == "rolling")),

@@ -1,4 +1,4 @@
-"""`corecast_text`: the `corecast` model, with the words of Items 1A and 7."""
+"""`corecast_text`: an annual classifier on the built-in features, with the words of Items 1A and 7."""
 
 import polars as pl
 

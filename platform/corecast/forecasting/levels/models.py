@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from corecast.forecasting import ensemble
 from corecast.forecasting.estimators import regress
 from corecast.forecasting.inputs.columns import FEATURE, columns
 from corecast.forecasting.inputs.features import BUILT_IN_FEATURES
@@ -10,6 +9,7 @@ from corecast.forecasting.levels.benchmarks import REGRESSIONS, regression, unch
 from corecast.forecasting.levels.per_share import with_eps
 from corecast.forecasting.model import EarningsModel
 from corecast.forecasting.plugin import Plugin, choose
+from corecast.forecasting.quarterly import annual
 from corecast.forecasting.settings import ForecastSettings
 
 
@@ -17,7 +17,7 @@ def models(settings: ForecastSettings, plugin: Plugin) -> dict[str, EarningsMode
     """Those that the settings choose, by name."""
     features = columns([*BUILT_IN_FEATURES, *plugin.features])
     found = {
-        "corecast": EarningsModel(with_eps(ensemble.level), features),
+        "corecast": annual.LEVEL_MODEL,
         "random_walk": EarningsModel(with_eps(partial(unchanged, "net_income")), latest=0),
         "core_earnings": EarningsModel(with_eps(partial(unchanged, "core_earnings")), latest=0),
         **{name: _regression(name) for name in REGRESSIONS},

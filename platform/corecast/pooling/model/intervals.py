@@ -5,12 +5,8 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
-LEVELS = (50, 80, 95, 99)
-QUANTILE_LEVELS = (
-    {f"lo{level}": (100 - level) / 200 for level in reversed(LEVELS)}
-    | {"estimate": 0.5}
-    | {f"hi{level}": (100 + level) / 200 for level in LEVELS}
-)
+from corecast.learning.quantiles import QUANTILE_LEVELS
+
 SHOWN = ("lo80", "hi80", "lo95", "hi95")
 STEPS = 200
 
