@@ -19,7 +19,7 @@ from corecast_app import cli
 
 BIN = Path(sys.executable).parent
 RESULTS = [name for name in TABLES if name not in ("ledger", "fact_files", "documents", "return_simulations")]
-FORECASTS = ["direction_predictions", "earnings_forecasts", "pooled_forecasts"]
+FORECASTS = ["forecasts", "direction_predictions", "earnings_forecasts", "pooled_forecasts"]
 
 
 def command(*arguments, fails=False, **variables):
