@@ -1,15 +1,27 @@
-"""The HTML report, which is a file in the home and not a table."""
+"""The screen's table, and the HTML report, which is a file in the home."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import dagster as dg
 
 from corecast.base.code_versions import release_version
 from corecast.base.simulated import SIMULATED
 from corecast.report.inputs import TABLES
+from corecast.screen import figures
+from corecast.screen.latest import read_latest
+from corecast.screen.tables import LATEST
+from corecast.store.update import Update
+from corecast_assets.declare import table_assets
+from corecast_assets.step import Step
 
 log = logging.getLogger("corecast")
+
+
+@table_assets(LATEST, group="evaluation", years=None, after=list(map(dg.AssetKey, figures.TABLES)))
+def latest(step: Step) -> Iterable[Update]:
+    """Each company's newest report, price and forecasts, on one share basis."""
+    return [Update.whole({LATEST: read_latest(step.context.resources.tables.load_together())})]
 
 
 @dg.asset(
@@ -27,9 +39,9 @@ def report(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
 
     warehouse = context.resources.tables.load_together()
     try:
-        panels = evaluation.shown_sections(warehouse)
-        path = page.write(warehouse, evaluation=panels)
-        plots = {p.section.grid.title: dg.MetadataValue.md(p.markdown()) for p in panels if p.chart}
+        scored = evaluation.evaluate(warehouse)
+        path = page.write(warehouse, evaluation=scored)
+        plots = {title: dg.MetadataValue.md(image) for title, image in scored.images().items()}
     except Exception as error:  # a failed run would hold up a plugin's assets and the scheduled readings
         context.log.exception("The report failed.")
         log.warning("The report failed, and the run goes on. %s", error)

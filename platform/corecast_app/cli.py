@@ -13,6 +13,7 @@ import typer
 
 from corecast.base.errors import CorecastError
 from corecast_app.backtest import backtest
+from corecast_app.changes import changes
 from corecast_app.export import export
 from corecast_app.options import Home, flag, option
 from corecast_app.pool import pool
@@ -131,20 +132,20 @@ def demo(
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="TICKER or CIK", help="A company of the home.")],
-    year: Annotated[int | None, option("The fiscal year; by default the latest.", "YEAR")] = None,
+    names: Annotated[list[str], typer.Argument(metavar="TICKER, CIK or NAME", help="Companies of the home.")],
+    year: Annotated[int | None, option("Only this fiscal year's bridges, and its forecast.", "YEAR")] = None,
     method: Annotated[
         str | None, option("Only xbrl, filing, grounded, sequential, lazy or user.", "METHOD")
     ] = None,
     home: Home = None,
 ) -> None:
-    """A company's core earnings with their evidence, and its forecast with its drivers."""
+    """A company's page: results, valuation, forecasts, and core earnings with their evidence."""
     from rich.console import Console
 
     import corecast
     from corecast_app import show as command
 
-    command.show(Console(highlight=False), corecast.open(home), name, year, method)
+    command.show(Console(highlight=False), corecast.open(home), names, year, method)
 
 
 @app.command()
@@ -190,6 +191,7 @@ def read(
 app.command()(pool)
 app.command()(backtest)
 app.command()(report)
+app.command()(changes)
 app.command()(export)
 
 

@@ -28,7 +28,7 @@ from corecast_assets import (
     xbrl,
 )
 from corecast_assets.checks import checks_of
-from corecast_assets.report import report
+from corecast_assets.report import latest, report
 from corecast_resources import project
 from corecast_resources.build import record_build
 from corecast_resources.io_manager import warehouse_io_manager
@@ -40,7 +40,7 @@ TABLE_ASSETS = [
     for module in (sources, filings, xbrl, core_earnings, forecasts, market, returns, pooling, evaluation)
     for asset in vars(module).values()
     if isinstance(asset, dg.AssetsDefinition)
-]
+] + [latest]
 ASSETS = [*TABLE_ASSETS, bookkeeping.problems, report]
 NOT_IN_A_BUILD = (sources.GROUP, returns.SIMULATIONS)  # groups
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from corecast.base.errors import CorecastError
-from corecast_app.options import Home, flag, option
+from corecast_app.options import Home, day_of, flag, option
 
 
 def export(
@@ -19,6 +19,9 @@ def export(
     ] = None,
     columns: Annotated[list[str] | None, option("Only these, and those that identify a row.", "A,B")] = None,
     wide: Annotated[bool, flag("--wide", "A column a feature, for xbrl_features.")] = False,
+    as_of: Annotated[
+        str | None, option("For latest: the table as it stood on this day.", "YYYY-MM-DD")
+    ] = None,
     home: Home = None,
 ) -> None:
     """Write a table as CSV, Parquet, Excel, Stata or LaTeX, with labels and the keys to merge on."""
@@ -40,6 +43,7 @@ def export(
         where=values,
         columns=columns and _split(columns),
         wide=wide,
+        as_of=as_of and day_of(as_of, "--as-of"),
     )
     print(
         f"{SIMULATED}. " * done.simulated + f"Wrote {done.rows:,} rows to {done.path}.", *done.notes, sep="\n"

@@ -1,36 +1,26 @@
 """What a run prints at its end."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-import polars as pl
 from rich.console import Console
 
 from corecast.base.forms import ORIGINAL_10K
-from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.base.simulated import SIMULATED
 from corecast.report import scores
 from corecast.report.attention import attention
-from corecast.report.wording import REPORT, Row, TextTable, cell, millions, year_ending
-from corecast.report.years import read_years
+from corecast.report.model import Grid, Line, Section
+from corecast.report.valuation import name_of
+from corecast.report.wording import REPORT, Row, between, cell, cents, millions, month
+from corecast.screen.latest import read_latest
 from corecast.settings import find_home
 from corecast.sources.succession import how_to_name
 from corecast.sources.tables import without_absorbed
 from corecast.store.codes import Code
 from corecast.store.warehouse import Warehouse
-from corecast_app.terminal import printable, table
+from corecast_app.layout import print_blocks
+from corecast_app.terminal import printable
 
-SHOWN = (
-    "corecast",
-    "random_forest",
-    "boosting",
-    "ou_penman",
-    "best_feature",
-    "last_change",
-    "drift",
-    "base_rate",
-)
-AUC_CAPTION = "* Validation years, left out of the mean.\n`vs drift` is the mean AUC on beating the trend."
 SHORT_HISTORY = 10  # years
 MAX_COMPANIES = 25
 
@@ -46,16 +36,10 @@ def print_summary(
 
     The user has said whether the `settled` companies have a predecessor, so they get no advice on it.
     """
-    is_simulated = warehouse.is_simulated()
-    for grid, caption in (
-        (_direction(warehouse), AUC_CAPTION),
-        (scores.levels(warehouse), None),
-        (scores.returns(warehouse), None),
-        (_forecasts(warehouse, ciks), None),
-    ):
-        if grid.rows:
-            console.print(f"\n{f'{SIMULATED}. ' * is_simulated}{grid.title}", style="bold")
-            console.print(table(grid.headers, grid.rows), *filter(None, [caption]))
+    mark = f"{SIMULATED}. " * warehouse.is_simulated()
+    with warehouse.reading():
+        grids = [_companies(warehouse, ciks), *_scores(warehouse)]
+    print_blocks(console, (Section(mark + title, [grid]) for title, grid in grids if grid.lines))
     console.print()
     for notice in (*_notices(warehouse, ciks, settled), "", *_next_steps(warehouse, ciks, started)):
         console.print(printable(notice), soft_wrap=True)
@@ -77,51 +61,28 @@ def _next_steps(warehouse: Warehouse, ciks: Sequence[int], started: float) -> It
         yield f"All of this is simulated. To browse it: corecast ui{home}"
 
 
-def _direction(warehouse: Warehouse) -> TextTable:
-    yearly = warehouse["eval_direction"].filter(pl.col("model").is_in(SHOWN), target="eps_up")
-    shown = [model for model in SHOWN if model in yearly["model"]]
-    wide = yearly.pivot("model", on_columns=shown, index="fiscal_year", values="auc")
-    counts = dict(yearly.group_by("fiscal_year").agg(pl.max("n")).rows())
-    rows = [
-        (
-            f"{year}{'*' * (year < FIRST_TEST_YEAR)}",
-            str(counts[year]),
-            *(cell(auc, ".3f") for auc in aucs),
+def _scores(warehouse: Warehouse) -> Iterator[tuple[str, Grid]]:
+    for table in (scores.forecasts(warehouse), scores.direction(warehouse), scores.returns(warehouse)):
+        yield table.title, table.grid
+
+
+def _companies(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Grid]:
+    rows = read_latest(warehouse, ciks).drop_nulls("period_end").sort("ticker", "cik", nulls_last=True)
+
+    def line(row: Row) -> Line:
+        forecast = {end: row[f"eps_next_12_months_{end}"] for end in ("lo80", "hi80")}
+        cells = (
+            name_of(row),
+            f"{millions(row['revenue_ttm'])}\n{month(row['period_end'])}{' (stale)' * row['stale']}",
+            f"{cents(row['eps_ttm'])}\n{cents(row['core_eps_ttm'])}",
+            f"{cell(row['pe'], ',.1f')}\n{cell(row['core_pe'], ',.1f')}",
+            f"{cents(row['eps_next_12_months'])}\n{between(forecast, cents)}",
         )
-        for year, *aucs in wide.sort("fiscal_year").rows()
-    ]
-    overall = warehouse["eval_direction_overall"].filter(segment="all")
-    for label, target in (("mean", "eps_up"), ("vs drift", "eps_up_vs_drift")):
-        if means := dict(overall.filter(target=target).select("model", "mean_auc").rows()):
-            rows.append((label, "", *(cell(means.get(model), ".3f") for model in shown)))
-    headers = ["year", "n", *(model.replace("_", "\n") for model in shown)]
-    return TextTable("Will EPS rise next year? Out-of-sample AUC", headers, rows if shown else [])
+        return Line(cells)
 
-
-def _forecasts(warehouse: Warehouse, ciks: Sequence[int]) -> TextTable:
-    latest = (
-        read_years(warehouse, ciks)
-        .drop_nulls("next_net_income")
-        .unique("cik", keep="last")
-        .with_columns(ticker=pl.coalesce("ticker", pl.col("cik").cast(pl.String)))
-        .sort("ticker", "cik")
-    )
-
-    def cells(year: Row) -> Sequence[str]:
-        estimate, low, high = (year["next_net_income"][name] for name in ("estimate", "lo80", "hi80"))
-        return (
-            f"{year['ticker']}{' (stale)' * year['stale']}\n{(year['name'] or '')[:18]}",
-            f"{millions(year['net_income'])}\n{cell(year['period_end'], '%b %Y')}",
-            millions(year["core_earnings"]),
-            f"{millions(estimate)}\n{year_ending(year)}",
-            "-" if low is None else f"{millions(low)} to\n{millions(high)}",
-            cell(year["chance"], ".0%"),
-        )
-
-    headers = ["company", "net income", "core", "forecast", "80% range", "EPS up"]
-    more = f" (the first {MAX_COMPANIES} of {latest.height})" if latest.height > MAX_COMPANIES else ""
-    rows = [cells(year) for year in latest.head(MAX_COMPANIES).to_dicts()]
-    return TextTable(f"Latest forecasts, in millions of dollars{more}", headers, rows)
+    headers = ("", "Revenue, $m\n12 months to", "EPS\ncore", "P/E\ncore", "Next 12 months' EPS\n80% range")
+    more = f" (the first {MAX_COMPANIES} of {rows.height})" * (rows.height > MAX_COMPANIES)
+    return f"Your companies{more}", Grid(headers, list(map(line, rows.head(MAX_COMPANIES).to_dicts())))
 
 
 def _notices(warehouse: Warehouse, ciks: Sequence[int], settled: Iterable[int]) -> Iterable[str]:

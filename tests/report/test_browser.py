@@ -1,11 +1,12 @@
 """The report in a real browser. Any request, dialog or console error fails a test."""
 
+import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from polars.testing import assert_frame_equal
 
 import corecast
 from chromium import CHROMIUM, OFFLINE
-from homes import command
 
 pytestmark = [
     pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed"),
@@ -37,74 +38,136 @@ def page(browser, address):
     assert not faults
 
 
-def cells(page, column):
-    return page.locator(f"#screen tbody tr > :nth-child({column})").all_inner_texts()
+def listed(page):
+    return page.locator("#screen tbody th a").evaluate_all("links => links.map(link => link.hash.slice(1))")
 
 
-def test_the_screen_sorts_with_stale_and_unknown_rows_last(page, filled):
+def card(page, title):
+    return page.locator("section", has=page.get_by_role("heading", name=title))
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_a_reader_narrows_the_screen_downloads_it_and_reads_a_company(page, filled, width):
+    page.set_viewport_size({"width": width, "height": 800})
     page.goto("")
-    expect(page.locator("#screen tbody tr")).to_have_count(100)
-    current = filled["fundamentals"].filter(fiscal_year=2017)
+    page.get_by_label("Industry").select_option("Building materials")
+    page.get_by_label("Market value, $m: min").fill("1000")
+    page.get_by_label("P/E, reported: max").fill("25")
+    page.get_by_label("Add a filter").select_option("net_margin")
+    page.keyboard.type("12")
+    page.get_by_role("button", name="Market value").click()
+    page.reload()
+    wanted = (
+        filled["latest"]
+        .filter(
+            pl.col("market_value") >= 1e9,
+            pl.col("pe") <= 25,
+            pl.col("net_margin") >= 0.12,
+            industry="Building materials",
+        )
+        .sort("market_value", descending=True)
+    )
+    assert listed(page) == wanted["ticker"].to_list() and 3 < wanted.height < 20
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert_frame_equal(pl.read_csv(download.value.path(), schema=wanted.schema), wanted, abs_tol=1e-6)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+    page.get_by_role("link", name="KILN").click()
+    expect(card(page, "Quarters").get_by_role("row", name="Reported EPS")).to_have_text(
+        "Reported EPS6.007.008.009.0011.00"
+    )
+    expect(card(page, "Quarters").get_by_role("link", name="Q1 FY2018")).to_be_attached()
+    expect(card(page, "Track record")).to_contain_text("The last 4 outcomes were all above it.")
+    expect(page.locator("article")).to_contain_text("A fire in Q1")
+    expect(page.locator("figure svg")).to_contain_text("core earnings")
+    card(page, "Years").get_by_role("link", name="FY2016").click()
+    expect(page.locator("article h3")).to_have_text(
+        [f"By the {m} method" for m in ("grounded", "filing", "xbrl")]
+    )
+    expect(page.locator("article table").first).to_be_in_viewport()
+    assert page.url.endswith("#KILN/2016") and page.evaluate("document.documentElement.scrollWidth") == width
+    page.get_by_role("link", name="Companies").click()
+    expect(page.get_by_label("Industry")).to_have_value("Building materials")
+
+    page.get_by_role("link", name="Evaluation").click()
+    expect(page.locator("figure svg:visible")).to_have_count(4)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_the_screen_sorts_with_stale_and_unknown_rows_last_and_keeps_its_headings(page, filled):
+    page.set_viewport_size({"width": 1100, "height": 700})
+    page.goto("")
+    current = filled["latest"].filter(stale=False).drop_nulls("net_income_ttm")
     for descending in (True, False):
         page.get_by_role("button", name="Net income").press("Enter")
         page.get_by_role("button", name="Show more").click()
-        ciks = page.locator("#screen tbody tr").evaluate_all("rows => rows.map(row => +row.dataset.cik)")
-        assert ciks == [*current.sort("net_income", descending=descending)["cik"], 3, 4]
-    assert cells(page, 3)[-2:] == ["900", "unknown"]
-    assert [words for words in cells(page, 2) if "stale" in words] == ["stale Dec 2014"]
+        tickers = current.sort("net_income_ttm", descending=descending)["ticker"].replace("<b>'x", "2")
+        assert listed(page) == [*tickers, "DEAD", "4"]
+    page.locator("#screen tbody tr").last.scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Net income")).to_be_in_viewport()
+    expect(page.locator("#screen tbody .badge")).to_have_count(1)
 
 
-def test_a_company_goes_stale_while_the_file_lies_unopened(page):
-    page.clock.set_fixed_time("2019-06-01")
-    page.goto("#KILN")
-    expect(page.get_by_text("A later 10-K was due by 2019-04-15")).to_be_visible()
-
-
-def test_the_keyboard_leads_from_a_search_to_a_companys_years_and_back(page, filled):
+def test_the_printed_screen_has_every_row_and_fits_the_paper(page):
+    page.set_viewport_size({"width": 720, "height": 900})  # an upright A4 page
     page.goto("")
-    page.keyboard.type("/kiln")
-    row = [cells(page, column) for column in (3, 4, 5, 6, 8, 9, 10)]
-    forecast = [["120\nyear ending Dec 2018"], ["112 to 128"], ["unknown"]]
-    assert row == [["120"], ["128"], ["+7.9"], ["+6.6%"], *forecast]
-    link = "https://www.sec.gov/Archives/0000000001-17-000001-index.htm"
-    expect(page.get_by_role("link", name="Dec 2017")).to_have_attribute("href", link)
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert len(listed(page)) == 150 and page.evaluate("document.documentElement.scrollWidth") == 720
+
+
+def test_a_search_puts_the_company_itself_first_and_the_keyboard_leads_there_and_back(page):
+    page.goto("")
+    for words, first in (("ba", "BA"), ("0000000006", "BAC"), ("works 15", "T15"), ("kiln w", "KILN")):
+        page.get_by_role("heading").focus()
+        page.keyboard.type(f"/{words}")
+        assert listed(page)[0].startswith(first) and (words != "ba" or listed(page) == ["BA", "BAC"])
     page.keyboard.press("Enter")
-    expect(page.locator("figure svg:visible")).to_have_count(2)
-    printed = command("show", "KILN", "--home", filled.home)
-    assert link in printed
-    for words in ("year ending Dec 2018, made on 2018-02-20", "80% range $112m to $128m", "127.9"):
-        assert words in printed and words in page.locator("main:visible").inner_text()
-    expect(page.locator("[data-chart=fan] svg")).to_contain_text("Dec 2018")
+    page.get_by_label("Period").select_option("2014")
+    expect(page.locator("article")).to_contain_text("Restructuring of 2014")
     expect(page.get_by_text("Stale.")).to_be_hidden()
-    page.get_by_label("Year", exact=True).select_option("2014")
-    expect(page.locator("article:visible svg")).to_contain_text("Restructuring of 2014")
     assert page.url.endswith("#KILN/2014")
     page.go_back()
     expect(page.get_by_role("link", name="KILN")).to_be_focused()
 
 
-def test_hostile_words_stay_words(page, hostile):
+def test_a_link_opens_any_companys_year_or_says_that_it_has_none(page):
+    page.clock.set_fixed_time("2019-06-01")
+    page.goto("#T150/2014")
+    expect(page.get_by_text("Restructuring of 2014").first).to_be_in_viewport()
+    expect(page.get_by_text("A later 10-K was due by 15 Apr 2019")).to_be_visible()  # while it lay unopened
+    page.goto("#BA/2015")
+    expect(page.locator("article")).to_contain_text("There is no bridge for 2015.")
+    page.goto("#4")
+    expect(page.get_by_text("This company has no core earnings.")).to_be_visible()
+
+
+def test_the_watchlist_is_in_the_link_and_narrows_the_changes(page):
     page.goto("")
+    for ticker in ("KILN", "T150"):
+        page.get_by_label(f"Watch {ticker}").click()
+    page.get_by_label("List", exact=True).select_option("watched")
+    assert page.url.endswith("#?watch=KILN,T150&only=watched") and listed(page) == ["KILN", "T150"]
+    page.get_by_role("link", name="Changes").click()
+    expect(page.locator("#changes [role=status]")).to_have_text("1 report")
+    page.get_by_label("Filed since").fill("2018-01-01")
+    page.get_by_label("My watchlist only").check()
+    page.reload()
+    expect(page.locator("#changes [role=status]")).to_have_text("3 reports")
+    page.locator("#changes a").first.click()
+    expect(page.locator("article")).to_contain_text("A fire in Q1")
+
+
+def test_hostile_words_stay_words(page, hostile):
+    page.goto("#?q=planes&constructor=1&sort=__proto__")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert pl.read_csv(download.value.path())["name"].to_list() == ["'=Planes, Co."]
     page.get_by_role("searchbox").fill("=cmd() 100%")
-    assert cells(page, 1) == [f"<b>'x\n{hostile}"]
+    expect(page.locator("#screen tbody th a")).to_have_text(f"<b>'x {hostile}")
     page.locator("#screen tbody th a").click()
     expect(page.locator("h1:visible")).to_have_text(hostile)
-    expect(page.locator("article:visible svg")).to_have_count(2)  # one for each method
     for words in (f"“{hostile}”", f"Rejected: {hostile}"):
-        expect(page.locator("article:visible").first).to_contain_text(words)
-    page.locator("article:visible .mark-rect path").nth(1).hover()
-    expect(page.locator("#vg-tooltip-element")).to_contain_text(hostile)
+        expect(page.locator("article")).to_contain_text(words)
     assert not page.locator("img, a[href^=javascript]").count()
-
-
-def test_every_view_fits_a_phone(page):
-    page.set_viewport_size({"width": 375, "height": 700})
-    for anchor, heading, charts in (
-        ("evaluation", "Evaluation", 3),
-        ("T150", "Works 150", 2),
-        ("4", "Works 4", 0),
-    ):
-        page.goto(f"#{anchor}")
-        expect(page.locator("h1:visible")).to_contain_text(heading)
-        expect(page.locator("figure svg:visible")).to_have_count(charts)
-        assert page.evaluate("document.documentElement.scrollWidth") == 375

@@ -1,7 +1,9 @@
 """Write any table as CSV, Parquet, Excel, Stata or LaTeX."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from datetime import date
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from corecast.export.filters import Values
 from corecast.export.recognising import is_export
 from corecast.export.selection import select
 from corecast.market.settings import MARKET_SOURCES
+from corecast.screen.latest import read_latest
+from corecast.screen.tables import LATEST
 from corecast.store.warehouse import Warehouse
 
 # Each module has `write(extract, path)`, and is imported only when asked for.
@@ -38,20 +42,38 @@ def export(
     where: Mapping[str, Values] | None = None,
     columns: str | Iterable[str] | None = None,
     wide: bool = False,
+    as_of: date | str | None = None,
 ) -> Exported:
     """Write a table in the format of `to`'s extension. The file appears whole or not at all.
 
     `companies` are tickers or CIKs, and `years` fiscal years, such as `range(2015, 2025)`. `where` maps
     columns to the values to keep. `columns` are kept beside those that identify a row. `wide` gives a
-    table of features a column a feature. It replaces only an earlier export, and none of the `inputs`.
+    table of features a column a feature. `as_of` gives `latest` as it stood on a day. It replaces only an
+    earlier export, and none of the `inputs`.
     """
     to = Path(to).expanduser()
     if to.suffix.lower() not in FORMATS:
         raise CorecastError(f"{to} names no format. End it in one of {', '.join(FORMATS)}.")
-    extract = select(warehouse, table, companies, years, where or {}, columns, wide)
-    output = Output("export", lambda path: is_export(path, warehouse.declared.values(), extract.columns))
     # A new table would be read with the others in a folder of prices, but not in one of facts or filings.
     read = {name: path for name, path in inputs.items() if name in MARKET_SOURCES or path.is_file()}
-    with output.writing(to, read) as draft:
-        import_module(f"{__package__}.{FORMATS[to.suffix.lower()]}").write(extract, draft)
+    with _as_it_stood(warehouse, table, as_of) if as_of else nullcontext():
+        extract = select(warehouse, table, companies, years, where or {}, columns, wide)
+        extract.notes += [f"As it stood on {as_of}, with today's names and industries."] if as_of else []
+        output = Output("export", lambda path: is_export(path, warehouse.declared.values(), extract.columns))
+        with output.writing(to, read) as draft:
+            import_module(f"{__package__}.{FORMATS[to.suffix.lower()]}").write(extract, draft)
     return Exported(to, extract.rows, extract.simulated, extract.notes)
+
+
+@contextmanager
+def _as_it_stood(warehouse: Warehouse, table: str, day: date | str) -> Iterator[None]:
+    """Within this block, `latest` reads as it stood on the day. The file is not changed."""
+    if table.strip().lower() != LATEST.name:
+        raise CorecastError(f"--as-of is for latest. For {table}, keep the rows whose known_at is no later.")
+    with warehouse.reading() as connection:
+        rows = read_latest(warehouse, as_of=date.fromisoformat(str(day)[:10]))
+        if not rows["accession"].count():
+            raise CorecastError(f"This home has no report that was filed by {day}. Give a later day.")
+        connection.register("earlier", rows)
+        connection.execute(f"CREATE OR REPLACE TEMP VIEW {LATEST.name} AS FROM earlier")
+        yield

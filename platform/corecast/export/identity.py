@@ -1,5 +1,6 @@
 """Give each row of a company its ticker, name and period end. Every join is to at most one row."""
 
+from corecast.screen.tables import LATEST
 from corecast.sources.tables import COMPANIES
 from corecast.store.columns import PERIOD_END, day, text
 from corecast.store.schema import Column, Table
@@ -26,7 +27,7 @@ def with_identity_columns(table: Table) -> tuple[Source, str]:
     """The columns of an export, and the FROM clause that has them. The table itself is `t`."""
     found: Source = {name: (f't."{name}"', column) for name, column in table.columns.items()}
     joins = f"{table.name} t"
-    if "cik" not in found or table is COMPANIES:
+    if "cik" not in found or table in (COMPANIES, LATEST):
         return found, joins
     if "name" in found:
         found = {OWN_NAMES.get(table.name, "own_name") if n == "name" else n: c for n, c in found.items()}

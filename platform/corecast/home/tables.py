@@ -9,13 +9,26 @@ from corecast.learning.checks import no_look_ahead, trained_before_filing
 from corecast.market import tables as market
 from corecast.pooling import tables as pooling
 from corecast.returns import tables as returns
+from corecast.screen import tables as screen
 from corecast.sources import tables as sources
 from corecast.store import tables as store
 from corecast.store.schema import Table
 from corecast.xbrl import checks as xbrl_checks
 from corecast.xbrl import tables as xbrl
 
-SUBJECTS = (sources, filings, xbrl, core_earnings, forecasting, market, returns, pooling, evaluation, store)
+SUBJECTS = (
+    sources,
+    filings,
+    xbrl,
+    core_earnings,
+    forecasting,
+    market,
+    returns,
+    pooling,
+    screen,
+    evaluation,
+    store,
+)
 TABLES = {
     each.name: each for subject in SUBJECTS for each in vars(subject).values() if isinstance(each, Table)
 }

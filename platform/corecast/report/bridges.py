@@ -1,16 +1,13 @@
 """From net income to core earnings, line by line, with the evidence."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import re
+from collections.abc import Iterator
 
-import polars as pl
-
+from corecast.core_earnings.categories import AFTER_TAX, IS_TAX
 from corecast.core_earnings.findings import money
-from corecast.core_earnings.methods import RANK_SQL
-from corecast.report.wording import Row, figure
-from corecast.report.years import LINKS, URL
-from corecast.store.warehouse import Warehouse
+from corecast.report.company import QUARTERS, Company
+from corecast.report.model import Block, Choice, Grid, Line, Section, Text
+from corecast.report.wording import UNKNOWN, Row, Spell, cents, day, form, key, label, sentence
 
 ABOUT = {
     "user": "The best of the other bridges, with your overrides. They reach no forecast.",
@@ -21,181 +18,139 @@ ABOUT = {
     "xbrl": "It sees only standard tags, and can miss an item told in words or under the filer's own tag.",
 }
 BASES = {"inferred": " (inferred)", "user": " (your override)"}
-ITEM, REJECTED = "amount, tax_effect, tax_rate, tax_reason, evidence, basis", "printed, reason, basis"
-NO_CORE = "If it files 10-Ks, name it in `corecast run`, with --llm if they have no XBRL."
+NO_CORE = "If it files 10-Ks, name it in `corecast run`, with `--llm` if they have no XBRL."
+TITLE = "From net income to core earnings"
 
 
-class BridgeLine(NamedTuple):
-    """One line of a bridge: a total, or an item after tax."""
-
-    label: str
-    amount: str
-    is_total: bool = False
-    details: Sequence[str] = ()
-    span: tuple[float, float] | None = None  # where its bar starts and ends, in the bridge's unit
-
-
-def read_bridges(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
-    """Rows of `core_earnings` with their `items` and `rejected` ones, the newest year first.
-
-    Without a `cik`, these are all years of the named companies, and the last year of the others.
-    """
-
-    def listed(table: str, name: str, fields: str) -> str:
-        return f"""LEFT JOIN (
-            SELECT cik, fiscal_year, method,
-                list(struct_pack(description, {fields}) ORDER BY position) AS {name}
-            FROM {table} GROUP BY ALL
-        ) USING (cik, fiscal_year, method)"""
-
-    return warehouse.query(
-        f"""
-        SELECT e.*, model, adjusted, items, rejected, path, {URL}
-        FROM core_earnings e JOIN companies USING (cik) {LINKS}
-        LEFT JOIN (SELECT cik, fiscal_year, method, model FROM core_readings) USING (cik, fiscal_year, method)
-        LEFT JOIN (
-            SELECT cik, accession, struct_pack(*COLUMNS('^adjusted_')) AS adjusted FROM core_findings
-            WHERE method = 'filing' AND adjusted_evidence IS NOT NULL
-        ) USING (cik, accession)
-        {listed("core_adjustments", "items", ITEM)}
-        {listed("core_rejections", "rejected", REJECTED)}
-        WHERE cik = coalesce($1, cik)
-        QUALIFY named OR $1 IS NOT NULL OR fiscal_year = max(fiscal_year) OVER (PARTITION BY cik)
-        ORDER BY cik, fiscal_year DESC, {RANK_SQL}, method
-        """,
-        [cik],
-    )
+def bridges_section(company: Company, is_brief: bool = False) -> Section:
+    """Every year's bridges and the recent quarters'. A brief one has only the newest report's best."""
+    reports = [each for each in reversed(company.reports.values()) if company.bridges_of[each["accession"]]]
+    years = [each for each in reports if each["span"] == "year"]
+    last_year = years[0]["fiscal_year"] if years else 0
+    later = [Text(words, "note") for words in notes(company, last_year + 1, 9999)]
+    if not reports:
+        return Section(TITLE, [Text(f"This company has no core earnings. {NO_CORE}"), *later])
+    if is_brief:
+        best = company.bridges_of[reports[0]["accession"]][0]["method"]
+        return Section(TITLE, [report_section(company, reports[0], best)])
+    options = [
+        report_section(company, report)
+        for n, report in enumerate(reports)
+        if n < QUARTERS or report["span"] == "year" or len(company.bridges_of[report["accession"]]) > 1
+    ]
+    usual = list(dict.fromkeys(map(key, [reports[0], *years[:1]])))
+    return Section(TITLE, [Choice(options, usual), *later])
 
 
-def read_latest_quarter(warehouse: Warehouse, cik: int) -> Row | None:
-    """The best bridge of a company's newest report if that is a 10-Q, with its trailing twelve months."""
-    rows = warehouse.query(
-        f"""
-        WITH newest AS (
-            FROM core_by_period WHERE cik = ? AND is_best QUALIFY period_end = max(period_end) OVER ()
-        ), listed AS (
-            SELECT cik, accession, method,
-                list(struct_pack(description, {ITEM}) ORDER BY position) FILTER (reason IS NULL) AS items,
-                list(struct_pack(description, {REJECTED}) ORDER BY position)
-                    FILTER (reason IS NOT NULL) AS rejected
-            FROM core_items SEMI JOIN newest USING (cik, accession) GROUP BY ALL
-        )
-        SELECT e.*, model, NULL AS adjusted, items, rejected,
-            (FROM newest t SELECT t WHERE span = 'ttm') AS ttm
-        FROM newest e LEFT JOIN listed USING (cik, accession, method)
-        LEFT JOIN (SELECT cik, accession, method, model FROM core_findings) USING (cik, accession, method)
-        WHERE span = 'quarter' AND 'year' NOT IN (SELECT span FROM newest)
-        """,
-        [cik],
-    )
-    return rows.row(0, named=True) if rows.height else None
+def report_section(company: Company, report: Row, method: str | None = None) -> Section:
+    """One report's bridges, by one method or each."""
+    is_year, year = report["span"] == "year", report["fiscal_year"]
+    blocks: list[Block] = []
+    if is_year and report["own_year"] != year:
+        words = f"The company calls this {label(report)}. In links, tables and `--year` it is {year}."
+        blocks.append(Text(words, "note"))
+    for core in company.bridges_of[report["accession"]]:
+        if method in (None, core["method"]):
+            blocks += _bridge(core, report)
+    blocks += [Text(words, "note") for words in (notes(company, year, year, method) if is_year else ())]
+    title = f"{label(report)}, the {report['span']} ended {day(report['period_end'])}"
+    return Section(title, blocks, key(report))
 
 
-def read_problems(warehouse: Warehouse, cik: int | None = None) -> pl.DataFrame:
-    """What bears on a company's figures, each also as a `note`."""
-    return warehouse.query(
-        """
-        SELECT cik, fiscal_year, method, reason, concat(
-            'Note', ' on fiscal ' || fiscal_year || ', ' || coalesce(method, 'XBRL'), ': ',
-            rtrim(reason, '.'), '.'
-        ) AS note FROM problems
-        WHERE cik = coalesce(?, cik) AND (
-            asset IN ('core_readings', 'core_findings', 'core_earnings', 'fundamentals', 'fact_files')
-            OR code IN ('other_registrant', 'no_predecessor')
-            OR asset = 'xbrl_facts' AND fiscal_year IS NULL AND accession IS NULL
-        ) ORDER BY ALL
-        """,
-        [cik],
-    )
+def notes(company: Company, first: int, last: int, method: str | None = None) -> Iterator[str]:
+    """What bears on the figures of these fiscal years. What has no year goes with those still to come."""
+    for problem in company.problems:
+        year, own = problem["fiscal_year"], problem["method"]
+        is_wanted = first <= (year or 9999) <= last and (own is None or method in (None, own))
+        if is_wanted and problem["asset"] not in ("forecasts", "prices"):
+            words = problem["reason"]
+            if problem["asset"] == "fundamentals":  # which names its lines as columns
+                words = re.sub(r"eps_(\w+)", r"\1 EPS", words).replace("_", " ")
+            about = f" on fiscal {year}" * bool(year and first != last) + f" on the {own} method" * bool(own)
+            yield sentence(f"Note{about}: {words}")
 
 
-def _marked(item: Row) -> str:
+def after_tax(item: Row) -> float:
+    """What an item adds to net income."""
+    return float(item["amount"] - item["tax_effect"])
+
+
+def marked(item: Row) -> str:
     """An item's description, with its basis unless the filing discloses it."""
     return f"{item['description']}{BASES.get(item['basis'], '')}"
 
 
-def _above(difference: float, spell: Callable[[float], str]) -> str:
-    return f"{spell(abs(difference))} {'below' if difference < 0 else 'above'}"
+def _bridge(core: Row, report: Row) -> Iterator[Block]:
+    kind = core["method"].partition("_")[0]
+    filed = f"filed on {day(core['known_at'])}" if core["known_at"] else "whose filing date is unknown"
+    yield Text(f"By the {core['method'].replace('_', ' ')} method", "heading")
+    about = ABOUT[kind].format(model=core["model"])
+    source = core["path"] or core["accession"]
+    yield Text(
+        f"{about} From the {form(report)} {filed}{'' if core['url'] else f': {source}'}.", "note", core["url"]
+    )
+    yield Grid((), list(_lines(core, kind, report["split"])))
+    if core["adjusted"]:
+        yield Text(_beside_adjusted(core))
+    for item in core["rejected"] or []:
+        amount = item["printed"]
+        if re.fullmatch(r"-?\d+(,\d{3}){2,}", amount or ""):
+            amount = money(float(amount.replace(",", "")))
+        yield Text(f"Rejected: {marked(item)}, {amount}: {item['reason']}.", "note")
 
 
-@dataclass(frozen=True)
-class Bridge:
-    """The reconciliation of one period's net income to core earnings by one method, in words."""
+def _lines(core: Row, kind: str, split: float) -> Iterator[Line]:
+    items = core["items"] or []
+    size = max(abs(each) for each in (core["net_income"], *(item["amount"] for item in items)))
+    unit, scale = ("millions", 1e6) if size >= 1e7 else ("thousands", 1e3)
 
-    core: Row  # of `read_bridges`
+    def spell(dollars: float | None, sign: str = "") -> str:
+        return UNKNOWN if dollars is None else f"{dollars / scale:{sign},.1f}"
 
-    @property
-    def kind(self) -> str:
-        """The method, without any `_masked`."""
-        return str(self.core["method"].partition("_")[0])
+    def bar(start: float, end: float) -> tuple[float, float] | None:
+        return (round(start / size, 3), round(end / size, 3)) if items and size else None
 
-    @property
-    def year(self) -> str:
-        ended = self.core["period_end"]
-        if self.core.get("span") == "quarter":
-            return f"The quarter ended {ended:%d %b %Y}" if ended else "The latest quarter"
-        return f"Fiscal {self.core['fiscal_year']}" + (f", the year ended {ended:%d %b %Y}" if ended else "")
+    level = core["net_income"]
+    yield Line((f"Net income, in {unit} of dollars", spell(level)), True, bar=bar(0, level))
+    for item in items:
+        step = after_tax(item)
+        evidence = f"“{item['evidence']}”" if kind in ("grounded", "filing") else item["evidence"]
+        details = (_taxed(item, spell), " ".join(evidence.split()))
+        yield Line((marked(item), spell(step, "+")), details=details, bar=bar(level, level + step))
+        level += step
+    if not items:
+        none = "tagged" if kind == "xbrl" else "accepted" if core["rejected"] else "found"
+        yield Line(("Non-recurring items", f"none {none}"))
+    yield Line(("Core earnings", spell(core["core_earnings"])), True, bar=bar(0, core["core_earnings"]))
+    eps = core["core_eps"]
+    as_filed = [f"{cents(eps)} in the report's own shares"] if eps and split != 1 else []
+    yield Line(("Core EPS, in dollars", UNKNOWN if eps is None else cents(eps / split)), True, as_filed)
 
-    @property
-    def title(self) -> str:
-        return f"{self.year}, by the {self.core['method']} method"
 
-    @property
-    def about(self) -> str:
-        return ABOUT[self.kind].format(model=self.core["model"])
+def _taxed(item: Row, spell: Spell) -> str:
+    amount, reason = spell(abs(item["amount"])), item["tax_reason"]
+    what = "charge" if item["amount"] > 0 else "gain"
+    if reason == IS_TAX:
+        return f"A tax {'charge' if item['amount'] > 0 else 'benefit'} of {amount}."
+    if reason == AFTER_TAX:
+        return f"A {what} of {amount} after tax."
+    if not item["tax_effect"]:
+        return f"A {what} of {amount}, with no tax: {reason}."
+    return f"A {what} of {amount}, taxed at {abs(item['tax_rate']):.1%}: {reason}."
 
-    @property
-    def rejections(self) -> list[str]:
-        rejected = self.core["rejected"] or []
-        return [f"Rejected: {_marked(item)}, {item['printed']}: {item['reason']}." for item in rejected]
 
-    @property
-    def trailing(self) -> str | None:
-        """For a quarter, the twelve months that it ends."""
-        if not (ttm := self.core.get("ttm")):
-            return None
-        core, income = money(ttm["core_earnings"]), money(ttm["net_income"])
-        return (
-            f"Trailing twelve months: core earnings of {core} by {ttm['method']}, and net income of {income}."
-        )
-
-    @property
-    def beside_adjusted(self) -> str | None:
-        """How the company's own adjusted earnings differ from these, where its document states them."""
-        if not (own := self.core["adjusted"]):
-            return None
-        earnings, eps, core_eps = own["adjusted_earnings"], own["adjusted_eps"], self.core["core_eps"]
-        stated = [f"earnings of {money(earnings)}"] if earnings is not None else []
-        stated += [f"EPS of {eps:,.2f}"] if eps is not None else []
-        words = f"The company reports adjusted {' and '.join(stated)}"
-        if earnings is not None:
-            words += f", {_above(earnings - self.core['core_earnings'], money)} core earnings"
-        elif core_eps is not None:
-            words += f", {_above(eps - core_eps, '{:,.2f}'.format)} core EPS"
-        kinds = {"amortisation": own["adjusted_amortization"], "stock pay": own["adjusted_stock_pay"]}
-        added = " and ".join(f"{money(amount)} of {name}" for name, amount in kinds.items() if amount)
-        return f"{words}." + (f" It adds back {added}, which core earnings bear." if added else "")
-
-    def lines(self) -> Iterator[BridgeLine]:
-        core, items = self.core, self.core["items"] or []
-        size = max(abs(each) for each in (core["net_income"], *(item["amount"] for item in items)))
-        unit, scale = ("millions", 1e6) if size >= 1e7 else ("thousands", 1e3)
-
-        def total(label: str, dollars: float) -> BridgeLine:
-            return BridgeLine(label, f"{dollars / scale:,.1f}", True, span=(0, dollars / scale))
-
-        yield total(f"Net income, in {unit} of dollars", core["net_income"])
-        level = core["net_income"] / scale
-        for item in items:
-            step = (item["amount"] - item["tax_effect"]) / scale
-            tax = (
-                f"{item['amount'] / scale:+,.1f}, taxed at {abs(item['tax_rate']):.1%}: {item['tax_reason']}"
-            )
-            evidence = f"“{item['evidence']}”" if self.kind in ("grounded", "filing") else item["evidence"]
-            yield BridgeLine(_marked(item), f"{step:+,.1f}", False, (tax, evidence), (level, level + step))
-            level += step
-        if not items:
-            none = "tagged" if self.kind == "xbrl" else "accepted" if core["rejected"] else "found"
-            yield BridgeLine("Non-recurring items", f"none {none}")
-        yield total("Core earnings", core["core_earnings"])
-        yield BridgeLine("Core EPS, in dollars", figure(core["core_eps"], ",.2f"), True)
+def _beside_adjusted(core: Row) -> str:
+    """How the company's own adjusted earnings differ from core earnings."""
+    own = core["adjusted"]
+    earnings, eps, core_eps = own["adjusted_earnings"], own["adjusted_eps"], core["core_eps"]
+    stated = [f"earnings of {money(earnings)}"] if earnings is not None else []
+    stated += [f"EPS of {eps:,.2f}"] if eps is not None else []
+    words = f"The company reports adjusted {' and '.join(stated)}"
+    if earnings is not None:
+        gap = earnings - core["core_earnings"]
+        words += f", {money(abs(gap))} {'below' if gap < 0 else 'above'} core earnings"
+    elif core_eps is not None:
+        words += f", {abs(eps - core_eps):,.2f} {'below' if eps < core_eps else 'above'} core EPS"
+    kinds = {"amortisation": own["adjusted_amortization"], "stock pay": own["adjusted_stock_pay"]}
+    added = " and ".join(f"{money(amount)} of {name}" for name, amount in kinds.items() if amount)
+    return f"{words}." + (f" It adds back {added}, which core earnings bear." if added else "")

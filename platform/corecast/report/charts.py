@@ -6,10 +6,12 @@ from typing import Any
 import altair as alt
 
 from corecast.base.simulated import SIMULATED
+from corecast.report.terms import model_name
 
 Chart = alt.LayerChart | alt.FacetChart
 INK, GREY, BLUE, GREEN, ORANGE, PURPLE = "#1c2733", "#5f6b78", "#1f5fa8", "#16866f", "#d0661a", "#8a5fb8"
-YEAR_MS = 31_557_600_000
+DAY_MS = 86_400_000
+YEAR_MS = 365 * DAY_MS
 RIVALS = (ORANGE, GREEN, PURPLE)
 LABELS = {"labelColor": GREY, "labelFontSize": 12, "titleColor": GREY, "titleFontSize": 12}
 STYLE = {
@@ -40,8 +42,8 @@ def _colours(field: str, names: Sequence[str], colours: Sequence[str]) -> alt.Co
 
 def _models(names: Sequence[str]) -> alt.Chart:
     """A chart coloured by model. The recommended one is always blue."""
-    colours = (BLUE, *RIVALS) if "corecast" in names else (*RIVALS, GREY)
-    return _rows().encode(color=_colours("model", names, colours))
+    colours = (BLUE, *RIVALS) if {"corecast", "pooled"} & set(names) else (*RIVALS, GREY)
+    return _rows().encode(color=_colours("model", list(map(model_name, names)), colours))
 
 
 def _rule(y: float, words: str, colour: str = GREY) -> alt.LayerChart:
@@ -108,41 +110,36 @@ def coverage(methods: Sequence[str]) -> Chart:
     return lines.mark_line(point=True) + _rule(0.8, "80% claimed") + _rule(0.95, "95% claimed")
 
 
-def waterfall() -> Chart:
-    """A bridge as a waterfall chart.
-
-    Each step has a row, with its words above its bar, which leaves a phone the whole width.
-    """
-    base = _rows().encode(y=alt.Y("step:O", axis=None))
-    kinds = _colours("kind", ("total", "added back", "taken out"), (BLUE, GREEN, ORANGE))
-    bars = base.mark_bar(size=16, yOffset=8, strokeWidth=1).encode(
-        x=alt.X("start:Q", title=None).axis(format=",~f"),
-        x2="end:Q",
-        color=kinds.legend(None),
-        stroke=alt.Stroke("kind:N", scale=kinds["scale"], legend=None),  # a small item still shows
-        tooltip=["label:N", "amount:N"],
-    )
-    words: dict[str, Any] = {"dy": -10, "fontSize": 13, "color": INK}
-    labels = base.mark_text(align="left", x=0, limit=alt.ExprRef("width - 75"), **words)
-    amounts = base.mark_text(align="right", x="width", fontWeight=600, **words)
-    return bars + labels.encode(text="label:N") + amounts.encode(text="amount:N")
-
-
 def fan() -> Chart:
-    """A fan chart: a company's earnings over time, with the forecasts and their intervals."""
-    # Ticks go back by whole years from the last end. At each January, a December would read as the next year.
-    first, last = (f"extent(pluck(data('rows'), 'end'))[{n}]" for n in (0, 1))
-    step = f"{YEAR_MS} * max(1, ceil(({last} - {first}) / {YEAR_MS} * 80 / max(width, 200)))"
-    ticks = alt.ExprRef(f"sequence({last}, {first} - {YEAR_MS // 12}, -{step})")
-    axis = alt.Axis(values=ticks, tickCount=99, format="%b %Y", grid=False, labelFlush=False)
-    x = alt.X("end:T", title=None, axis=axis).scale(type="utc", padding=24)
-    y = alt.Y("value:Q", title="Millions of dollars").axis(format=",~f")
+    """A company's earnings over time, with the forecasts and their ranges. An `end` counts days from 1970."""
+
+    def dated(name: str) -> alt.Chart:
+        axis = alt.Axis(format="%Y", grid=False, tickCount=alt.ExprRef("width / 70"), tickMinStep=YEAR_MS)
+        x = alt.X("day:T", title=None, axis=axis).scale(type="utc", padding=12)
+        return _rows(name).transform_calculate(day=f"datum.end * {DAY_MS}").encode(x=x)
+
+    def band(marks: alt.Chart, low: str, high: str) -> alt.Chart:
+        return marks.encode(y=f"{low}:Q", y2=f"{high}:Q")
+
+    names = {"core": "core earnings", "income": "net income", "estimate": "forecast"}
     series = _colours("series", ("net income", "core earnings", "forecast"), (INK, GREEN, BLUE))
-    tips = [alt.Tooltip("series:N"), alt.Tooltip("end:T", timeUnit="utcyearmonth", title="year to")]
-    ends: dict[str, Any] = {"x": x, "y": "low:Q", "y2": "high:Q"}
-    bands = _rows("bands").mark_area(color=BLUE, opacity=0.17).encode(detail="level:N", **ends)
-    past = _rows("past").mark_rule(color=BLUE, opacity=0.25, size=7).encode(**ends)
-    points = _rows().encode(x=x, y=y, color=series)
-    lines = points.transform_filter(alt.datum.series != "forecast").mark_line()
-    dots = points.mark_circle(size=40, opacity=1).encode(tooltip=[*tips, *_tips(",.1f", value="$m")])
-    return bands + past + lines + dots
+    y = alt.Y("value:Q", title="Millions of dollars").axis(format=",~f")
+    tips = [alt.Tooltip("series:N"), alt.Tooltip("day:T", timeUnit="utcyearmonth", title="12 months to")]
+    past, ahead = (
+        dated(name)
+        .transform_fold([*fields])
+        .transform_calculate(series=f"{names}[datum.key]")
+        .encode(y=y, color=series, tooltip=[*tips, *_tips(",.1f", value="$m")])
+        for name, fields in (("rows", ["core", "income"]), ("fan", ["estimate"]))
+    )
+    area = dated("fan").mark_area(color=BLUE, opacity=0.17)
+    return alt.LayerChart(
+        layer=[
+            band(area, "lo95", "hi95"),
+            band(area, "lo80", "hi80"),
+            band(dated("past").mark_rule(color=BLUE, opacity=0.25, size=6), "low", "high"),
+            ahead.mark_line(strokeDash=[4, 3]),
+            past.mark_line(strokeJoin="round").encode(detail="run:N"),
+            past.mark_circle(size=16, opacity=1),
+        ]
+    )

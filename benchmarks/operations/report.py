@@ -1,0 +1,87 @@
+"""How fast a large report loads and filters: python benchmarks/operations/report.py HOME [COMPANIES]
+
+The home's companies are repeated under other CIKs until there are enough. It needs Chromium.
+"""
+
+import shutil
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+import corecast
+from corecast.report.inputs import TABLES
+
+RUNS = 5
+# From an event to the frame after it
+TIMED = """async (act) => {
+    const start = performance.now();
+    eval(act);
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - start;
+}"""
+TYPED = "Object.assign($('[name={}]'), {{value: '{}'}}).dispatchEvent(new Event('input', {{bubbles: true}}))"
+ACTIONS = {
+    "search": TYPED.format("q", "a"),
+    "industry": TYPED.format("industry", "Banks"),
+    "market value": TYPED.format("market_value", 500),
+    "sort": "$('thead [value=pe]').click()",
+}
+
+
+def enlarge(home: Path, folder: Path, companies: int) -> None:
+    source, large = corecast.open(home), corecast.open(folder).create()
+    with large.transaction() as connection:
+        connection.execute(f"ATTACH '{source.path}' AS source (READ_ONLY)")
+        connection.execute(
+            f"""CREATE TEMP TABLE copies AS SELECT cik, range AS n FROM source.companies, range({companies})
+            ORDER BY n, cik LIMIT {companies}"""
+        )
+        for name in TABLES:
+            rows = f"FROM source.{name}"
+            if "cik" in large.declared[name].columns:
+                moved = "t.* REPLACE (cik + n * 10000000 AS cik)"
+                rows = f"SELECT {moved} {rows} t JOIN copies USING (cik) ORDER BY cik"
+            connection.execute(f"INSERT INTO {name} BY NAME {rows}")
+        connection.execute("UPDATE companies SET ticker = ticker || (cik // 10000000) WHERE cik > 10000000")
+
+
+def measure(report: Path) -> None:
+    times: dict[str, list[float]] = {}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for _ in range(RUNS):
+            page = browser.new_page()
+            page.add_init_script(
+                """new PerformanceObserver((found) => (window.painted = found.getEntries().at(-1).startTime))
+                .observe({type: "largest-contentful-paint"})"""
+            )
+            page.goto(report.as_uri())
+            found = {
+                "screen painted": page.wait_for_function("window.painted").json_value(),
+                "whole file loaded": page.evaluate("performance.getEntriesByType('navigation')[0].duration"),
+            }
+            for name, action in ACTIONS.items():
+                found[name] = page.evaluate(TIMED, action)
+                page.evaluate(TIMED, "$('#clear').click()")
+            start = time.perf_counter()
+            page.locator("#screen tbody a").first.click()
+            page.locator("figure svg").wait_for()
+            found["first company's page, with its chart"] = 1000 * (time.perf_counter() - start)
+            for name, each in found.items():
+                times.setdefault(name, []).append(each)
+            page.close()
+    for name, each in times.items():
+        print(f"{name}: median {median(each):.0f} ms, from {min(each):.0f} to {max(each):.0f}")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        enlarge(Path(sys.argv[1]), Path(folder), int(sys.argv[2]) if sys.argv[2:] else 6600)
+        start = time.process_time()
+        report = corecast.write_report(folder)
+        print(f"{report.stat().st_size / 1e6:.0f} MB, written in {time.process_time() - start:.0f} s of CPU")
+        measure(report)

@@ -1,0 +1,1 @@
+"""Where each company stands: its reports, price and forecasts on one share basis, on any day."""

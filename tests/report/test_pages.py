@@ -1,0 +1,138 @@
+"""A company's page, the changes and a run's summary, as the terminal prints them."""
+
+import re
+
+import pytest
+from rich.console import Console
+
+from corecast.report.company import read_companies
+from corecast.report.outlook import forecast_section
+from corecast_app.show import print_brief_pages
+from corecast_app.summary import print_summary
+from homes import command
+
+pytestmark = pytest.mark.xdist_group("report")
+
+
+def printed(warehouse, *arguments, **options):
+    """What a command prints, on one line with single spaces."""
+    return " ".join(command(*arguments, "--home", warehouse.home, COLUMNS=120, **options).split())
+
+
+def test_a_page_gives_results_valuation_forecasts_and_their_record_in_the_prices_shares(filled):
+    page = printed(filled, "show", "kiln")
+    for words in (
+        "Net income $140m EPS $35.00",
+        "Price $700.00 on 30 Jun 2018",
+        "P/E 20.0 reported EPS of $35.00",
+        "Forward P/E 15.9 forecast EPS of $44.00",
+        "Next quarter, to Jun 2018 Net income, $m 44 41 to 47 24 90% EPS, $ 11.00 10.25 to 11.75 6.00 90%",
+        "Why - Kilns sold well in 2018.",
+        "Reported EPS 6.00 7.00 8.00 9.00 11.00",
+        "Cash conversion 150% 150%",
+        "Q1 FY2018, the quarter ended 31 Mar 2018",
+        "A fire in Q1 +7.9 A charge of 10.0, taxed at 21.0%: the statutory rate.",
+        "Core EPS, in dollars 31.98 127.90 in the report's own shares",
+        "Restructuring: a charge in 5 of the last 5 years, $39.5m in all.",
+        "The 80% range held 0 of the last 4. The last 4 outcomes were all above it.",
+        "Q1 FY2018 9.00 8.25 to 9.75 11.00 above",
+        "Peers: Building materials",
+        "https://www.sec.gov/Archives/0000000001-17-000004-index.htm",
+    ):
+        assert words in page
+    assert not re.search(r"[a-z]_[a-z]", page) and "Pooled" not in page and "Stale" not in page
+
+
+def test_a_narrow_terminal_drops_the_earliest_periods_and_cuts_no_figure(filled):
+    page = command("show", "kiln", "--home", filled.home, COLUMNS=60)
+    assert re.search(r"Reported EPS +8.00 +9.00 +11.00", page)
+    assert max(len(line) for line in page.splitlines() if "http" not in line) <= 60
+
+
+def test_show_takes_several_tickers_ciks_and_names(filled):
+    page = printed(filled, "show", "ba ba", "BA", "0000000001", "kiln works")
+    assert re.findall(r"· CIK (\d+)", page) == ["6", "5", "1"]
+    assert "fits 146 companies: Works 3 Inc. (DEAD)" in printed(filled, "show", "works", fails=True)
+
+
+def test_a_year_keeps_its_meaning_under_the_companys_own_name(filled):
+    assert "FY2018, the year ended 31 Jan 2018 The company calls this FY2018" in printed(
+        filled, "show", 5, "--year", 2017
+    )
+    assert "31 Jan 2018: give --year 2017" in printed(filled, "show", 5, "--year", 2018, fails=True)
+    page = printed(filled, "show", "kiln", "--year", 2017, "--method", "Filing")
+    assert re.findall(r"By the (\w+) method", page) == ["filing"]
+    assert "Forecast, made on 20 Feb 2018 from FY2017" in page and "Next 12 months" not in page
+
+
+def test_the_chart_breaks_across_missing_years(filled):
+    (company,) = read_companies(filled, [5])
+    _, chart = forecast_section(company, company.periods[-1]).blocks
+    assert [point["run"] for point in chart.datasets["rows"]] == [0, 1, 1]
+
+
+def test_what_is_missing_says_why(copy, change):
+    change(
+        """UPDATE fundamentals SET known_at = NULL WHERE cik = 7;
+        DELETE FROM prices WHERE cik = 7;
+        UPDATE prices SET ret = NULL, market_value = NULL WHERE cik = 8;
+        UPDATE core_adjustments SET tax_effect = 0, tax_rate = 0, tax_reason = 'is itself tax' WHERE cik = 7;
+        INSERT INTO problems (asset, cik, fiscal_year, accession, reason) VALUES
+        ('forecasts', NULL, 2017, NULL, 'too few companies to train on'),
+        ('forecasts', 9, 2017, '0000000009-17-000004', 'it has no assets'),
+        ('fundamentals', 9, 2017, NULL, 'eps_diluted and net_income are corrected'),
+        ('xbrl_facts', 4, NULL, NULL, 'it files 20-Fs')"""
+    )
+    page = printed(copy, "show", 7, 8, 9, 4, "dead")
+    for words in (
+        "the day on which it was filed is unknown",
+        "There is no price near its last report",
+        "A tax charge of 10.0.",
+        "nothing shows that the two are for the same shares",
+        "There is none from FY2017: too few companies to train on.",
+        "There is none from FY2017: it has no assets.",
+        "Note: diluted EPS and net income are corrected.",
+        "Note: it files 20-Fs.",
+        "Stale. A later 10-K was due by 14 Apr 2016",
+    ):
+        assert words in page
+
+
+def test_the_pool_stands_beside_the_forecast_only_with_analysts(copy, change):
+    change(
+        """INSERT INTO pooled_forecasts BY NAME
+        SELECT 1 AS cik, '0000000001-17-000004' AS accession, 'eps' AS target,
+        'corecast' AS method, DATE '2018-02-20' AS known_at, DATE '2018-12-31' AS target_period_end,
+        160 AS estimate, 120 AS lo80, 200 AS hi80"""
+    )
+    assert "Pooled" not in printed(copy, "show", 1)
+    change("UPDATE direction_predictions SET model = 'analysts' WHERE model = 'drift'")
+    assert "Dec 2018 was $40.00, with an 80% range of $30.00 to $50.00." in printed(copy, "show", 1)
+
+
+def test_changes_give_the_surprise_the_revision_and_new_items(filled):
+    found = printed(filled, "changes", "--since", "2018-05-01")
+    assert found.startswith("Reports filed since 1 May 2018: 1 ")
+    assert "KILN Q1 FY2018 420 11.00 +2.00 44.00 Kiln Works Inc. 1 May 2018 +31.2% 9.00 above +8.00" in found
+    assert "A fire in Q1: a charge of $7.9m" in found
+    both = printed(filled, "changes", "kiln", "--since", "2018-01-01")
+    assert "2018: 2 " in both and "Restructuring of 2017: a charge of $7.9m for the year" in both
+    assert "newest filing is from 1 May 2018" in printed(filled, "changes", "--since", "2018-05-02")
+    assert "Give a day such as" in printed(filled, "changes", "--since", "May", fails=True)
+
+
+def test_a_10k_repeats_no_item_of_its_10qs(copy, change):
+    change("UPDATE core_items SET category = 'restructuring' WHERE accession = '0000000001-17-000002'")
+    assert "Restructuring of" not in printed(copy, "changes", "kiln", "--since", "2018-01-01")
+
+
+def test_a_run_ends_with_the_named_companies_first(filled):
+    console = Console(record=True, width=100)
+    print_summary(console, filled, [1, 3])
+    print_brief_pages(console, filled, [1])
+    summary, page = " ".join(console.export_text().split()).split("KILN · ")
+    assert summary.startswith("Your companies") and summary.index(
+        "KILN 900 35.00 20.0 44.00"
+    ) < summary.index("AUC")
+    assert summary.count("Dec 2014 (stale)") == summary.count("stale") == 1
+    assert "A fire in Q1" in page and "Kilns sold well" in page and "Peers" not in page
