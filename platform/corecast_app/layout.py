@@ -13,7 +13,7 @@ from corecast.report.model import Beside, Block, Choice, Figures, Grid, Line, Pa
 from corecast_app.terminal import printable
 
 WIDTH, BRIDGE = 120, 80
-GAP, LABEL = 2, 20  # between columns; the least that the first is cut to
+GAP, LABEL = 2, 10  # between columns; the least that the first is cut to
 STYLES = {"heading": "italic", "note": "dim", "warning": "yellow"}
 
 

@@ -105,7 +105,8 @@ def _lines(core: Row, kind: str, split: float) -> Iterator[Line]:
     unit, scale = ("millions", 1e6) if size >= 1e7 else ("thousands", 1e3)
 
     def spell(dollars: float | None, sign: str = "") -> str:
-        return UNKNOWN if dollars is None else f"{dollars / scale:{sign},.1f}"
+        decimals = 3 if dollars and abs(dollars) < 0.05 * scale else 1
+        return UNKNOWN if dollars is None else f"{dollars / scale:{sign},.{decimals}f}"
 
     def bar(start: float, end: float) -> tuple[float, float] | None:
         return (round(start / size, 3), round(end / size, 3)) if items and size else None

@@ -15,7 +15,10 @@ TABLES = (
     *("companies", "documents", "filings", "fundamentals", "statements", "prices"),
     *("core_earnings", "core_by_period", "core_findings", "forecasts", "forecast_outcomes"),
 )
-LINES = """revenue, revenue_prior, gross_profit, operating_income, net_income, net_interest_income, ffo,
+# A gross profit that rests on an estimate of the costs is left out.
+LINES = """if(gross_profit_concept LIKE 'us-gaap:%' OR cost_of_revenue_concept LIKE 'us-gaap:CostOf%',
+        gross_profit, NULL) AS gross_profit,
+    revenue, revenue_prior, operating_income, net_income, net_interest_income, ffo,
     eps_diluted, eps_diluted_prior, diluted_shares, diluted_shares_prior, basic_shares, basic_shares_prior,
     operating_cash_flow, free_cash_flow, total_assets"""
 PER_SHARE = ("eps_diluted", "eps_diluted_prior", "core_eps", "adjusted_eps")
