@@ -71,7 +71,7 @@ def run(
     if settings.as_of:
         log.info("Nothing after %s is read. --as-of none moves the home to today.", settings.as_of)
     launch(settings, sources, selection, order and replace(order, companies=ciks))
-    print_summary(Console(), warehouse, ciks or sources.named, started, settings.predecessors)
+    print_summary(Console(), warehouse, ciks or sources.named, started, settings.predecessors, ciks)
 
 
 def _check_graph(settings: Settings, selection: str | None, order: Order | None) -> None:

@@ -30,10 +30,3 @@ def show(
     for n, page in enumerate(pages):
         console.line(2 * bool(n))
         print_page(console, page)
-
-
-def print_brief_pages(console: Console, warehouse: Warehouse, ciks: Sequence[int]) -> None:
-    """Print each company's newest results, bridge and forecast, as for the end of a run."""
-    for company in read_companies(warehouse, ciks):
-        console.line()
-        print_page(console, company_page(company))

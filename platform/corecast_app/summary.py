@@ -9,6 +9,8 @@ from corecast.base.forms import ORIGINAL_10K
 from corecast.base.simulated import SIMULATED
 from corecast.report import scores
 from corecast.report.attention import attention
+from corecast.report.company import read_companies
+from corecast.report.company_page import company_page
 from corecast.report.model import Grid, Line, Section
 from corecast.report.valuation import name_of
 from corecast.report.wording import REPORT, Row, between, cell, cents, millions, month
@@ -18,11 +20,11 @@ from corecast.sources.succession import how_to_name
 from corecast.sources.tables import without_absorbed
 from corecast.store.codes import Code
 from corecast.store.warehouse import Warehouse
-from corecast_app.layout import print_blocks
+from corecast_app.layout import print_blocks, print_page
 from corecast_app.terminal import printable
 
 SHORT_HISTORY = 10  # years
-MAX_COMPANIES = 25
+MAX_COMPANIES, MAX_PAGES = 25, 5
 
 
 def print_summary(
@@ -31,18 +33,28 @@ def print_summary(
     ciks: Sequence[int],
     started: float = 0,
     settled: Iterable[int] = (),
+    just_named: Sequence[int] = (),
 ) -> None:
-    """A report from before the run `started` may be out of date, so its path is not given.
+    """Print the companies, the scores, any notices, and the pages of the first that were `just_named`.
 
+    A report from before the run `started` may be out of date, so its path is not given.
     The user has said whether the `settled` companies have a predecessor, so they get no advice on it.
     """
     mark = f"{SIMULATED}. " * warehouse.is_simulated()
     with warehouse.reading():
         grids = [_companies(warehouse, ciks), *_scores(warehouse)]
+        pages = [company_page(each) for each in read_companies(warehouse, just_named[:MAX_PAGES])]
     print_blocks(console, (Section(mark + title, [grid]) for title, grid in grids if grid.lines))
-    console.print()
-    for notice in (*_notices(warehouse, ciks, settled), "", *_next_steps(warehouse, ciks, started)):
-        console.print(printable(notice), soft_wrap=True)
+    _print_lines(console, _notices(warehouse, ciks, settled))
+    for page in pages:
+        console.line()
+        print_page(console, page)
+    _print_lines(console, _next_steps(warehouse, ciks, started))
+
+
+def _print_lines(console: Console, lines: Iterable[str]) -> None:
+    for line in ("", *lines):
+        console.print(printable(line), soft_wrap=True)
 
 
 def _next_steps(warehouse: Warehouse, ciks: Sequence[int], started: float) -> Iterable[str]:

@@ -135,7 +135,7 @@ def test_a_named_predecessor_brings_its_facts_documents_readings_and_prices(onli
     for name in ("documents", "filings", "filing_sections", "core_earnings", "core_readings", "prices"):
         assert set(tables[name]["cik"]) == {NEW}, name
     assert tables["prices"].height == 4 and tables["problems"].filter(cik=1).is_empty()
-    assert f"(CIK {NEW})" in command("show", 1)
+    assert f"· CIK {NEW}" in command("show", 1)
     assert tables["companies"]["name"].null_count() == 0
     assert "predecessors = {77 = 1}" in (tmp_path / "home/corecast.toml").read_text()
 

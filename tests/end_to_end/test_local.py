@@ -21,6 +21,7 @@ import corecast
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
 from corecast.home.tables import CHECKS
+from corecast.report.wording import day
 from corecast_app.definitions import with_plugin
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
 
@@ -214,8 +215,8 @@ def test_each_check_passes_until_its_table_is_damaged(home, table, damage, check
     assert not verdict.passed and verdict.failed == verdict.checked > 0
 
 
-def test_show_gives_the_forecast_its_date_and_what_came_since(full):
+def test_show_gives_a_years_forecast_with_its_date_and_reasons(full):
     year = MARKET[0].years[-2]
     printed = command("show", "sim1", "--year", year.end.year, "--home", full)
-    assert f"Forecast for the year ending Dec {year.end.year + 1}, made on {year.filed}" in printed
-    assert all(words in printed for words in ("SIMULATED", "Drivers: ", "Trailing twelve months"))
+    assert f"Forecast, made on {day(year.filed)} from FY{year.end.year}" in printed
+    assert all(words in printed for words in ("SIMULATED", "Why", f"year, to Dec {year.end.year + 1}"))

@@ -44,7 +44,7 @@ def test_every_company_table_keeps_its_rows_and_values_and_gains_its_identity(fi
             .select(stored.columns)
             .equals(stored)
         ), name
-        if name != "companies":
+        if name not in ("companies", "latest"):  # these have their own
             assert set(rows.select("ticker", "name").rows()) == {("BRK-B", "Nestlé & Söhne")}, name
             assert name == "fact_files" or rows["period_end"].null_count() == 0, name
 

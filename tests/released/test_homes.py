@@ -57,7 +57,7 @@ def test_every_table_reads_as_it_was_and_the_file_is_untouched(home):
     stored, before = as_stored(home), (home / "corecast.duckdb").read_bytes()
     assert_holds(home, stored, stored)
     printed = command("show", 1, "--home", home)
-    assert "grounded method" in printed and "(no interval)" in printed
+    assert "grounded method" in printed and "no run has made one" in printed
     command("report", "--home", home)
     command("export", "problems", "--to", home / "problems.csv", "--home", home)
     assert (home / "corecast.duckdb").read_bytes() == before

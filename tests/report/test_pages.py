@@ -7,7 +7,6 @@ from rich.console import Console
 
 from corecast.report.company import read_companies
 from corecast.report.outlook import forecast_section
-from corecast_app.show import print_brief_pages
 from corecast_app.summary import print_summary
 from homes import command
 
@@ -128,8 +127,7 @@ def test_a_10k_repeats_no_item_of_its_10qs(copy, change):
 
 def test_a_run_ends_with_the_named_companies_first(filled):
     console = Console(record=True, width=100)
-    print_summary(console, filled, [1, 3])
-    print_brief_pages(console, filled, [1])
+    print_summary(console, filled, [1, 3], just_named=[1, 999])
     summary, page = " ".join(console.export_text().split()).split("KILN · ")
     assert summary.startswith("Your companies") and summary.index(
         "KILN 900 35.00 20.0 44.00"

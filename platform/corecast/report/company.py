@@ -123,7 +123,7 @@ def read_companies(warehouse: Warehouse, ciks: Sequence[int], year: int | None =
         untrained = dict(warehouse.query(UNTRAINED).rows())
     parts = [frame.partition_by("cik", as_dict=True) for frame in frames]
     by_cik, none = rows.rows_by_key("cik", named=True, include_key=True, unique=True), pl.DataFrame()
-    for cik in ciks:
+    for cik in filter(by_cik.__contains__, ciks):
         periods, outcomes, bridges, problems, pools, forecasts, said = (
             p.get((cik,), none).to_dicts() for p in parts
         )

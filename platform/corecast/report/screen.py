@@ -24,7 +24,7 @@ SHOWN = {
     "core_pe": Column("P/E", "core", "multiple"),
     "forward_pe": Column("P/E", "forward", "multiple"),
     "eps_next_12_months": Column("Forecast EPS", "next 12 months", "dollars"),
-    "eps_next_12_months_chance_up": Column("EPS rises", "chance", "share"),
+    "eps_next_12_months_chance": Column("EPS rises", "chance", "share"),
 }
 FILTERS = ("market_value", "pe")  # that are always at hand
 OTHERS = {

@@ -4,8 +4,8 @@ import polars as pl
 
 from corecast.market.jumps import CLEAR_SPLIT, JUMP
 from corecast.market.months import ordinal
-from corecast.market.prices import STALE, VALUE_TO_ASSETS
 from corecast.market.shares import usual_ratio
+from corecast.market.values import STALE, VALUE_TO_ASSETS
 
 SMALLEST = 0.04  # in logs: a stock dividend of 5% counts
 OLD_PRICE = "-6mo"  # before the report's period ends

@@ -13,7 +13,7 @@ PARTS = {  # a column of `forecasts`: the end of its name here, and of its descr
     "estimate": ("", "forecast"),
     "lo80": ("_lo80", "low end of the 80% range"),
     "hi80": ("_hi80", "high end of the 80% range"),
-    "chance_up": ("_chance_up", "chance of a rise"),
+    "chance_up": ("_chance", "chance of a rise"),
 }
 LATEST = Table(
     "latest",
