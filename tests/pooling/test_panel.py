@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from statistics import NormalDist
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,8 @@ from corecast.learning.fits import forecast
 from corecast.market import estimates
 from corecast.market.analysts import read_estimates
 from corecast.market.tables import MARKET_SERIES, PRICES
-from corecast.pooling.panel import members, returns
+from corecast.pooling.model.intervals import QUANTILE_LEVELS
+from corecast.pooling.panel import leader, members, returns
 from corecast.pooling.panel import methods as panel
 from corecast.pooling.settings import PoolSettings
 from corecast.pooling.tables import POOLED_FORECASTS
@@ -40,6 +42,7 @@ def invent():
         target_period_end=pl.date(year + 1, 12, 31),
         outcome_known_at=pl.date(year + 2, 2, 26),
         outcome_year=year + 1,
+        accession=year.cast(pl.String),
         total_assets=400.0,
         diluted_shares=10.0,
         net_income_prior=30.0,
@@ -67,11 +70,33 @@ def invent():
 YEARS, FORECASTS, CORE = invent()
 
 
-def gathered(years=YEARS, core=CORE, estimated=NOBODY, models=NO_MODELS, realised=NO_RETURNS):
+def stated(forecasts):
+    """The `corecast` model's rows of `forecasts`, with the spread of what it does not see."""
+    own = forecasts.filter(model="corecast").with_columns(accession=year.cast(pl.String))
+    ends = {name: NormalDist(0, 2).inv_cdf(level) for name, level in QUANTILE_LEVELS.items()}
+    return pl.concat(
+        own.select("cik", "accession", target=pl.lit(target)).hstack(
+            own.select((pl.col(target) + end / unit).round(digits).alias(name) for name, end in ends.items())
+        )
+        for target, unit, digits in (("net_income", 1, 0), ("eps", 10, 6))
+    )
+
+
+def gathered(
+    years=YEARS, core=CORE, estimated=NOBODY, models=NO_MODELS, realised=NO_RETURNS, forecasts=FORECASTS
+):
     features = XBRL_FEATURES.conform(pl.DataFrame()).cast({"fiscal_year": pl.Int64})
     models = models.cast({"fiscal_year": pl.Int64})
     return members.with_members(
-        years, FORECASTS, core, features, estimated, PRICES, models, realised, date.max
+        leader.with_leader(years, stated(forecasts)),
+        forecasts,
+        core,
+        features,
+        estimated,
+        PRICES,
+        models,
+        realised,
+        date.max,
     )
 
 
@@ -83,15 +108,15 @@ def pooled(method="corecast", year=2018, **inputs):
     return POOLED_FORECASTS.conform(found).sort("cik", "target")
 
 
-def seers(days=-5, **changes):
+def seers(days=-5, noise=0.05, sees=1, **changes):
     """An analyst who knows next year's EPS almost exactly, this many days after the 10-K."""
-    noise = np.random.default_rng(1).normal(0, 0.05, YEARS.height)
+    noise = np.random.default_rng(1).normal(0, noise, YEARS.height)
     rows = YEARS.select(
         "cik",
         analyst=pl.lit("seer"),
         date=pl.col("known_at") + timedelta(days),
         period_end="target_period_end",
-        eps=pl.col("next_eps") + noise,
+        eps=pl.col("next_eps" if sees else "eps_diluted") + noise,
     )
     return pl.concat([NOBODY, rows], how="diagonal").with_columns(**changes)
 
@@ -105,6 +130,39 @@ def test_the_pool_follows_the_better_model_and_its_intervals_hold():
     ours = errors(rows)[1].filter(target="eps", method="corecast").row(0, named=True)
     assert ours["n"] == 3 * (COUNT - 1) and ours["gain"] > 0.5
     assert [ours["coverage80"], ours["coverage95"]] == pytest.approx([0.8, 0.95], abs=0.05)
+
+
+def assert_is_the_models_own(rows):
+    own = stated(FORECASTS.filter(fiscal_year=rows["fiscal_year"][0]))
+    columns = ["cik", "target", *QUANTILE_LEVELS]
+    assert rows.select(columns).rows() == own.select(columns).sort("cik", "target").rows()
+
+
+@pytest.mark.parametrize("year", [2012, 2015, 2019])
+def test_others_who_add_nothing_leave_the_models_own_distribution(year):
+    assert_is_the_models_own(pooled(year=year, estimated=seers(noise=0.5, sees=0)))
+
+
+def test_a_model_alone_or_with_analysts_who_have_no_record_is_its_own_pool():
+    assert_is_the_models_own(pooled(forecasts=FORECASTS.filter(model="corecast")))
+    assert_is_the_models_own(pooled(estimated=seers().filter(pl.col("date") > date(2019, 1, 1))))
+
+
+def test_without_the_leader_the_others_are_pooled():
+    rows = pooled(forecasts=FORECASTS.filter(pl.col("model") != "corecast"))
+    assert errors(rows)[1].is_empty() and errors(rows)[0]["coverage80"].is_between(0.7, 0.9).all()
+
+
+def test_analysts_as_good_as_the_model_narrow_the_ranges_where_they_speak():
+    """Two independent errors of one size leave 71% of it."""
+    some = seers(noise=0.2).filter(cik % 3 > 0)
+    rows = pl.concat(pooled(year=year, estimated=some) for year in (2017, 2018, 2019))
+    alone = pl.concat(pooled(year=year) for year in (2017, 2018, 2019))
+    assert_frame_equal(rows.filter(cik % 3 == 0), alone.filter(cik % 3 == 0))
+    ours, own = (errors(each.filter(cik % 3 > 0, target="eps"))[0].mean() for each in (rows, alone))
+    for score in ("mae", "crps", "width80"):
+        assert 0.65 < (ours[score] / own[score]).item() < 0.85
+    assert ours["coverage80"].item() == pytest.approx(0.8, abs=0.05)
 
 
 def test_rows_known_by_a_day_are_the_same_without_what_came_later():
@@ -122,7 +180,8 @@ def test_naming_or_reading_a_company_moves_nobody_else():
     plain, named = pooled(years=YEARS.filter(cik > 0)), pooled(core=pl.concat([CORE, read]))
     assert_frame_equal(plain.filter(cik != 7), named.filter(cik != 7, cik > 0), check_exact=True)
     assert named.filter(cik=0)["lo80"].count() == 2
-    assert named.filter(cik=7)["estimate"][0] > plain.filter(cik=7)["estimate"][0]
+    read, unread = (pooled("mean", core=core).filter(cik=7) for core in (pl.concat([CORE, read]), CORE))
+    assert read["estimate"][0] > unread["estimate"][0]
 
 
 def test_an_unchecked_reading_moves_no_forecast():
@@ -170,6 +229,16 @@ def test_returns_are_pooled_from_what_was_known_and_learn_only_from_those_that_e
     assert_frame_equal(whole, then, check_exact=True)
     assert (whole["estimate"] - known.filter(fiscal_year=2018)["expected_return"]).abs().max() < 0.03
     assert (whole["hi80"] - whole["lo80"]).median() == pytest.approx(0.256, rel=0.2)
+
+
+@pytest.mark.parametrize("method", ["corecast", "mean"])
+def test_no_range_of_a_return_goes_below_the_loss_of_everything(method):
+    luck = pl.Series(np.random.default_rng(5).lognormal(0, 1, YEARS.height) - 1)
+    models = YEARS.select(
+        *YEAR, known_at=pl.date(year + 1, 1, 31), model=pl.lit("m"), expected_return=cik / -200
+    )
+    realised = YEARS.select("cik", "outcome_known_at", month=pl.date(year + 1, 3, 31), outcome=luck)
+    assert pooled(method, models=models, realised=realised).filter(target="return_12m")["lo99"].min() == -1
 
 
 def test_eps_in_other_shares_is_left_out_unless_its_own_actual_converts_it():

@@ -6,20 +6,23 @@ import polars as pl
 
 from corecast.forecasting.inputs.columns import FEATURE, columns
 from corecast.forecasting.model import EarningsModel
-from corecast.forecasting.targets import SCALES
+from corecast.forecasting.targets import LEVELS, SCALES
 from corecast.forecasting.training import too_few
 from corecast.learning.fits import Fit
 from corecast.learning.storage import storable
 from corecast.market.estimates import window_closes
 from corecast.pooling.model import predictive
+from corecast.pooling.model.blend import Blend
 from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.model.rubin import Priors
+from corecast.pooling.panel import leader
 from corecast.pooling.panel.members import BY_DOCUMENT, CORE_MODEL, FEATURES, RETURN
 from corecast.pooling.settings import PoolSettings
 from corecast.store.codes import Code
 
 UPDATED = "corecast_updated"
 DIGITS = {"net_income": 0, "eps": 6, RETURN: 6}
+LOWEST = {RETURN: -1.0}  # A shareholder can lose no more than everything.
 FLOOR = 0.002  # of assets
 
 assets, income = pl.col("total_assets"), pl.col("net_income")
@@ -51,34 +54,60 @@ def _using(members: str, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(members=members, known_at=day).drop("updated_members").drop_nulls("members")
 
 
-def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fit:
-    pools: dict[str, predictive.Pool | str] = {}
-    for target in DIGITS:
-        # What an LLM read never trains, or reading one company would move the others.
-        record = _members(
-            past, target, settings.pool_half_life, with_documents=False, outcome=pl.col(f"next_{target}")
-        )
-        record = _since_all_began(record.drop_nulls(["outcome", "scale"]))
-        priors = Priors(relative_spread=settings.pool_prior_spread)
-        pools[target] = too_few(record.unique("question")) or predictive.fit(
-            record, method, settings.pool_engine, priors
-        )
-    return Fit(_Pools(method, pools, settings.pool_half_life))
+@storable
+class _Target:
+    """How one target is pooled."""
+
+    name: str
+    pool: predictive.Pool | str  # or why there is none
+    blends: dict[bool, Blend] | None = None  # with a leader, which is then not in the pool
+
+    def __call__(self, members: pl.DataFrame) -> pl.DataFrame:
+        if self.blends is None:
+            found = _pooled(self.pool, members, self.name)
+        else:
+            own, others = leader.apart(members)
+            found = leader.blended(self.blends, own, _pooled(self.pool, others, self.name))
+        quantiles = pl.col(*QUANTILE_LEVELS).clip(LOWEST.get(self.name)).round(DIGITS[self.name])
+        return found.with_columns(quantiles, target=pl.lit(self.name))
 
 
 @storable
-class _Pools:
-    method: str
-    pools: dict[str, predictive.Pool | str]  # each target's, or why it has none
+class _Method:
+    name: str
+    targets: list[_Target]
     half_life: float
 
     def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
         pooled = pl.concat(
-            _predict(pool, _members(rows, t, self.half_life), t) for t, pool in self.pools.items()
+            (each(_members(rows, each.name, self.half_life)) for each in self.targets), how="diagonal"
         )
-        if self.method != "corecast":  # its rivals lack an interval for the same reasons
+        if self.name != "corecast":  # its rivals need not repeat why an interval is missing
             pooled = pooled.drop("code", "reason")
         return rows.drop("members").with_row_index("question").join(pooled, on="question")
+
+
+def _fit(method: str, settings: PoolSettings, past: pl.DataFrame) -> Fit:
+    targets = [_fit_target(method, settings, past, target) for target in DIGITS]
+    return Fit(_Method(method, targets, settings.pool_half_life))
+
+
+def _fit_target(method: str, settings: PoolSettings, past: pl.DataFrame, target: str) -> _Target:
+    def pool_of(members: pl.DataFrame) -> predictive.Pool | str:
+        recent, priors = _since_all_began(members), Priors(relative_spread=settings.pool_prior_spread)
+        return too_few(recent.unique("question")) or predictive.fit(
+            recent, method, settings.pool_engine, priors
+        )
+
+    # What an LLM read never trains, or reading one company would move the others.
+    outcome = pl.col(f"next_{target}")
+    record = _members(past, target, settings.pool_half_life, with_documents=False, outcome=outcome)
+    record = record.drop_nulls(["outcome", "scale"])
+    if method != "corecast" or target not in LEVELS:
+        return _Target(target, pool_of(record))
+    own, others = leader.apart(record)
+    pool = pool_of(others)
+    return _Target(target, pool, leader.learn(own, _pooled(pool, others, target)))
 
 
 def _since_all_began(record: pl.DataFrame) -> pl.DataFrame:
@@ -88,12 +117,12 @@ def _since_all_began(record: pl.DataFrame) -> pl.DataFrame:
     return record if too_few(recent.unique("question")) else recent
 
 
-def _predict(pool: predictive.Pool | str, members: pl.DataFrame, target: str) -> pl.DataFrame:
+def _pooled(pool: predictive.Pool | str, members: pl.DataFrame, target: str) -> pl.DataFrame:
     """The pooled forecasts. With no pool, for the reason given, or with no scale, each is a plain median."""
     code = Code.NO_TRACK_RECORD if isinstance(pool, str) else Code.NO_ERROR_SCALE
     shortage = pool if isinstance(pool, str) else code.meaning
     found = members.group_by("question").agg(
-        estimate=pl.median("forecast"),
+        **dict.fromkeys(QUANTILE_LEVELS, pl.lit(None, pl.Float64)) | {"estimate": pl.median("forecast")},
         code=pl.lit(code.value),
         reason=pl.lit(f"{target} is a plain median with no interval: {shortage}"),
     )
@@ -105,12 +134,7 @@ def _predict(pool: predictive.Pool | str, members: pl.DataFrame, target: str) ->
         found = pl.concat(
             [pool.predict(scaled), found.join(scaled, on="question", how="anti")], how="diagonal"
         )
-    ends = (
-        pl.col(name) if name in found else pl.lit(None, pl.Float64).alias(name) for name in QUANTILE_LEVELS
-    )
-    return found.select(
-        "question", "code", "reason", *(end.round(DIGITS[target]) for end in ends), target=pl.lit(target)
-    )
+    return found
 
 
 def _members(
@@ -125,6 +149,7 @@ def _members(
             "question",
             "cik",
             "members",
+            *([pl.col(f"leader_{target}").alias("leader")] if target in LEVELS else []),
             year="fiscal_year",
             scale=pl.when(scale.is_finite() & (scale > 0)).then(scale),
             **RISKS,
