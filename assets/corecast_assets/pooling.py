@@ -7,10 +7,11 @@ import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
 from corecast.forecasting import filled
+from corecast.forecasting.quarterly.annual import read_forecasts
 from corecast.forecasting.reading import LONG
 from corecast.forecasting.sample import read_company_years
 from corecast.market.analysts import read_estimates
-from corecast.pooling.panel import members, methods, returns
+from corecast.pooling.panel import leader, members, methods, returns
 from corecast.pooling.tables import POOLED_FORECASTS
 from corecast.slices import Slice
 from corecast.store.problems import gather
@@ -20,7 +21,14 @@ from corecast_assets.declare import asked_years, table_assets
 from corecast_assets.forecasts import GROUP
 from corecast_assets.step import Step
 
-HISTORY = ["fundamentals", "xbrl_features", "core_earnings", "earnings_forecasts", "return_predictions"]
+HISTORY = [
+    "fundamentals",
+    "xbrl_features",
+    "core_earnings",
+    "forecasts",
+    "earnings_forecasts",
+    "return_predictions",
+]
 
 
 @table_assets(POOLED_FORECASTS, group=GROUP, years=asked_years, history=HISTORY)
@@ -30,6 +38,7 @@ def pooled_forecasts(
     fundamentals: Slice,
     xbrl_features: Slice,
     core_earnings: pl.DataFrame,
+    forecasts: Slice,
     earnings_forecasts: pl.DataFrame,
     prices: pl.DataFrame,
     market_series: pl.DataFrame,
@@ -44,13 +53,14 @@ def pooled_forecasts(
         returns=returns.realised(of_panel(prices, companies)),
         today=step.settings.today,
     )
+    own = read_forecasts(forecasts)
     rows, problems = with_members(
-        read_company_years(fundamentals, companies),
+        leader.with_leader(read_company_years(fundamentals, companies), without_document_lines(own)),
         without_document_lines(earnings_forecasts),
         without_document_lines(core_earnings),
     )
     again, theirs = with_members(
-        filled.read_years(fundamentals, companies), earnings_forecasts, core_earnings
+        leader.with_leader(filled.read_years(fundamentals, companies), own), earnings_forecasts, core_earnings
     )
     problems = gather(
         problems.join(again, on=COMPANY_YEAR, how="anti"), theirs.join(again, on=COMPANY_YEAR, how="semi")

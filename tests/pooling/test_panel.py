@@ -11,10 +11,10 @@ from corecast.evaluation import man_machine, pooling
 from corecast.forecasting.direction import analysts
 from corecast.forecasting.sample import split
 from corecast.learning.fits import forecast
+from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.market import estimates
 from corecast.market.analysts import read_estimates
 from corecast.market.tables import MARKET_SERIES, PRICES
-from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.panel import leader, members, returns
 from corecast.pooling.panel import methods as panel
 from corecast.pooling.settings import PoolSettings

@@ -5,9 +5,9 @@ A distribution is a row of the quantiles in `QUANTILE_LEVELS`.
 
 import numpy as np
 
+from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.learning.regression import clustered_mean
 from corecast.learning.storage import storable
-from corecast.pooling.model.intervals import QUANTILE_LEVELS
 
 LOW, MIDDLE, HIGH = (list(QUANTILE_LEVELS).index(name) for name in ("lo80", "estimate", "hi80"))
 SHARES = np.linspace(0, 1, 21)

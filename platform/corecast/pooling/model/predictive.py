@@ -16,9 +16,9 @@ import polars.selectors as cs
 from scipy.special import stdtrit
 
 from corecast.learning.learners import Bounds, winsoriser
+from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.learning.storage import storable
 from corecast.pooling.model import consensus
-from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.model.record import Record, codes, forecaster_errors, learn
 from corecast.pooling.model.rubin import Pooling, Priors
 

@@ -4,18 +4,17 @@ import polars as pl
 
 from corecast.base.keys import FILING
 from corecast.forecasting.targets import LEVELS
+from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.pooling.model import blend
 from corecast.pooling.model.blend import Blend
-from corecast.pooling.model.intervals import QUANTILE_LEVELS
 
 LEADER = "corecast"
-WANTED = f"model = '{LEADER}' AND fiscal_quarter = 4 AND horizon = 'this_year'"  # SQL for rows of `forecasts`
 YEARS = 5  # of the record. The leader improves as it trains, so older years flatter the others.
 QUANTILES = list(QUANTILE_LEVELS)
 
 
 def with_leader(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
-    """Add a `leader_<target>` of quantiles, from the `WANTED` forecasts."""
+    """Add a `leader_<target>` of quantiles, from its rows of `forecasts` at each 10-K."""
     for target in LEVELS:
         own = forecasts.filter(target=target).select(*FILING, pl.struct(QUANTILES).alias(f"leader_{target}"))
         years = years.join(own, on=FILING, how="left", maintain_order="left")

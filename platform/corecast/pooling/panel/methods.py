@@ -9,11 +9,11 @@ from corecast.forecasting.model import EarningsModel
 from corecast.forecasting.targets import LEVELS, SCALES
 from corecast.forecasting.training import too_few
 from corecast.learning.fits import Fit
+from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.learning.storage import storable
 from corecast.market.estimates import window_closes
 from corecast.pooling.model import predictive
 from corecast.pooling.model.blend import Blend
-from corecast.pooling.model.intervals import QUANTILE_LEVELS
 from corecast.pooling.model.rubin import Priors
 from corecast.pooling.panel import leader
 from corecast.pooling.panel.members import BY_DOCUMENT, CORE_MODEL, FEATURES, RETURN
