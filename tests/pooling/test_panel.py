@@ -11,10 +11,11 @@ from corecast.evaluation import man_machine, pooling
 from corecast.forecasting.direction import analysts
 from corecast.forecasting.sample import split
 from corecast.learning.fits import forecast
-from corecast.learning.quantiles import QUANTILE_LEVELS
+from corecast.learning.quantiles import NORMAL_SCORES, QUANTILE_LEVELS
 from corecast.market import estimates
 from corecast.market.analysts import read_estimates
 from corecast.market.tables import MARKET_SERIES, PRICES
+from corecast.pooling.model import blend
 from corecast.pooling.panel import leader, members, returns
 from corecast.pooling.panel import methods as panel
 from corecast.pooling.settings import PoolSettings
@@ -163,6 +164,15 @@ def test_analysts_as_good_as_the_model_narrow_the_ranges_where_they_speak():
     for score in ("mae", "crps", "width80"):
         assert 0.65 < (ours[score] / own[score]).item() < 0.85
     assert ours["coverage80"].item() == pytest.approx(0.8, abs=0.05)
+
+
+@pytest.mark.parametrize("stated_spread", [0.5, 1, 2])
+def test_the_leaders_ranges_take_the_width_that_its_record_shows(stated_spread):
+    outcomes, others = np.random.default_rng(6).normal(0, 1, (2, 2000))
+    own = np.tile(stated_spread * NORMAL_SCORES, (2000, 1))
+    learnt = blend.learn(own, others, outcomes, np.full(2000, 100.0), np.arange(2000) % 5)
+    assert learnt.share == 0 and (learnt.widening == 0) == (stated_spread == 1)
+    assert stated_spread * (1 + learnt.widening) == pytest.approx(1, abs=0.15)
 
 
 def test_rows_known_by_a_day_are_the_same_without_what_came_later():

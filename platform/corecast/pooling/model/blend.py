@@ -3,17 +3,21 @@
 A distribution is a row of the quantiles in `QUANTILE_LEVELS`.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.learning.regression import clustered_mean
 from corecast.learning.storage import storable
 
-LOW, MIDDLE, HIGH = (list(QUANTILE_LEVELS).index(name) for name in ("lo80", "estimate", "hi80"))
-SHARES = np.linspace(0, 1, 21)
-DOUBT = 2  # the standard errors that are taken off a share's gain
+MIDDLE = list(QUANTILE_LEVELS).index("estimate")
+LEVELS = np.array(list(QUANTILE_LEVELS.values()))
+SPANS = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])  # the probability that each quantile stands for
+SHARES = np.linspace(0.05, 1, 20)
+WIDENINGS = np.geomspace(0.1, 2, 30) - 1
+DOUBT = 2  # the standard errors that are taken off a gain
 LEAST_OUTCOMES = 30
-LARGEST_MISS = 3  # in widths of the leader's 80% range
 
 
 @storable
@@ -21,36 +25,38 @@ class Blend:
     """By default it is the leader's distribution, to the last digit."""
 
     share: float = 0.0  # of the way to the others
-    narrowing: float = 0.0  # the share of the leader's error that this has saved
+    widening: float = 0.0  # of the ranges, as a share; it is negative where they narrow
 
     def __call__(self, leader: np.ndarray, others: np.ndarray) -> np.ndarray:
-        reach = leader - leader[:, [MIDDLE]]
-        return np.asarray(leader + self.share * _gap(leader, others)[:, None] - self.narrowing * reach)
+        """The others count as no further off than the leader's widest range."""
+        middle = leader[:, [MIDDLE]]
+        gap = others.clip(leader[:, 0], leader[:, -1])[:, None] - middle
+        return np.asarray(leader + self.share * gap + self.widening * (leader - middle))
 
 
-def learn(leader: np.ndarray, others: np.ndarray, outcomes: np.ndarray, years: np.ndarray) -> Blend:
-    """The share whose past gain in absolute error is surest.
+def learn(
+    leader: np.ndarray, others: np.ndarray, outcomes: np.ndarray, scales: np.ndarray, years: np.ndarray
+) -> Blend:
+    """The share, and then the width, whose past gain in CRPS is surest. A CRPS is over its scale, up to 1.
 
     Whole years go wrong together, so a gain must hold across years as well as across questions.
     """
-    width = leader[:, HIGH] - leader[:, LOW]
-    if (kept := width > 0).sum() < LEAST_OUTCOMES:
+    if len(outcomes) < LEAST_OUTCOMES:
         return Blend()
-    own, gap = (each[kept] / width[kept] for each in (leader[:, MIDDLE] - outcomes, _gap(leader, others)))
 
-    def misses(share: float) -> np.ndarray:
-        return np.asarray(np.abs(own + share * gap).clip(max=LARGEST_MISS))
+    def crps(blend: Blend) -> np.ndarray:
+        misses = outcomes[:, None] - blend(leader, others)
+        return np.asarray((2 * (misses * (LEVELS - (misses < 0))) @ SPANS / scales).clip(max=1))
 
-    def sure_gain(share: float) -> float:
-        gains = misses(0) - misses(share)
-        errors = [clustered_mean(gains, clusters)[1] for clusters in (np.arange(len(gains)), years[kept])]
-        return float(gains.mean() - DOUBT * np.nanmax(errors))
+    def surest(start: Blend, rivals: Iterable[Blend]) -> Blend:
+        before = crps(start)
 
-    if not (share := float(max(SHARES, key=sure_gain))):
-        return Blend()
-    return Blend(share, 1 - misses(share).mean() / misses(0).mean())
+        def sure_gain(blend: Blend) -> float:
+            gains = before - crps(blend)
+            errors = [clustered_mean(gains, clusters)[1] for clusters in (np.arange(len(gains)), years)]
+            return float(gains.mean() - DOUBT * np.nanmax(errors))
 
+        return max([start, *rivals], key=sure_gain)
 
-def _gap(leader: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The way to the others, who count as no further than the leader's widest range."""
-    return np.asarray(others.clip(leader[:, 0], leader[:, -1]) - leader[:, MIDDLE])
+    moved = surest(Blend(), (Blend(float(share)) for share in SHARES))
+    return surest(moved, (Blend(moved.share, float(widening)) for widening in WIDENINGS))

@@ -33,7 +33,7 @@ def learn(leader: pl.DataFrame, others: pl.DataFrame) -> dict[bool, Blend]:
     rows = _beside(leader, others).filter(pl.col("year") > pl.max("year") - YEARS)
     return {
         has_analysts: blend.learn(
-            *(part[name].to_numpy() for name in (QUANTILES, "others", "outcome", "year"))
+            *(part[name].to_numpy() for name in (QUANTILES, "others", "outcome", "scale", "year"))
         )
         for (has_analysts,), part in rows.group_by("has_analysts", maintain_order=True)
     }
