@@ -19,6 +19,7 @@ from corecast_app.options import Home, flag, option
 from corecast_app.pool import pool
 from corecast_app.report import report
 from corecast_app.terminal import PlainLog, plain
+from corecast_app.workbook import workbook
 
 app = typer.Typer(
     help="Core earnings and out-of-sample forecasts from SEC 10-K filings.",
@@ -193,6 +194,7 @@ app.command()(backtest)
 app.command()(report)
 app.command()(changes)
 app.command()(export)
+app.command()(workbook)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """An Excel workbook: the rows, and a sheet that describes the columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from math import isfinite
 from pathlib import Path
@@ -11,6 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from corecast.export.extract import Extract, refuse_long_text
+from corecast.export.recognising import EXPORTED
 
 SHEET = {"rows": 2**20 - 1, "columns": 2**14}
 OPTIONS = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
@@ -26,18 +28,20 @@ class Exact(float):
 
 def write(extract: Extract, path: Path) -> None:
     extract.refuse_over("Excel", **SHEET)
+    with new_workbook(path, extract.title, EXPORTED, **OPTIONS) as book:
+        _write_rows(_sheet(book, extract.name[:31], list(extract.columns)), extract)
+        described = [(name, extract.columns[name].sql_type, label) for name, label in extract.labels.items()]
+        about = [[note] for note in (extract.title, *extract.notes)]
+        _append(_sheet(book, "dictionary", ["column", "type", "description"]), 1, [*described, (), *about])
+
+
+@contextmanager
+def new_workbook(path: Path, title: str, made: datetime, **options: Any) -> Iterator[Workbook]:
+    """A workbook with a fixed date, so that the same contents give the same file."""
     try:
-        with Workbook(path, OPTIONS | {"tmpdir": path.parent}) as book:
-            # A fixed date, so that the same rows give the same file.
-            book.set_properties({"title": extract.title[:255], "created": datetime(2000, 1, 1)})
-            _write_rows(_sheet(book, extract.name[:31], list(extract.columns)), extract)
-            described = [
-                (name, extract.columns[name].sql_type, label) for name, label in extract.labels.items()
-            ]
-            about = [[note] for note in (extract.title, *extract.notes)]
-            _append(
-                _sheet(book, "dictionary", ["column", "type", "description"]), 1, [*described, (), *about]
-            )
+        with Workbook(path, options | {"tmpdir": path.parent}) as book:
+            book.set_properties({"title": title[:255], "created": made})
+            yield book
     except FileCreateError as error:
         raise error.args[0] from None
 

@@ -54,15 +54,18 @@ def export(
     to = Path(to).expanduser()
     if to.suffix.lower() not in FORMATS:
         raise CorecastError(f"{to} names no format. End it in one of {', '.join(FORMATS)}.")
-    # A new table would be read with the others in a folder of prices, but not in one of facts or filings.
-    read = {name: path for name, path in inputs.items() if name in MARKET_SOURCES or path.is_file()}
     with _as_it_stood(warehouse, table, as_of) if as_of else nullcontext():
         extract = select(warehouse, table, companies, years, where or {}, columns, wide)
         extract.notes += [f"As it stood on {as_of}, with today's names and industries."] if as_of else []
         output = Output("export", lambda path: is_export(path, warehouse.declared.values(), extract.columns))
-        with output.writing(to, read) as draft:
+        with output.writing(to, read_by_runs(inputs)) as draft:
             import_module(f"{__package__}.{FORMATS[to.suffix.lower()]}").write(extract, draft)
     return Exported(to, extract.rows, extract.simulated, extract.notes)
+
+
+def read_by_runs(inputs: Mapping[str, Path]) -> dict[str, Path]:
+    """The inputs to keep out of. A new table would be read among prices, but not among filings."""
+    return {name: path for name, path in inputs.items() if name in MARKET_SOURCES or path.is_file()}
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -10,6 +11,7 @@ from corecast.export.selection import LONG
 from corecast.store.schema import Table
 
 OPENING = 1_000_000  # bytes, which hold the widest header
+EXPORTED = datetime(2000, 1, 1)  # the date of every export to Excel
 
 
 def is_export(path: Path, tables: Collection[Table], columns: Iterable[str]) -> bool:
@@ -20,16 +22,24 @@ def is_export(path: Path, tables: Collection[Table], columns: Iterable[str]) -> 
         if start.startswith(b"PAR1"):
             return _is_described(path, tables)
         if start.startswith(b"PK"):
-            with ZipFile(path) as parts:  # A spreadsheet that saves the workbook puts its own day here.
-                return b">2000-01-01T00:00:00Z</dcterms:modified>" in parts.read("docProps/core.xml")
+            return is_unsaved(path, EXPORTED)
         if start.startswith(b"<stata_dta>"):
             return b"01 Jan 2000 00:00</timestamp>" in start
         if start.startswith(rb"% Needs \usepackage{booktabs,longtable}"):
             return True
         header = next(csv.reader([start.partition(b"\n")[0].decode()]), [])
-    except (ValueError, KeyError, BadZipFile, csv.Error):
+    except (ValueError, csv.Error):
         return False
     return header == list(columns) or any(_is_header(header, table) for table in tables)
+
+
+def is_unsaved(path: Path, made: datetime) -> bool:
+    """Whether a workbook still has the date that corecast gave it. Saving it changes that."""
+    try:
+        with ZipFile(path) as parts:
+            return f">{made.isoformat()}Z</dcterms:modified>".encode() in parts.read("docProps/core.xml")
+    except (ValueError, KeyError, BadZipFile):
+        return False
 
 
 def _is_described(path: Path, tables: Iterable[Table]) -> bool:

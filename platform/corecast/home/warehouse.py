@@ -22,6 +22,12 @@ class HomeWarehouse(Warehouse):
 
         return export(self, load(self.home).inputs, table, to, **options)
 
+    def workbook(self, company: str | int, to: str | Path | None = None) -> Path:
+        """Write one company's Excel workbook, by default as TICKER.xlsx, and give its path."""
+        from corecast.workbook import book
+
+        return book.write(self, load(self.home).inputs, str(company), to)
+
     def refuse_later_than(self, day: date) -> None:
         """Raise if the tables hold a filing or a price from after this day."""
         sql = """SELECT greatest((SELECT max(filed) FROM xbrl_facts), (SELECT max(filed) FROM documents),

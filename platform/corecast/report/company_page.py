@@ -16,12 +16,14 @@ from corecast.report.wording import Row, day, form, label, money, per_share, ver
 def company_page(company: Company, industries: Industries | None = None) -> Page:
     """The whole page. Without `industries` it is a brief one: the newest results, bridge and forecast."""
     if not (report := company.reports.get(company.row["accession"])):
-        return Page(_title(company), [*_heading(company), bridges_section(company)])
+        return Page(title_of(company), [*_heading(company), bridges_section(company)])
     valuation = [valuation_section(company)] if industries or company.row["price"] else []
     opening = [*_heading(company, report), Beside([_headline(company, report)], valuation)]
     quarters, forecast = results_section(company, "quarter"), forecast_section(company, report)
     if not industries:
-        return Page(_title(company), [*opening, *quarters, bridges_section(company, is_brief=True), forecast])
+        return Page(
+            title_of(company), [*opening, *quarters, bridges_section(company, is_brief=True), forecast]
+        )
     sections = [
         forecast,
         *quarters,
@@ -31,7 +33,7 @@ def company_page(company: Company, industries: Industries | None = None) -> Page
         *record_section(company),
         *peers_section(company, industries),
     ]
-    return Page(_title(company), [*opening, *sections])
+    return Page(title_of(company), [*opening, *sections])
 
 
 def year_page(company: Company, year: int | None, method: str | None) -> Page:
@@ -45,10 +47,10 @@ def year_page(company: Company, year: int | None, method: str | None) -> Page:
     if not held:
         raise CorecastError(_why_none(company, year, method))
     blocks = [*_heading(company), Section(TITLE, [report_section(company, held[-1], method)])]
-    return Page(_title(company), blocks + ([forecast_section(company, held[-1], False)] if year else []))
+    return Page(title_of(company), blocks + ([forecast_section(company, held[-1], False)] if year else []))
 
 
-def _title(company: Company) -> str:
+def title_of(company: Company) -> str:
     row = company.row
     return str(row["name"] or row["ticker"] or f"CIK {row['cik']}")
 

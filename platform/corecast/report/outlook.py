@@ -34,7 +34,7 @@ def forecast_section(company: Company, report: Row, with_chart: bool = True) -> 
     chart = list(_chart(company)) if with_chart else []
     if not company.forecasts:
         return Section(
-            "Forecast", [Text(f"There is none from {label(report)}: {_why_none(company, report)}."), *chart]
+            "Forecast", [Text(f"There is none from {label(report)}: {why_none(company, report)}."), *chart]
         )
     table: list[Block] = [
         Grid(("", "Forecast", "80% range", "A year\nbefore", "Chance of\na rise"), list(_lines(company)))
@@ -126,7 +126,7 @@ def _problems(company: Company, report: Row) -> Iterator[str]:
             yield problem["reason"]
 
 
-def _why_none(company: Company, report: Row) -> str:
+def why_none(company: Company, report: Row) -> str:
     if not report["known_at"]:
         return "the day on which it was filed is unknown, and a forecast needs that"
     reason = next(_problems(company, report), None) or company.untrained.get(report["fiscal_year"], NOT_RUN)

@@ -1,0 +1,1 @@
+"""A company's statements, bridges and forecasts as an Excel workbook, for an analyst's model."""
