@@ -1,5 +1,4 @@
 import pickle
-import zlib
 from datetime import date, datetime
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -75,7 +74,7 @@ def test_a_saved_fit_is_used(tmp_path, pickled):
 
 
 @pytest.mark.parametrize(
-    "body", [b"", dumps(Fit(Says("old")))[:-30], dumps([1]), zlib.compress(pickle.dumps(Fit(Says("old"))))]
+    "body", [b"", dumps(Fit(Says("old")))[:-30], dumps([1]), pickle.dumps(Fit(Says("old")))]
 )
 def test_a_damaged_or_outdated_fit_is_made_again(tmp_path, body):
     (saved := tmp_path / "fit").write_bytes(body)

@@ -46,7 +46,7 @@ class Forecasts(NamedTuple):
 
 
 def fit_name(train: Train, past: pl.DataFrame) -> str:
-    """A digest of all that a fit depends on. A pickle holds bytecode, so Python's version is part of that."""
+    """A digest of all that a fit depends on. A plugin's holds bytecode, so Python's version is part of that."""
     return fingerprint(train, past, forecast, sys.version_info[:2])
 
 
@@ -57,14 +57,11 @@ def forecast(train: Train, split: Split, saved: Path | None = None, pickled: boo
     """
     form = cloudpickle if pickled else storage
     try:
-        fit = (load(saved, Fit, form.loads) or load(saved, Fit, cloudpickle.loads)) if saved else None
+        fit = load(saved, Fit, form.loads) if saved else None
         if fit is None:
             fit = train(split.past)
             if saved:
-                try:
-                    save(fit, saved, form.dumps)
-                except TypeError:  # the models whose fits are not yet data
-                    save(fit, saved, cloudpickle.dumps)
+                save(fit, saved, form.dumps)
     except CannotTrain as error:
         return Forecasts(pl.DataFrame(), {}, problem(error.code, str(error)))
     rows = fit.predict(split.present)

@@ -1,12 +1,11 @@
 """Split a history in time order, and turn its rows into the models' inputs."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from corecast.learning.fits import CannotTrain
+from corecast.learning.storage import storable
 from corecast.market.months import month, months_later
 from corecast.returns.outcomes import STATE
 from corecast.returns.task import Sample
@@ -32,7 +31,7 @@ def periods(past: pl.DataFrame, horizon: int, stock: str = "cik") -> tuple[pl.Da
     return train, past.filter(month >= latest[0])
 
 
-@dataclass(frozen=True, eq=False)
+@storable
 class Design:
     """The inputs: characteristics, their products with each macro state, and industry dummies.
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from corecast.learning.storage import storable
 from corecast.returns.task import Task, TunedModel
 
 OLS3 = ("mvel1", "bm", "mom12m")
@@ -16,6 +17,44 @@ KNOTS = np.array([-0.5, 0, 0.5], np.float32)
 TOLERANCE = 1e-4  # of the slopes' effect on forecasts, as a share of the returns' standard deviation
 
 Solver = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from covariances with the inputs, and a start
+
+
+@storable
+class _Line:
+    slopes: np.ndarray
+    intercept: float
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return x @ self.slopes + self.intercept
+
+
+@storable
+class _Columns:
+    chosen: list[int]
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return x[:, self.chosen]
+
+
+@storable
+class _Curves:
+    """The inputs, with each of the first `count` replaced by its spline's terms, rotated."""
+
+    count: int
+    rotation: np.ndarray
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        curves = _terms(x[:, : self.count]).reshape(-1, len(self.rotation)) @ self.rotation
+        return np.hstack([curves.reshape(len(x), -1), x[:, self.count :]])
+
+
+@storable
+class _OnInputs:
+    inputs: Callable[[np.ndarray], np.ndarray]
+    predict: Callable[[np.ndarray], np.ndarray]
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self.predict(self.inputs(x))
 
 
 class Moments:
@@ -48,7 +87,7 @@ def ols(task: Task) -> TunedModel:
 def ols3(task: Task) -> TunedModel:
     """`ols` on size, book-to-market and momentum: those of them that there are."""
     columns = [task.names.index(name) for name in OLS3 if name in task.names]
-    return _fit_on_inputs(lambda x: x[:, columns], ols, task)
+    return _fit_on_inputs(_Columns(columns), ols, task)
 
 
 def pcr(task: Task) -> TunedModel:
@@ -83,20 +122,11 @@ def elastic_net(task: Task) -> TunedModel:
 def splines(task: Task) -> TunedModel:
     """A quadratic spline in each characteristic, kept or dropped whole. The other inputs stay linear."""
     count = len(task.names)
-
-    def terms(z: np.ndarray) -> np.ndarray:
-        return np.concatenate([z[..., None], (z[..., None] - KNOTS).clip(0) ** 2], axis=-1)
-
     # Over evenly spread ranks, the rotated terms are uncorrelated and each varies as much as a rank.
-    spread = np.cov(terms(np.linspace(-1, 1, 1001)).T)
+    spread = np.cov(_terms(np.linspace(-1, 1, 1001)).T)
     rotation = np.linalg.inv(np.linalg.cholesky(3 * spread)).T.astype(np.float32)
-
-    def expand(x: np.ndarray) -> np.ndarray:
-        curves = terms(x[:, :count]).reshape(-1, len(rotation)) @ rotation
-        return np.hstack([curves.reshape(len(x), -1), x[:, count:]])
-
     sizes = np.array([len(rotation)] * count + [1] * (task.train.x.shape[1] - count))
-    return _fit_on_inputs(expand, lambda expanded: _penalised(expanded, sizes, ridge=0), task)
+    return _fit_on_inputs(_Curves(count, rotation), lambda curved: _penalised(curved, sizes, ridge=0), task)
 
 
 def penalty_path(task: Task, sizes: np.ndarray) -> np.ndarray:
@@ -170,8 +200,8 @@ def _choose(task: Task, slopes: np.ndarray, levels: np.ndarray, labels: Sequence
     intercepts, single = levels - task.shared(Moments).mean @ slopes, slopes.astype(np.float32)
     losses = task.valid.loss(task.valid.x @ single + intercepts)
     chosen = int(losses.argmin())
-    winner = single[:, chosen].copy()
-    return TunedModel(lambda x: x @ winner + intercepts[chosen], float(losses[chosen]), labels[chosen])
+    winner = _Line(single[:, chosen].copy(), intercepts[chosen])
+    return TunedModel(winner, float(losses[chosen]), labels[chosen])
 
 
 def _fit_on_inputs(
@@ -180,7 +210,11 @@ def _fit_on_inputs(
     """Fit a model to other inputs, made from the task's."""
     train, valid = (each._replace(x=inputs(each.x)) for each in (task.train, task.valid))
     fit = model(replace(task, train=train, valid=valid, _shared={}))
-    return fit._replace(predict=lambda x: fit.predict(inputs(x)))
+    return replace(fit, predict=_OnInputs(inputs, fit.predict))
+
+
+def _terms(z: np.ndarray) -> np.ndarray:
+    return np.concatenate([z[..., None], (z[..., None] - KNOTS).clip(0) ** 2], axis=-1)
 
 
 def _norms(slopes: np.ndarray, sizes: np.ndarray) -> np.ndarray:

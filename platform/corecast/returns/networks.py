@@ -10,6 +10,7 @@ import jax
 import numpy as np
 import optax
 
+from corecast.learning.storage import storable
 from corecast.returns.task import Task, TunedModel
 
 WIDTHS = (32, 16, 8, 4, 2)
@@ -19,6 +20,16 @@ ADAM = optax.scale_by_adam()
 
 Array = Any  # NumPy's or JAX's
 Layers = list[dict[str, Array]]  # each array's first axis runs over the networks
+
+
+@storable
+class _Networks:
+    frozen: Layers
+    level: float
+    spread: float
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self.level + self.spread * _forward(self.frozen, x).mean(axis=0)
 
 
 def network(depth: int, task: Task) -> TunedModel:
@@ -56,9 +67,9 @@ def network(depth: int, task: Task) -> TunedModel:
 
     losses = task.valid.loss(forecasts.reshape(len(settings), grid.seeds, -1).mean(axis=1).T)
     chosen = int(losses.argmin())
-    seeds = jax.tree.map(lambda stack: stack[chosen * grid.seeds :][: grid.seeds], kept)
+    seeds = jax.tree.map(lambda stack: stack[chosen * grid.seeds :][: grid.seeds].copy(), kept)
     return TunedModel(
-        lambda rows: level + spread * _forward(seeds, rows).mean(axis=0),
+        _Networks(seeds, level, spread),
         float(losses[chosen]),
         "L1 {}, rate {}".format(*settings[chosen]),
     )

@@ -1,12 +1,12 @@
 """Fit the models to one task, and choose the `corecast` ensemble of them on its validation period."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from corecast.learning.newey_west import intercept
+from corecast.learning.storage import storable
 from corecast.returns import linear
 from corecast.returns.task import Sample, Task, TunedModel
 
@@ -28,7 +28,7 @@ def fit(name: str, task: Task) -> TunedModel:
     return getattr(linear, name)(task)
 
 
-@dataclass(frozen=True, eq=False)
+@storable
 class Suite:
     """The fitted models, and their ensemble.
 

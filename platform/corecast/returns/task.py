@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from scipy.stats import rankdata
 
+from corecast.learning.storage import storable
+
 Shared = TypeVar("Shared")
 
 
@@ -84,7 +86,8 @@ class Sample(NamedTuple):
         return ((forecasts.T - self.y) ** 2).mean(axis=-1)
 
 
-class TunedModel(NamedTuple):
+@storable
+class TunedModel:
     """A fitted model with the settings that validation chose, which `tuned` describes."""
 
     predict: Callable[[np.ndarray], np.ndarray]

@@ -7,12 +7,23 @@ import lightgbm
 import numpy as np
 
 from corecast.learning.learners import REPEATABLE
+from corecast.learning.storage import storable
 from corecast.returns.task import Task, TunedModel, best
 
 FIXED = REPEATABLE | {"force_col_wise": True}
 BINS = {"max_bin": 31, "bin_construct_sample_cnt": 5000, "feature_pre_filter": False}
 LEAF = 50  # the fewest rows
 PATIENCE = 2  # boosting stops after this many trees without a gain, over the learning rate
+
+
+@storable
+class _Trees:
+    booster: lightgbm.Booster  # of the first inputs, as many as it was given
+    level: float
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        inputs = x[:, : self.booster.num_feature()]
+        return self.level + np.asarray(self.booster.predict(inputs, num_threads=1))
 
 
 def random_forest(task: Task) -> TunedModel:
@@ -58,8 +69,7 @@ def rank_boosting(task: Task) -> TunedModel:
     return, and overrates the stocks that avoid both tails. It is not tuned: one market regime in the
     validation period would stop it after a few trees.
     """
-    count, level = len(task.names), task.train.y.mean()
-    train = lightgbm.Dataset(task.train.x[:, :count], task.train.ranks(), params=FIXED | BINS)
+    train = lightgbm.Dataset(task.train.x[:, : len(task.names)], task.train.ranks(), params=FIXED | BINS)
     shape = {
         "max_depth": 6,
         "num_leaves": 64,
@@ -70,10 +80,7 @@ def rank_boosting(task: Task) -> TunedModel:
         "learning_rate": 0.06,
     }
     model = lightgbm.train(FIXED | BINS | shape, train, task.grid.rank_trees)
-
-    def predict(x: np.ndarray) -> np.ndarray:
-        return level + np.asarray(model.predict(x[:, :count], num_threads=1))
-
+    predict = _Trees(model, task.train.y.mean())
     return TunedModel(predict, float(task.valid.loss(predict(task.valid.x))), f"trees {model.num_trees()}")
 
 
@@ -99,9 +106,8 @@ def _grow(task: Task, label: str, depth: int, **settings: Any) -> TunedModel:
         "metric": "l2",
     }
     model = lightgbm.train(FIXED | BINS | shape | settings, train, valid_sets=[valid])
-    level = task.train.y.mean()
     return TunedModel(
-        lambda x: level + np.asarray(model.predict(x, num_threads=1)),
+        _Trees(model, task.train.y.mean()),
         float(model.best_score["valid_0"]["l2"]),
         f"trees {model.num_trees()}, {label}",
     )

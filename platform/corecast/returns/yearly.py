@@ -11,6 +11,7 @@ import polars.selectors as cs
 from corecast.base.periods import training_cutoff
 from corecast.learning.fits import CannotTrain, Fit
 from corecast.learning.split import Split, split_at
+from corecast.learning.storage import storable
 from corecast.learning.walk_forward import Model
 from corecast.market.months import month, months_later
 from corecast.returns import explain
@@ -74,7 +75,7 @@ def _train(names: Sequence[str], grid: Grid, stock: str, past: pl.DataFrame) -> 
         suites[horizon] = suite, design
         for table, rows in zip(DETAILS, found, strict=False):
             details[table.name].append(rows.with_columns(horizon=horizon))
-    return Fit(partial(_predict, suites, stock), details, gather(*problems))
+    return Fit(_Suites(suites, stock), details, gather(*problems))
 
 
 def _one_horizon(
@@ -103,13 +104,18 @@ def _one_horizon(
     return suite, design, [fits, falls, explain.effects(suite, design, falls)]
 
 
-def _predict(suites: Mapping[int, tuple[Suite, Design]], stock: str, present: pl.DataFrame) -> pl.DataFrame:
-    """Forecast each month by itself, as the last bit of a matrix product depends on the rows beside it."""
-    found = []
-    for section in present.sort("month", ~pl.col("in_panel"), stock).partition_by("month"):
-        is_member = section["in_panel"].to_numpy()
-        for horizon, (suite, design) in suites.items() if is_member.any() else ():
-            x, keys = design.matrix(section), section.select(*IDS, "month", "known_at", horizon=horizon)
-            expected = suite.predict(x[is_member], x[~is_member]).clip(-1)
-            found.append(suite.label(keys, expected, "expected_return"))
-    return pl.concat(found) if found else pl.DataFrame()
+@storable
+class _Suites:
+    by_horizon: dict[int, tuple[Suite, Design]]
+    stock: str
+
+    def __call__(self, present: pl.DataFrame) -> pl.DataFrame:
+        """Forecast month by month, as the last bit of a matrix product depends on the rows beside it."""
+        found = []
+        for section in present.sort("month", ~pl.col("in_panel"), self.stock).partition_by("month"):
+            is_member = section["in_panel"].to_numpy()
+            for horizon, (suite, design) in self.by_horizon.items() if is_member.any() else ():
+                x, keys = design.matrix(section), section.select(*IDS, "month", "known_at", horizon=horizon)
+                expected = suite.predict(x[is_member], x[~is_member]).clip(-1)
+                found.append(suite.label(keys, expected, "expected_return"))
+        return pl.concat(found) if found else pl.DataFrame()
