@@ -23,7 +23,7 @@ WRITE_PROBLEMS = (
     ),
     *("forecasts", "direction_predictions", "earnings_forecasts", "pooled_forecasts"),
     *("prices", "security_prices", "stock_characteristics", "return_predictions"),
-    *("eval_core_earnings", "eval_portfolios", "eval_returns", "eval_pooling"),
+    *("eval_core_earnings", "eval_portfolios", "eval_returns", "eval_drift", "eval_pooling"),
 )
 
 

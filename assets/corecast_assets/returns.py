@@ -2,19 +2,23 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import polars as pl
 
-from corecast.returns import accounts, simulation, yearly
+from corecast.returns import accounts, news, simulation, yearly
 from corecast.returns.characteristics import characteristics
+from corecast.returns.drift import drift
 from corecast.returns.outcomes import outcomes, with_macro
 from corecast.returns.own import with_own
-from corecast.returns.tables import RETURN_PREDICTIONS, RETURN_SIMULATIONS, STOCK_CHARACTERISTICS
+from corecast.returns.portfolios import Terms
+from corecast.returns.tables import EVAL_DRIFT, RETURN_PREDICTIONS, RETURN_SIMULATIONS, STOCK_CHARACTERISTICS
 from corecast.returns.task import GRIDS
 from corecast.returns.universe import universe_of
 from corecast.slices import Slice
+from corecast.store.codes import Code
 from corecast.store.update import Update
-from corecast.xbrl.panel import without_document_lines
+from corecast.xbrl.panel import of_panel, without_document_lines
 from corecast_assets.declare import asked_and_earlier_years, table_assets
 from corecast_assets.market import NO_PRICES
 from corecast_assets.step import Step
@@ -23,28 +27,33 @@ GROUP, SIMULATIONS = "returns", "simulations"
 log = logging.getLogger("corecast")
 
 
-@table_assets(
-    STOCK_CHARACTERISTICS, group=GROUP, history=["fundamentals", "core_earnings", "earnings_forecasts"]
-)
+@table_assets(STOCK_CHARACTERISTICS, group=GROUP, history=["fundamentals", "core_by_period", "forecasts"])
 def stock_characteristics(
     step: Step,
     companies: pl.DataFrame,
     prices: pl.DataFrame,
     security_prices: pl.DataFrame,
     fundamentals: Slice,
-    core_earnings: Slice,
-    earnings_forecasts: Slice,
+    core_by_period: Slice,
+    forecasts: Slice,
+    forecast_outcomes: Slice,
 ) -> Iterable[Update]:
     if prices.is_empty():
         return step.empty(*NO_PRICES)
     known = accounts.accounts(
         companies,
         without_document_lines(fundamentals.select(accounts.NEEDS).read()),
-        without_document_lines(core_earnings.read()),
-        without_document_lines(earnings_forecasts.where("model", ["corecast"]).read()),
+        _reports(core_by_period, accounts.CORE),
+        _reports(forecasts, news.FORECASTS),
+        _reports(forecast_outcomes, news.OUTCOMES),
     )
     universe = universe_of(prices, security_prices, companies)
     return _stale_years(step, characteristics(universe, companies, known, step.years))
+
+
+def _reports(table: Slice, condition: str) -> pl.DataFrame:
+    """Of every year, as the next fiscal year's first 10-Qs are filed during this one's months."""
+    return without_document_lines(replace(table, years=None).matching(condition).read())
 
 
 def _stale_years(step: Step, years: Iterable[tuple[int, pl.DataFrame]]) -> Iterator[Update]:
@@ -78,6 +87,26 @@ def return_predictions(
     known, grid = outcomes(universe.scored, market_series, universe.stock), GRIDS[settings.return_grid]
     model = yearly.model(with_macro(rows, market_series), known, settings.return_models, grid, universe.stock)
     return step.walk_forward(yearly.explained).run(step.years, {"suite": model})
+
+
+@table_assets(EVAL_DRIFT, group="evaluation", years=None)
+def eval_drift(
+    step: Step,
+    companies: pl.DataFrame,
+    prices: pl.DataFrame,
+    market_series: pl.DataFrame,
+    forecasts: Slice,
+    forecast_outcomes: Slice,
+) -> Iterable[Update]:
+    if prices.is_empty():
+        return step.empty(*NO_PRICES)
+    changes = news.news(
+        companies, _reports(forecasts, news.FORECASTS), _reports(forecast_outcomes, news.OUTCOMES)
+    )
+    rows = drift(changes, of_panel(prices, companies), market_series, Terms.of(step.settings))
+    if rows.is_empty():
+        return step.empty(Code.NOTHING_TO_SCORE, "empty, as too few of the panel's forecasts have prices")
+    return [Update.whole({EVAL_DRIFT: rows})]
 
 
 @table_assets(RETURN_SIMULATIONS, group=SIMULATIONS, years=None)

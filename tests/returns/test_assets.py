@@ -12,6 +12,7 @@ from corecast.demo.edgar_files import write_market, write_prices
 from corecast.demo.market import simulate
 from corecast.home.state import build_inputs
 from corecast.market.vendors import market_files
+from corecast.returns.definitions import NEWS
 from corecast.settings import load
 from homes import assert_same, command, cut, options
 
@@ -27,7 +28,7 @@ def market(tmp_path_factory):
     folder, companies = tmp_path_factory.mktemp("market"), simulate(48, 2013, 2019, seed=0)
     sources = write_market(companies, [], folder) | write_prices(companies, folder)
     del sources["filings"], sources["labels"]
-    everything = "*pooled_forecasts,eval_returns"
+    everything = "*pooled_forecasts,eval_returns,eval_drift"
     command("run", "--home", folder / "home", *options(sources), "--select", everything, **QUICKLY)
     return folder / "home", sources
 
@@ -42,7 +43,8 @@ def test_the_planted_drift_is_found(market):
     pooled = tables["eval_returns"].filter(pl.col("fiscal_year").is_null(), stocks="all", model="pls")
     assert pooled.filter(horizon=1)["rank_ic"].item() > 0.03
     assert tables["return_predictions"].filter(horizon=12).height
-    assert tables["stock_characteristics"]["forecast_ep"].count()
+    assert all(tables["stock_characteristics"][name].count() for name in ("forecast_ep", "core_ep", *NEWS))
+    assert set(tables["eval_drift"]["signal"]) == set(NEWS)
 
 
 def test_prices_and_filings_cut_at_a_day_give_the_same_forecasts(market, tmp_path):
@@ -66,6 +68,13 @@ def test_prices_and_filings_cut_at_a_day_give_the_same_forecasts(market, tmp_pat
     assert_same(home, tmp_path, FORECASTS, pl.col("known_at") <= day)
 
 
+def test_one_year_alone_sees_the_next_years_10_qs(market, copy):
+    with corecast.open(copy).transaction() as database:
+        database.execute("DELETE FROM ledger WHERE asset = 'stock_characteristics'")
+    command("run", "--home", copy, "--years", 2017, "--select", "stock_characteristics", **QUICKLY)
+    assert_same(market[0], copy, ["stock_characteristics"], pl.col("fiscal_year") == 2017)
+
+
 def test_one_year_alone_is_pooled_from_the_same_record(market, copy):
     with corecast.open(copy).transaction() as database:
         for name in ("return_predictions", "pooled_forecasts"):
@@ -78,15 +87,13 @@ def test_one_year_alone_is_pooled_from_the_same_record(market, copy):
 
 
 def test_models_that_are_left_out_lose_their_rows_and_feed_nothing(copy):
-    selection = "earnings_forecasts,stock_characteristics,eval_levels"
-    command("run", "--home", copy, "--years", 2018, "--select", selection, CORECAST_MODELS="hvz", **QUICKLY)
+    selection = "forecasts,forecast_outcomes,earnings_forecasts,stock_characteristics,eval_levels"
+    command("run", "--home", copy, "--select", selection, CORECAST_MODELS="hvz", **QUICKLY)
     tables = corecast.open(copy)
     for name in ("earnings_forecasts", "eval_levels"):
         assert set(tables[name]["model"]) == {"hvz", "random_walk", "core_earnings"}
-    assert (
-        tables["earnings_importance"].is_empty()
-        and not tables["stock_characteristics"]["forecast_ep"].count()
-    )
+    assert tables["earnings_importance"].is_empty()
+    assert not any(tables["stock_characteristics"][name].count() for name in ("forecast_ep", *NEWS))
 
 
 def test_an_outsider_gets_forecasts_and_moves_nobody(market, copy):
@@ -128,7 +135,7 @@ def test_a_changed_file_is_work_to_do(market):
 def test_without_prices_the_tables_empty_and_say_why(copy):
     saved = (copy / "corecast.toml").read_text().splitlines()
     (copy / "corecast.toml").write_text("\n".join(line for line in saved if not line.startswith("prices")))
-    names = [*OURS.split(","), "eval_returns", "eval_portfolios"]
+    names = [*OURS.split(","), "eval_returns", "eval_portfolios", "eval_drift"]
     command("run", "--home", copy, "--select", ",".join(names))
     tables = corecast.open(copy)
     assert all(tables[name].is_empty() for name in (*names, "return_fits", "decile_returns"))

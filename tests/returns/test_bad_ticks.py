@@ -29,8 +29,6 @@ REPORTS = COMPANIES.join(pl.DataFrame({"fiscal_year": range(2012, 2019)}), how="
     | {"cik": "cik", "fiscal_year": "fiscal_year", "form": pl.lit("10-K"), "source": pl.lit("companyfacts")}
     | {"known_at": pl.date(pl.col("fiscal_year") + 1, 2, 10), "from_document": pl.lit(None, pl.String)}
 )
-CORE = REPORTS.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
-NO_FORECASTS = REPORTS.clear().with_columns(model=pl.lit(""))
 
 
 def quotes(seed, days):
@@ -53,7 +51,7 @@ def forecasts(rows, path, year, is_whole):
     stocks = universe(
         companies, prices, security_prices(path, companies, REPORTS, prices)[0] if is_whole else None
     )
-    ranks = ranks_of(stocks, companies, REPORTS, CORE, NO_FORECASTS)
+    ranks = ranks_of(stocks, companies, REPORTS)
     known = outcomes(stocks.scored, MARKET_SERIES.conform(pl.DataFrame()), stocks.stock)
     model = yearly.model(ranks, known, ["pls", "rank_boosting"], Grid(rows=1900, rank_trees=5), stocks.stock)
     return ranks, forecast(model.train, model.split(year)).rows
@@ -89,7 +87,7 @@ def test_a_bad_tick_leaves_the_other_stocks_betas_alone(tmp_path):
     prices[50, 0] *= 100
     keys.with_columns(adj_close=prices.ravel()).write_parquet(path := tmp_path / "a.parquet")
     rows = PRICES.conform(monthly_prices(path, COMPANIES, REPORTS)[0])
-    ranks = ranks_of(universe(COMPANIES, rows), COMPANIES, REPORTS, CORE, NO_FORECASTS)
+    ranks = ranks_of(universe(COMPANIES, rows), COMPANIES, REPORTS)
     others = ranks.filter(pl.col("cik") > 1, month=MONTHS[60]).sort("cik")
     assert others.height == STOCKS - 1
     assert others["beta"].is_sorted()

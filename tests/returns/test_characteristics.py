@@ -62,11 +62,10 @@ def rows():
     reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"form": "10-K", "source": "companyfacts"})
     trading = dict.fromkeys(["ret", "market_value", "dollar_volume", "volatility", "max_return"], 0.1)
     prices = pl.DataFrame({"month": MONTHS, **trading}).join(COMPANIES.select("cik"), how="cross")
-    core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
     forecasts = reports.with_columns(
-        model=pl.lit("corecast"), known_at=pl.col("known_at").dt.offset_by("1mo")
+        estimate=1.0, period_end="known_at", known_at=pl.col("known_at").dt.offset_by("1mo")
     )
-    return ranks_of(universe(COMPANIES, prices), COMPANIES, reports, core, forecasts)
+    return ranks_of(universe(COMPANIES, prices), COMPANIES, reports, None, forecasts)
 
 
 def test_a_filing_counts_from_the_next_month_until_it_is_stale(rows):
@@ -83,12 +82,11 @@ def test_naming_a_company_before_it_joins_the_panel_moves_no_rank():
     reports = pl.DataFrame(dict.fromkeys(NEEDS, 1.0) | filings | {"form": "10-K", "source": "companyfacts"})
     trading = dict.fromkeys(["ret", "market_value", "dollar_volume", "volatility", "max_return"], 0.1)
     prices = pl.DataFrame({"month": MONTHS, **trading}).join(COMPANIES.select("cik"), how="cross")
-    core = reports.with_columns(method=pl.lit("xbrl"), core_earnings=1.0)
-    forecasts = reports.with_columns(model=pl.lit("corecast"))
+    forecasts = reports.with_columns(estimate="net_income", period_end="known_at")
     companies = COMPANIES.with_columns(panel_from=pl.Series([1993, 2020]))
-    unnamed = ranks_of(universe(companies, prices), companies, reports, core, forecasts.filter(cik=1))
+    unnamed = ranks_of(universe(companies, prices), companies, reports, None, forecasts.filter(cik=1))
     companies = companies.with_columns(named=True)
-    named = ranks_of(universe(companies, prices), companies, reports, core, forecasts)
+    named = ranks_of(universe(companies, prices), companies, reports, None, forecasts)
     assert_frame_equal(named.filter("in_panel"), unnamed.filter("in_panel"))
 
 

@@ -22,10 +22,6 @@ REPORTS = COMPANIES.select(
     | {"cik": "cik", "fiscal_year": 2018, "form": pl.lit("10-K"), "source": pl.lit("companyfacts")}
     | {"known_at": date(2019, 3, 1), "from_document": pl.lit(None, pl.String), "equity": "cik"}
 )
-CORE, FORECASTS = (
-    REPORTS.with_columns(method=pl.lit("xbrl"), core_earnings=1.0),
-    REPORTS.clear().with_columns(model=pl.lit("")),
-)
 
 
 @pytest.mark.parametrize(("filers", "sees_filings"), [(2, False), (18, False), (19, True)])
@@ -40,7 +36,7 @@ def test_filings_count_only_if_nearly_every_stock_has_them(filers, sees_filings)
         dollar_volume="cik",
         ret=0.01,
     )
-    rows = ranks_of(universe(companies, securities=securities), companies, REPORTS, CORE, FORECASTS)
+    rows = ranks_of(universe(companies, securities=securities), companies, REPORTS)
     assert rows.height == securities.height and rows["in_panel"].all()
     assert {bool(rows[name].count()) for name in ("bm", "industry", "turn")} == {sees_filings}
     assert (rows.filter(cik=1)["mvel1"] > 0).unique().to_list() == [sees_filings]

@@ -46,7 +46,7 @@ class Forecasts(NamedTuple):
 
 
 def fit_name(train: Train, past: pl.DataFrame) -> str:
-    """A digest of all that a fit depends on. A plugin's holds bytecode, so Python's version is part of that."""
+    """A digest of all that a fit depends on. A pickle holds bytecode, so Python's version is part of that."""
     return fingerprint(train, past, forecast, sys.version_info[:2])
 
 

@@ -48,7 +48,13 @@ _strengths = [
     _change("diluted_shares") <= 0,
 ]
 
-# Over one row: the latest 10-K and forecast, and the month's market value
+# What the latest 10-Q or 10-K changed, as `news` works it out
+NEWS = {
+    "surprise": "Where the latest quarter's net income lay in our forecast's distribution",
+    "revenue_surprise": "Where its revenue lay",
+    "revision": "The last report's change in the next 12 months' forecast net income, over its old 80% range",
+}
+# Over one row: the latest 10-K, the latest report's core earnings and forecast, and the month's market value
 ACCOUNTS: Formulas = {
     "bm": ("Equity over market value", c("equity") / _value),
     "ep": ("Net income over market value", _income / _value),
@@ -104,11 +110,14 @@ ACCOUNTS: Formulas = {
         "The share of Piotroski's nine signs that are good, of those known",
         pl.mean_horizontal(_strengths),
     ),
-    "core_gap": ("Core earnings less net income, over assets", (c("core_earnings") - _income) / _assets),
-    "core_ep": ("Core earnings over market value", c("core_earnings") / _value),
-    "forecast_ep": ("Forecast net income over market value", c("forecast") / _value),
-    "forecast_change": ("Forecast change in net income over assets", c("forecast_gain") / _assets),
-}
+    "core_gap": (
+        "The last 12 months' core earnings less net income, over assets",
+        (c("core_earnings") - c("trailing_income")) / _assets,
+    ),
+    "core_ep": ("The last 12 months' core earnings over market value", c("core_earnings") / _value),
+    "forecast_ep": ("The next 12 months' forecast net income over market value", c("forecast") / _value),
+    "forecast_change": ("That forecast less the last 12 months', over assets", c("forecast_gain") / _assets),
+} | {name: (description, c(name)) for name, description in NEWS.items()}
 # Over a month's cross-section of the characteristics above
 RELATIVE: Formulas = {
     "indmom": ("The industry's mean `mom12m`", _industry_mean("mom12m")),

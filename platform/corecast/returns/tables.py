@@ -1,7 +1,7 @@
 """Stock characteristics, return forecasts and their scores."""
 
 from corecast.market.tables import MONTH, PRICES
-from corecast.returns.definitions import CHARACTERISTICS
+from corecast.returns.definitions import CHARACTERISTICS, NEWS
 from corecast.store.columns import CIK, MODEL, day, flag, integer, number, text
 from corecast.store.schema import Column, Table
 
@@ -43,11 +43,11 @@ BESIDE = (
     "alpha",
     "alpha_t",
 )
-SAMPLE = {
-    "size_measure": text("`market value`, or `dollar volume` where most stocks have none"),
+SURVIVAL = {
     "exit_rate": number("The share of the stocks that leave the price file in a year"),
     "caveat": text("Set where so few leave that the sample, or many of its years, are of survivors"),
 }
+SAMPLE = {"size_measure": text("`market value`, or `dollar volume` where most stocks have none")} | SURVIVAL
 REFIT = {"fiscal_year": integer("Year t's models are fitted on 30 June t, and predict July t to June t+1")}
 HORIZON = {"horizon": integer("Months predicted: 1 or 12")}
 PREDICTED_MONTH = (
@@ -208,6 +208,24 @@ EVAL_RETURN_IMPORTANCE = Table(
     key=("model", "characteristic"),
     unit=(),
     written_with=EVAL_RETURNS,
+)
+EVAL_DRIFT = Table(
+    "eval_drift",
+    "Returns after the panel's filings: the equal-weighted decile with the best news, less the worst.",
+    {
+        "signal": text(f"One of the characteristics {', '.join(f'`{name}`' for name in NEWS)}"),
+        "months_after": text(
+            "`1`, `1-3` or `4-6`; or `0` for the filing's own month, which nobody can trade"
+        ),
+        "sample": text("`investable` or `all`"),
+        "rank_ic": EVAL_RETURNS.columns["rank_ic"],
+        "rank_ic_t": EVAL_RETURNS.columns["rank_ic_t"],
+    }
+    | PERFORMANCE
+    | SURVIVAL,
+    key=("signal", "months_after", "sample"),
+    unit=(),
+    headline="sample = 'investable'",
 )
 RETURN_SIMULATIONS = Table(
     "return_simulations",
