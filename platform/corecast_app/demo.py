@@ -7,7 +7,7 @@ from corecast.base.errors import CorecastError
 from corecast.demo.edgar_files import write_analysts, write_market, write_prices
 from corecast.demo.market import simulate
 
-NAMED = 3
+NAMED = (0, 3, 4)  # The documents of the last two hold an impairment and a gain.
 
 
 def prepare(home: Path | None) -> settings.Settings:
@@ -18,6 +18,7 @@ def prepare(home: Path | None) -> settings.Settings:
             f"{home} is in use, and simulated and real companies never share one. Give --home another folder."
         )
     market = simulate()
-    sources = write_market(market, market[:NAMED], folder) | write_prices(market, folder)
+    named = [market[place] for place in NAMED]
+    sources = write_market(market, named, folder) | write_prices(market, folder)
     sources |= write_analysts(market, folder)
-    return settings.load(home, **sources, panel="all", named=[company.cik for company in market[:NAMED]])
+    return settings.load(home, **sources, panel="all", named=[company.cik for company in named])

@@ -177,7 +177,7 @@ def test_new_words_and_a_new_line_refit_nothing(built, home, tmp_path):
     for file, old, new in (
         ("report/scores.py", "out of sample", "on unseen years"),
         ("forecasting/tables.py", "From 0 to 1", "A chance"),
-        ("forecasting/ensemble.py", "The `corecast` models", "Our own models"),
+        ("forecasting/quarterly/model.py", "The `corecast` model", "Our own model"),
         ("xbrl/lines/balance_sheet.py", "LINES = {", 'LINES = {"assets_again": line("Assets", "Assets"),'),
     ):
         source = (code / file).read_text("utf-8")
@@ -187,7 +187,13 @@ def test_new_words_and_a_new_line_refit_nothing(built, home, tmp_path):
     printed = program("corecast", "run", "--home", home, PYTHONPATH=code.parent)
     redone = set(re.findall(r"^(\w+): [\d,]+ rows written", printed, re.M))
     assert "fundamentals" in redone
-    assert not redone & {"xbrl_facts", "filing_sections", "return_predictions", "pooled_forecasts"}
+    assert not redone & {
+        "xbrl_facts",
+        "filing_sections",
+        "forecasts",
+        "return_predictions",
+        "pooled_forecasts",
+    }
     assert fits and fits == {path: path.stat().st_mtime_ns for path in home.glob("models/*/*/*/*")}
     lines = corecast.open(home).query("SELECT assets_again, total_assets FROM fundamentals")
     assert lines["assets_again"].equals(lines["total_assets"])
