@@ -20,7 +20,9 @@ from distributed import Client, LocalCluster
 import corecast
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
+from corecast.forecasting.quarterly.model import QuarterlyFit
 from corecast.home.tables import CHECKS
+from corecast.learning import fits
 from corecast.report.wording import day
 from corecast_app.definitions import with_plugin
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
@@ -64,7 +66,14 @@ def test_every_row_traces_to_its_filing(full):
 def test_no_forecast_sees_its_future(full, sources, tmp_path, day):
     early = {"facts": cut(sources["facts"], day, tmp_path / "cut.zip"), "companies": sources["companies"]}
     command("run", *options(early), "--home", tmp_path)
-    tables = ["fundamentals", "xbrl_features", "core_earnings", *FORECASTS]
+    tables = [
+        "fundamentals",
+        "xbrl_features",
+        "core_earnings",
+        "forecast_notes",
+        "forecast_outcomes",
+        *FORECASTS,
+    ]
     assert_same(full, tmp_path, tables, pl.col("known_at") <= day)
     for name in FORECASTS:
         assert corecast.open(tmp_path)[name].filter(year == 2020).height  # the cut falls inside a year
@@ -145,14 +154,16 @@ def test_a_corrupt_file_loses_nothing_and_stops_nothing(full, home, sources, tmp
     assert corecast.open(home)["problems"].filter(asset="xbrl_facts")["cik"].to_list() == [MARKET[4].cik]
 
 
-def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(home, tmp_path):
+def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(full, home, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
     (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
-    selected = "direction_predictions,earnings_forecasts,watchlist"
+    selected = "forecasts,direction_predictions,earnings_forecasts,watchlist"
     command("run", "--plugin", tmp_path / "mine.py", "--select", selected, "--home", home)
     tables = corecast.open(home)
     assert "my_ridge" in tables["earnings_forecasts"]["model"]
-    assert "inventory_vs_two_years_ago" in tables["direction_importance"]["feature"]
+    (saved,) = home.glob("models/forecasts/2022/corecast/*")
+    assert "annual_inventory_vs_two_years_ago" in fits.load(saved, QuarterlyFit).features
+    assert not tables["forecasts"]["estimate"].equals(corecast.open(full)["forecasts"]["estimate"])
     chances = tables["direction_predictions"].filter(model="my_logit", target="eps_up", fiscal_year=2022)
     watched = pl.read_parquet(home / "own/watchlist.parquet")
     assert (
@@ -203,6 +214,8 @@ def test_a_dask_cluster_gives_the_same_tables_though_a_worker_dies(full, sources
     [
         ("core_earnings", "core_earnings = core_earnings + 5", "bridge"),
         ("earnings_forecasts", "known_at = known_at - 1", "no_look_ahead"),
+        ("forecasts", "known_at = known_at - 1", "no_look_ahead"),
+        ("forecasts", "trained_through = known_at", "no_look_ahead"),
         ("statement_checks", "holds = false", "balance_sheet"),
         ("fundamentals", "net_income = NULL", "coverage"),
     ],
