@@ -1,7 +1,10 @@
 """Each mistake gets a short message that names its cause, and saves nothing."""
 
+from datetime import date
+
 import pytest
 
+import corecast
 import fake_edgar
 from corecast import settings
 from corecast.demo.edgar_files import write_market
@@ -57,7 +60,9 @@ def test_too_few_companies_and_a_short_history(tmp_path):
     printed = command("run", "42", "--facts", tmp_path, "--home", tmp_path / "home")
     assert "too few companies to train on: 0," in printed
     assert "Kiln Works has a short history: its 10-Ks under CIK 42 start in fiscal 2022" in printed
-    assert "year ending Dec 2024" in printed
+    assert "There is none from FY2023: too few companies to train on" in printed
+    baselines = corecast.open(tmp_path / "home")["forecasts"].filter(fiscal_year=2023, horizon="this_year")
+    assert baselines["target_period_end", "estimate"].rows() == [(date(2024, 12, 31), 5e6)]
 
     simulated = write_market(simulate(2), [], tmp_path / "market")["facts"]
     for arguments in (["demo"], ["run", "--facts", simulated]):

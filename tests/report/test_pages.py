@@ -77,7 +77,7 @@ def test_what_is_missing_says_why(copy, change):
         UPDATE prices SET ret = NULL, market_value = NULL WHERE cik = 8;
         UPDATE core_adjustments SET tax_effect = 0, tax_rate = 0, tax_reason = 'is itself tax' WHERE cik = 7;
         INSERT INTO problems (asset, cik, fiscal_year, accession, reason) VALUES
-        ('forecasts', NULL, 2017, NULL, 'too few companies to train on'),
+        ('forecasts', 8, 2017, '0000000008-17-000004', 'too few companies to train on'),
         ('forecasts', 9, 2017, '0000000009-17-000004', 'it has no assets'),
         ('fundamentals', 9, 2017, NULL, 'eps_diluted and net_income are corrected'),
         ('xbrl_facts', 4, NULL, NULL, 'it files 20-Fs')"""

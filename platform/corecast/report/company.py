@@ -54,9 +54,6 @@ POOLS = f"""
     WHERE {ASKED} AND target = 'eps' AND (method = 'corecast_updated' OR method = 'corecast'
         AND (cik, accession) IN (SELECT (cik, accession) FROM direction_predictions WHERE model = 'analysts'))
     ORDER BY cik, known_at, method"""
-UNTRAINED = (
-    "SELECT fiscal_year, min(reason) FROM problems WHERE asset = 'forecasts' AND cik IS NULL GROUP BY 1"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +68,6 @@ class Company:
     pools: list[Row]
     forecasts: list[Row]  # from one report, as are the notes
     notes: list[Row]
-    untrained: dict[int, str]  # why a fiscal year has no forecasts
 
     def spans(self, span: str) -> list[Row]:
         return [period for period in self.periods if period["span"] == span]
@@ -120,11 +116,10 @@ def read_companies(warehouse: Warehouse, ciks: Sequence[int], year: int | None =
                 for each in (figures.forecasts, notes)
             ),
         )
-        untrained = dict(warehouse.query(UNTRAINED).rows())
     parts = [frame.partition_by("cik", as_dict=True) for frame in frames]
     by_cik, none = rows.rows_by_key("cik", named=True, include_key=True, unique=True), pl.DataFrame()
     for cik in filter(by_cik.__contains__, ciks):
         periods, outcomes, bridges, problems, pools, forecasts, said = (
             p.get((cik,), none).to_dicts() for p in parts
         )
-        yield Company(by_cik[cik], periods, outcomes, bridges, problems, pools, forecasts, said, untrained)
+        yield Company(by_cik[cik], periods, outcomes, bridges, problems, pools, forecasts, said)

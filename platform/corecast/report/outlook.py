@@ -129,7 +129,7 @@ def _problems(company: Company, report: Row) -> Iterator[str]:
 def why_none(company: Company, report: Row) -> str:
     if not report["known_at"]:
         return "the day on which it was filed is unknown, and a forecast needs that"
-    reason = next(_problems(company, report), None) or company.untrained.get(report["fiscal_year"], NOT_RUN)
+    reason = next(_problems(company, report), NOT_RUN)
     return reason.removeprefix("no forecast: ").rstrip(".")
 
 

@@ -40,8 +40,8 @@ def score(
     by_year = rows.partition_by("fit_year", as_dict=True) if MODEL in models else {}
     for (year,), part in by_year.items():
         if isinstance(each := trained[year], str):
-            years = part.select("cik", "fiscal_year", model=pl.lit(MODEL))
-            problems.append(problems_of(years, Code.TOO_LITTLE_HISTORY, each))
+            reports = part.select(*FILING, "fiscal_year", model=pl.lit(MODEL))
+            problems.append(problems_of(reports, Code.TOO_LITTLE_HISTORY, each))
             continue
         effects = each.fit.effects(part, "net_income")
         drivers = part.select(*FILING, target=pl.lit("net_income"), drivers=notes.drivers(effects))
