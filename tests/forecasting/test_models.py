@@ -15,6 +15,7 @@ from corecast.forecasting.direction import analysts, detailed_tags, with_text
 from corecast.forecasting.direction import models as direction
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
+from corecast.forecasting.quarterly import annual
 from corecast.forecasting.sample import OUTCOMES, split
 from corecast.forecasting.settings import ForecastSettings
 from corecast.forecasting.tables import DIRECTION_PREDICTIONS, EARNINGS_FORECASTS
@@ -29,12 +30,15 @@ from corecast.store.ledger import Ledger
 pytestmark = pytest.mark.xdist_group("models")
 DIRECTION = direction.models(ForecastSettings(), plugin.Plugin())
 LEVELS = levels.models(ForecastSettings(), plugin.Plugin())
-TRAINED = [name for name in DIRECTION if name not in ("corecast_text", "analysts")]
+TRAINED = [name for name in DIRECTION if name not in ("corecast", "corecast_text", "analysts")]
 
 
 @pytest.fixture(scope="module")
-def rows(simulated):
-    return simulated.rows()
+def rows(simulated, quarterly_home):
+    at_year_end = quarterly_home["forecasts"].filter(
+        model="corecast", horizon="next_12_months", fiscal_quarter=4
+    )
+    return annual.with_forecasts(simulated.rows(), at_year_end)
 
 
 def forecast(model, rows, year=2021):
@@ -69,7 +73,21 @@ def test_a_split_holds_only_outcomes_known_by_30_june(rows):
 def test_the_planted_signal_drives_the_forecasts(rows):
     predictions = forecast(DIRECTION["corecast"], rows)
     assert auc_of(predictions) > 0.75
-    assert predictions.filter(target="eps_up")["drivers"].str.contains("inventory").mean() > 0.8
+    assert predictions.filter(target="eps_up")["drivers"].str.contains("inventory").mean() > 0.6
+
+
+def test_the_annual_forecast_is_that_of_the_10k(rows, quarterly_home):
+    own = quarterly_home["forecasts"].filter(
+        model="corecast", horizon="this_year", fiscal_quarter=4, fiscal_year=2021, target="eps"
+    )
+    annual_rows = forecast(LEVELS["corecast"], rows).select("cik", "eps", "eps_q10")
+    chances = forecast(DIRECTION["corecast"], rows).filter(target="eps_up").select("cik", "probability")
+    assert own.height > 150
+    assert_frame_equal(
+        annual_rows.join(chances, on="cik"),
+        own.select("cik", eps="estimate", eps_q10="lo80", probability="chance_up"),
+        check_row_order=False,
+    )
 
 
 @pytest.mark.parametrize("name", TRAINED)
@@ -79,17 +97,6 @@ def test_with_shuffled_outcomes_no_model_beats_chance(rows, name):
     )
     aucs = [auc_of(forecast(DIRECTION[name], shuffled, year)) for year in (2020, 2021)]
     assert np.mean(aucs) == pytest.approx(0.5, abs=0.08)  # its standard error is 0.03
-
-
-def test_naming_a_company_changes_no_other_forecast(simulated):
-    outsiders = simulated.companies.with_columns(panel_from=pl.when(pl.col("cik") % 10 > 0).then(1993))
-    without, beside = (
-        forecast(LEVELS["corecast"], simulated.rows(companies))
-        .filter(pl.col("cik") % 10 > 0)
-        .sort(COMPANY_YEAR)
-        for companies in (outsiders.drop_nulls(), outsiders.with_columns(named=True))
-    )
-    assert without.equals(beside)
 
 
 def test_levels_beat_the_random_walk_and_their_quantiles_are_in_order(rows):

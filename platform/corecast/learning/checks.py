@@ -34,7 +34,8 @@ def trained_before_filing(table: Table) -> Check:
         "No model learned from anything made public on or after the day of the report that it uses. "
         "No forecast is dated before its report.",
         f"""SELECT fiscal_year,
-            coalesce(trained_through < filed, true) AND coalesce(filed <= known_at, true) AS holds
+            coalesce(trained_through < least(filed, known_at), true)
+            AND coalesce(filed <= known_at, true) AS holds
         FROM {table.name} LEFT JOIN ({reports}) USING (cik, accession)""",
         blocking=True,
     )

@@ -57,7 +57,7 @@ def with_anchors(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_measures(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add the flows `core` and `before_tax`, and the latest `assets`. Unknown core earnings are net income."""
+    """Add the flows `core` and `before_tax`, and the latest `assets`. `core` falls back on net income."""
     forms = ("", "_prior", "_ttm", "_prior_ttm")
     rows = rows.with_columns(
         *(

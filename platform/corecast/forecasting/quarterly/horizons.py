@@ -1,6 +1,5 @@
 """Turn the sums of the next quarters into rows of `forecasts`, for each horizon and target."""
 
-from collections.abc import Callable
 from datetime import timedelta
 
 import numpy as np
@@ -29,9 +28,15 @@ def known_figures() -> dict[str, pl.Expr]:
     found = {"last_year_end": to_year_end(lambda left: earlier("period_end", 4 - left))}
     for name in MODELLED:
         found |= {f"{name}_before_{steps}": year_before(name, steps) for steps in STEPS}
-        found[f"{name}_reported"] = to_year_end(lambda left: total(name, range(4 - left)))  # noqa: B023
-        found[f"{name}_last_year"] = to_year_end(lambda left: year(name, 4 - left))  # noqa: B023
+        found |= _year_so_far(name)
     return found
+
+
+def _year_so_far(name: str) -> dict[str, pl.Expr]:
+    return {
+        f"{name}_reported": to_year_end(lambda left: total(name, range(4 - left))),
+        f"{name}_last_year": to_year_end(lambda left: year(name, 4 - left)),
+    }
 
 
 def forecasts(rows: pl.DataFrame, target: str, sums: np.ndarray) -> pl.DataFrame:
@@ -46,34 +51,31 @@ def forecasts(rows: pl.DataFrame, target: str, sums: np.ndarray) -> pl.DataFrame
     return pl.concat(_at_horizon(rows, target, horizon, sums) for horizon in HORIZONS)
 
 
+def _period(target: str, horizon: str) -> dict[str, pl.Expr]:
+    """When the period ends, what of it is already reported, and its figure of a year before."""
+    steps, end = HORIZONS[horizon], _month_end(pl.col("period_end"), HORIZONS[horizon])
+    if horizon == THIS_YEAR:
+        end = _month_end(pl.col("last_year_end"), pl.lit(4)).fill_null(end)
+        reported, before = pl.col(f"{target}_reported"), pl.col(f"{target}_last_year")
+    else:
+        reported = pl.lit(0.0)
+        before = pl.coalesce(pl.when(steps == n).then(f"{target}_before_{n}") for n in STEPS)
+    digits = DIGITS[target]
+    return {"target_period_end": end, "reported": reported.round(digits), "year_before": before.round(digits)}
+
+
 def _at_horizon(rows: pl.DataFrame, target: str, horizon: str, sums: np.ndarray) -> pl.DataFrame:
-    steps, is_year = HORIZONS[horizon], horizon == THIS_YEAR
     found = rows.select(
         *ROW,
         horizon=pl.lit(horizon),
         target=pl.lit(target),
-        steps=steps.cast(pl.Int32),
-        target_period_end=_month_end(pl.col("last_year_end"), pl.lit(4)).fill_null(
-            _month_end(pl.col("period_end"), steps)
-        )
-        if is_year
-        else _month_end(pl.col("period_end"), steps),
-        reported=pl.col(f"{target}_reported").round(DIGITS[target]) if is_year else pl.lit(0.0),
-        year_before=(
-            pl.col(f"{target}_last_year")
-            if is_year
-            else _of_step(steps, lambda n: pl.col(f"{target}_before_{n}"))
-        ).round(DIGITS[target]),
+        steps=HORIZONS[horizon].cast(pl.Int32),
+        **_period(target, horizon),
     )
     ahead = sums[np.arange(rows.height), found["steps"].to_numpy() - 1]
-    # Revenue can be negative, as a fund's is after losses, but only where it has been.
-    if target == "revenue":
-        has_been = (
-            rows.select(pl.min_horizontal(f"revenue_before_{n}" for n in STEPS) < 0)
-            .to_series()
-            .fill_null(False)
-        )
-        ahead = np.where(has_been.to_numpy()[:, None], ahead, ahead.clip(0))
+    if target == "revenue":  # It can be negative, as a fund's is after losses, but only where it has been.
+        has_been = (rows.select(f"revenue_before_{n}" for n in STEPS).to_numpy() < 0).any(axis=1)
+        ahead = np.where(has_been[:, None], ahead, ahead.clip(0))
     quantiles = (ahead.round(DIGITS[target]) + found["reported"].to_numpy()[:, None]).round(DIGITS[target])
     if quantiles.shape[1] == 1:
         columns = {"estimate": quantiles[:, 0]}
@@ -81,10 +83,6 @@ def _at_horizon(rows: pl.DataFrame, target: str, horizon: str, sums: np.ndarray)
         chance = chance_above(quantiles, found["year_before"].to_numpy()).round(6)
         columns = dict(zip(QUANTILE_LEVELS, quantiles.T, strict=True)) | {"chance_up": chance}
     return found.drop("steps").hstack(pl.DataFrame(columns, nan_to_null=True))
-
-
-def _of_step(steps: pl.Expr, figure: Callable[[int], pl.Expr]) -> pl.Expr:
-    return pl.coalesce(pl.when(steps == n).then(figure(n)) for n in STEPS)
 
 
 def _month_end(day: pl.Expr, quarters: pl.Expr) -> pl.Expr:

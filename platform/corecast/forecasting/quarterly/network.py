@@ -1,7 +1,7 @@
 """A small neural network that gives a predictive distribution for each of the next four sums of quarters.
 
 Its median is a weighted sum of a few of the company's own amounts, the `terms`, with weights that it draws
-from all the features. So it decides how much of a jump will last, and a jump of any size is carried in proportion.
+from all the features. So it decides how much of a jump will last, and carries one of any size in proportion.
 It is in numpy, as it must run where JAX is absent, and is too small to gain from it.
 """
 

@@ -1,6 +1,6 @@
 """Explain each forecast in sentences, with the company's own figures."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import polars as pl
@@ -79,7 +79,9 @@ class Reason(NamedTuple):
 def _reasons() -> dict[str, Reason]:
     sales, gap = _of("sales_growth"), _of("year_core") - _of("year_income")
 
-    def against(words: str, now: str, before: str, shown=_dollars, sign: int = 1) -> Reason:  # type: ignore[no-untyped-def]
+    def against(
+        words: str, now: str, before: str, shown: Callable[[pl.Expr], pl.Expr] = _dollars, sign: int = 1
+    ) -> Reason:
         apart = _of(now) - _of(before)
         return Reason(
             pl.format(words, shown(_of(now)), shown(_of(before))),
