@@ -7,13 +7,14 @@ import polars as pl
 from corecast.base.keys import FILING
 from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation.scores import error_scores, rounded, scaled_error, size_third
-from corecast.forecasting.quarterly.baselines import WALK
+from corecast.forecasting.quarterly.horizons import THIS_YEAR
+from corecast.forecasting.quarterly.scoring import MODEL
 from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.pooling.model import intervals
 from corecast.xbrl.panel import has_joined, without_document_lines
 
 KEY = [*FILING, "horizon", "target"]
-NEEDS = [*KEY, "model", *QUANTILE_LEVELS, "chance_up"]  # of `forecasts`
+NEEDS = [*KEY, "model", *QUANTILE_LEVELS, "chance_up", "year_before"]  # of `forecasts`
 FIRST_TEST_DAY = date(FIRST_TEST_YEAR, 7, 1)
 SECTORS = {"utilities": (4900, 4999), "banks and insurers": (6000, 6499), "property": (6500, 6799)}
 REPORTS = {1: "first 10-Q", 2: "second 10-Q", 3: "third 10-Q", 4: "10-K"}
@@ -23,12 +24,11 @@ outcome, filed = pl.col("outcome"), pl.col("forecast_known_at")
 
 def scores(forecasts: pl.DataFrame, outcomes: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
     """For the panel's reports of the test period, by segment, where `corecast` has a forecast."""
-    walk = forecasts.filter(model=WALK).select(*KEY, walk="estimate")
+    walk = _walk(forecasts)
     rows = (
         _tested(outcomes, companies)
         .join(walk, on=KEY, how="left")
-        .with_columns(walk=pl.when(target="eps").then("year_before").otherwise("walk"))
-        .join(forecasts, on=KEY)
+        .join(forecasts.drop("year_before"), on=KEY)
     )
     ranged = intervals.with_crps(rows.drop_nulls("lo80"))
     rows = rows.join(ranged.select(*KEY, "model", "crps"), on=[*KEY, "model"], how="left")
@@ -51,6 +51,14 @@ def scores(forecasts: pl.DataFrame, outcomes: pl.DataFrame, companies: pl.DataFr
     span = {"first_filed": filed.min(), "last_filed": filed.max(), "n": pl.len()}
     groups = (rows.lazy().group_by("horizon", "target", "model", segment=segment) for segment in segments)
     return pl.concat(each.agg(**span, **rounded(measures)).collect() for each in groups)
+
+
+def _walk(forecasts: pl.DataFrame) -> pl.DataFrame:
+    """Each quarter ahead as it was a year before. For either kind of year, that is the last twelve months."""
+    past = forecasts.filter(pl.col("model") == MODEL, pl.col("horizon") != THIS_YEAR).select(
+        *KEY, walk="year_before"
+    )
+    return pl.concat([past, past.filter(horizon="next_12_months").with_columns(horizon=pl.lit(THIS_YEAR))])
 
 
 def _tested(outcomes: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:

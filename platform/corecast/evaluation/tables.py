@@ -196,7 +196,9 @@ EVAL_FORECASTS = Table(
     }
     | ERRORS
     | {
-        "gain": number("How far `mae` is below that of the same quarters a year before, as a share of it"),
+        "gain": number(
+            "The share by which `mae` is below that of the year-ago quarter, or the last 12 months"
+        ),
         "auc": number("The chance that a rise had a higher `chance_up` than a fall"),
         "crps": number("The whole distribution's error, over assets and capped at 1"),
     }

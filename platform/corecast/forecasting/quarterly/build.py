@@ -78,7 +78,7 @@ class Forecaster:
     def _fit_name(self, rows: pl.DataFrame, year: int) -> str:
         past = past_of(rows, year)
         if reason := model.too_little(past):
-            return fingerprint(reason, self.shipped and self.shipped.exists() and self.shipped.read_bytes())
+            return fingerprint(reason, self.shipped and self.shipped.read_bytes())
         return fingerprint(model.train, past)
 
     def _trained(self, rows: pl.DataFrame, names: Mapping[int, str]) -> dict[int, Trained | str]:

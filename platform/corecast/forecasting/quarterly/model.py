@@ -36,6 +36,8 @@ DIGITS = 6  # of a swing. A matrix product's last bits depend on how many rows i
 LEVELS = np.array([level for level in QUANTILE_LEVELS.values() if level != 0.5])
 NEAREST = [0, 0, 1, 2, 3, 4, 5, 5]  # the network's quantile from which each of those is stretched
 SMALL_GROUP = 100  # A group of so many reports gets half of its own stretch.
+# Held-out companies lived through the years that trained the networks. A new year's errors are so much wider.
+NEW_YEAR = 1 + 0.04 * np.array(STEPS)[:, None]
 DENSITY = 0.3  # of the log of an error, at the edge of the 80% range
 
 
@@ -144,7 +146,7 @@ def _ensemble(past: pl.DataFrame, inputs: np.ndarray, target: str) -> Ensemble:
     stretch = np.transpose(
         [np.nanquantile(stretches[:, :, n], level, axis=0) for n, level in enumerate(LEVELS)]
     )
-    return Ensemble(networks, (stretch * np.sign(LEVELS - 0.5)).clip(0.05), by_group)
+    return Ensemble(networks, (stretch * np.sign(LEVELS - 0.5)).clip(0.05) * NEW_YEAR, by_group)
 
 
 def _group_stretch(groups: np.ndarray, needed: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ SIDES = np.array([-1, -1, -1, 1, 1, 1], np.float32)
 FIRST_REACH = np.array([2.5, 0.9, 0.35, 0.35, 0.8, 1.8], np.float32)  # from the median, before training
 HIDDEN = (64, 32)
 EPOCHS, BATCH, FEWEST_UPDATES, MOST_UPDATES = 15, 128, 300, 3000
-RATE, DECAY, DROPOUT = 0.005, 1.2, 0.4
+RATE, DECAY = 0.005, 1.2
 SMOOTH = 0.05  # the absolute error is rounded off within this of zero
 RANGE_WEIGHT = 0.15  # of each quantile's loss, beside the median's
 
@@ -72,7 +72,8 @@ def train(
     network.weights[-1] *= 0.1
     counts = np.isfinite(outcomes) * (weights / weights.mean() / BATCH)[:, None]
     data = [each.astype(np.float32) for each in (inputs, terms, np.nan_to_num(outcomes), counts)]
-    masks = (random.random((BATCH + 997, inputs.shape[1])) > DROPOUT) * (one / (1 - DROPOUT))
+    dropout = _dropout(len(inputs))
+    masks = (random.random((BATCH + 997, inputs.shape[1])) > dropout) * (one / (1 - dropout))
     parameters = [*network.weights, *network.biases]
     moments = [(np.zeros_like(each), np.zeros_like(each)) for each in parameters]
     updates = min(max(EPOCHS * len(inputs) // BATCH, FEWEST_UPDATES), MOST_UPDATES)
@@ -90,6 +91,11 @@ def train(
         for parameter in network.weights:
             parameter *= 1 - rate * DECAY
     return network
+
+
+def _dropout(reports: int) -> float:
+    """The share of inputs that each update hides. The best was 0.55 on 2,700 reports, and 0.35 on 8,000."""
+    return float(np.clip(0.35 * (8000 / reports) ** 0.4, 0.2, 0.55))
 
 
 def _distribution(outputs: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
