@@ -11,6 +11,7 @@ from corecast.forecasting.direction import models as direction
 from corecast.forecasting.importance import Importance
 from corecast.forecasting.inputs import text
 from corecast.forecasting.levels import models as levels
+from corecast.forecasting.model import EarningsModel
 from corecast.forecasting.quarterly import annual, history, inputs, scoring
 from corecast.forecasting.quarterly import outcomes as quarterly_outcomes
 from corecast.forecasting.quarterly.build import SHIPPED, Forecaster
@@ -106,9 +107,11 @@ def direction_predictions(
     eps = earnings_forecasts.select([*COMPANY_YEAR, "eps", "from_document"]).read()
     rows = analysts.with_consensus(rows, estimates, core, without_document_lines(eps), settings.today)
     again = analysts.with_consensus(again, estimates, core_earnings, eps, settings.today)
-    rows, again = _with_forecasts(rows, again, forecasts)
+    is_brief = step.only_answers(companies)
+    rows, again = _with_forecasts(rows, again, forecasts, is_brief)
     walk = step.walk_forward(Importance(DIRECTION_IMPORTANCE, tag_names).rows, unused, left_out(rows))
     models = direction.models(settings, added)
+    models = _untrained(models) if is_brief else models
     return walk.run(step.years, filled.each_on(DIRECTION_PREDICTIONS, rows, again, models))
 
 
@@ -127,14 +130,25 @@ def earnings_forecasts(
     added, rows = plugin.load(step.settings.plugin), read_company_years(fundamentals, companies)
     rows = reading.with_inputs(rows, added, fundamentals, xbrl_features, core_earnings, core_adjustments)
     again = filled.with_inputs(filled.read_years(fundamentals, companies), rows)
-    rows, again = _with_forecasts(rows, again, forecasts)
+    is_brief = step.only_answers(companies)
+    rows, again = _with_forecasts(rows, again, forecasts, is_brief)
     walk = step.walk_forward(Importance(EARNINGS_IMPORTANCE).rows, left_out(rows))
     models = levels.models(step.settings, added)
+    models = _untrained(models) if is_brief else models
     return walk.run(step.years, filled.each_on(EARNINGS_FORECASTS, rows, again, models))
 
 
+def _untrained(models: dict[str, EarningsModel]) -> dict[str, EarningsModel]:
+    """The models that learn nothing, and `corecast`, whose rows `forecasts` has made."""
+    return {name: model for name, model in models.items() if model.latest == 0 or name == scoring.MODEL}
+
+
 def _with_forecasts(
-    rows: pl.DataFrame, again: pl.DataFrame, forecasts: Slice
+    rows: pl.DataFrame, again: pl.DataFrame, forecasts: Slice, is_brief: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A brief table has only the years that `corecast` has forecast."""
     own = annual.read_forecasts(forecasts)
+    if is_brief:
+        wanted = pl.col("wanted") & pl.col("accession").is_in(own["accession"].implode())
+        rows, again = rows.with_columns(wanted), again.with_columns(wanted)
     return annual.with_forecasts(rows, without_document_lines(own)), annual.with_forecasts(again, own)

@@ -14,7 +14,8 @@ from corecast.market.analysts import read_estimates
 from corecast.pooling.panel import leader, members, methods, returns
 from corecast.pooling.tables import POOLED_FORECASTS
 from corecast.slices import Slice
-from corecast.store.problems import gather
+from corecast.store.codes import Code
+from corecast.store.problems import gather, problem
 from corecast.store.update import Update
 from corecast.xbrl.panel import of_panel, without_document_lines
 from corecast_assets.declare import asked_years, table_assets
@@ -44,6 +45,9 @@ def pooled_forecasts(
     market_series: pl.DataFrame,
     return_predictions: Slice,
 ) -> Iterable[Update]:
+    if step.only_answers(companies):
+        why = problem(Code.NO_PANEL, "a pool learns from a panel's track record: give --panel or --facts")
+        return step.walk_forward(None, why).run(step.years, {})
     with_members = partial(
         members.with_members,
         features=xbrl_features.select(LONG).where("feature", members.FEATURES).read(),

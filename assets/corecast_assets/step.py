@@ -48,6 +48,10 @@ class Step:
         """Every asset that its run has selected."""
         return set(self.context.job_def.asset_layer.executable_asset_keys)
 
+    def only_answers(self, companies: pl.DataFrame) -> bool:
+        """Whether the home rests on the fit that ships. It then has no use for benchmarks or a pool."""
+        return self.settings.panel == "shipped" and not companies["panel_from"].count()
+
     def ledger(self, table: Table | None = None) -> Ledger:
         """The entries of one of its tables, by default the first."""
         ledger: Ledger = self.context.resources.tables.load_ledger(table or self.tables[0], self.tables)

@@ -19,6 +19,7 @@ from corecast.forecasting.settings import ForecastSettings
 from corecast.market.settings import MARKET_SOURCES, MarketSettings
 from corecast.pooling.settings import PoolSettings
 from corecast.returns.settings import ReturnSettings
+from corecast.sources.settings import NO_PANEL
 from corecast.userfiles import day, number, read_text
 
 FILE = "corecast.toml"
@@ -111,9 +112,9 @@ def load(home: str | Path | None = None, **options: Any) -> Settings:
         raise CorecastError(f"The home {home} is a file. Give a folder.")
     saved = saved_settings(home)
     given = {name: value for name, value in options.items() if value not in (None, "")}
-    if given.get("panel") and str(given["panel"]).lower() != "none":
+    if given.get("panel") and str(given["panel"]).lower() not in NO_PANEL:
         saved.pop("facts", None)  # asking for a panel from EDGAR replaces a local one
-    if given.get("facts") and saved.get("panel") == "none":
+    if given.get("facts") and saved.get("panel") in NO_PANEL:
         del saved["panel"]  # and local facts are a panel
     try:
         variables = EnvSettingsSource(Settings)()

@@ -54,7 +54,12 @@ def run(
         typer.Argument(metavar="TICKER, CIK or @FILE", help="Companies whose documents are read too."),
     ] = None,
     panel: Annotated[
-        str | None, option("Train on the N largest companies (500 at first), all or none.", "N")
+        str | None,
+        option(
+            "Train on the N largest companies, all or none. A new home given names uses the shipped fit, "
+            "and any other 500.",
+            "N",
+        ),
     ] = None,
     years: Annotated[
         str | None, option("Fiscal years of documents and forecasts, such as 2012-2024.", "SPAN")
@@ -110,7 +115,7 @@ def run(
     from corecast_app import run as command
 
     chosen = settings.load(**{name: context.params.get(name) for name in settings.Settings.model_fields})
-    if chosen.facts and panel and chosen.panel != "none":
+    if chosen.facts and panel and chosen.wants_panel:
         log.warning("--facts is the panel, so --panel %s is not used.", panel)
     order = order_from(
         chosen, llm, bool(names), filings, years, llm_quarters, reread, batch, export_requests, import_replies

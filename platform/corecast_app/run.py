@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 
 from rich.console import Console
 
@@ -40,7 +41,10 @@ def run(
     predecessors: Sequence[str] = (),
 ) -> None:
     """Run what was asked. A mistake in the request stops it before anything is saved."""
-    sources, warehouse, started = Sources(settings), HomeWarehouse(settings.home), time.time()
+    warehouse, started = HomeWarehouse(settings.home), time.time()
+    if names and not ("panel" in settings.model_fields_set or settings.facts or warehouse.path.exists()):
+        settings = settings.model_copy(update={"panel": "shipped"})
+    sources = Sources(settings)
     if selection or plugin.load(settings.plugin).assets:
         _check_graph(settings, selection, order)
     if order and order.export_requests:
@@ -62,10 +66,12 @@ def run(
         if settings.as_of:
             warehouse.refuse_later_than(settings.as_of)
     refuse_simulated_with_real(known)
-    if settings.panel == "none" and not (
+    if not settings.wants_panel and not (
         ciks or settings.named or settings.filings or warehouse.path.exists()
     ):
-        raise CorecastError("With --panel none there is nothing to run on. Name a company, or give a panel.")
+        raise CorecastError(
+            f"With --panel {settings.panel} there is nothing to run on. Name a company, or give a panel."
+        )
     sources.settings = settings = settings.model_copy(update={"named": sorted({*settings.named, *ciks})})
     settings.save()
     if settings.as_of:
@@ -91,6 +97,10 @@ def _check_request(settings: Settings, sources: Sources) -> None:
     if last <= FIRST_XBRL_YEAR:
         raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
     check_names(settings)
+    if any(name.startswith("nn") for name in settings.return_models) and not find_spec("jax"):
+        raise CorecastError(
+            'The return models nn1 to nn5 need JAX. Install corecast\'s extra: pip install ".[networks]".'
+        )
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
     check_inputs(settings)

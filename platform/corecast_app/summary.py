@@ -71,6 +71,8 @@ def _next_steps(warehouse: Warehouse, ciks: Sequence[int], started: float) -> It
         yield f"For one company: corecast show {shlex.quote(name)}{home}"
     if warehouse.is_simulated():
         yield f"All of this is simulated. To browse it: corecast ui{home}"
+    elif not warehouse["companies"]["panel_from"].count():
+        yield f"For peers, scores and a model of your own: corecast run --panel 500{home}"
 
 
 def _scores(warehouse: Warehouse) -> Iterator[tuple[str, Grid]]:

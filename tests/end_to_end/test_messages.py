@@ -1,5 +1,6 @@
 """Each mistake gets a short message that names its cause, and saves nothing."""
 
+import sys
 from datetime import date
 
 import pytest
@@ -75,6 +76,11 @@ def test_a_wrong_file_is_not_saved(refused, tmp_path, option):
     (tmp_path / "other.csv").write_text("name\nKiln")
     for name in ("other.csv", "absent.csv"):
         assert name in refused("--facts", tmp_path, f"--{option}", tmp_path / name)
+
+
+def test_the_networks_need_their_extra(refused, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", None)
+    assert "[networks]" in refused("AAPL", CORECAST_RETURN_MODELS="all")
 
 
 def test_replies_are_safe_before_any_work(refused, tmp_path):

@@ -13,7 +13,7 @@ def attention(warehouse: Warehouse, ciks: Sequence[int]) -> Iterator[str]:
     found = warehouse.query(
         """
         WITH latest AS (SELECT cik, max(fiscal_year) AS latest FROM fundamentals GROUP BY cik)
-        SELECT DISTINCT severity, code, coalesce(cik IN $1::BIGINT[], false) AS is_asked, concat(
+        SELECT DISTINCT severity, code, cik, coalesce(cik IN $1::BIGINT[], false) AS is_asked, concat(
             nullif(concat_ws(', ', coalesce(ticker, 'CIK ' || cik), if(asset = 'core_readings', method, NULL),
                 'fiscal ' || fiscal_year), '') || ': ',
             rtrim(reason, '.'), '.'
@@ -28,9 +28,13 @@ def attention(warehouse: Warehouse, ciks: Sequence[int]) -> Iterator[str]:
         [list(ciks)],
     )
     for (code,), rows in found.group_by("code", maintain_order=True):
-        yield from rows["sentence"].head(SHOWN)
-        if rows.height > SHOWN:
-            yield f"The `problems` table has {rows.height - SHOWN:,} more like that, with the code {code}."
+        # A company's downloads mostly fail for one cause.
+        shown = (rows.filter(rows["cik"].is_first_distinct()) if code == Code.DOWNLOAD_FAILED else rows)[
+            :SHOWN
+        ]
+        yield from shown["sentence"]
+        if more := rows.height - shown.height:
+            yield f"The `problems` table has {more:,} more like that, with the code {code}."
     untrained = warehouse.query(
         """SELECT fiscal_year, reason FROM problems
         WHERE asset = 'earnings_forecasts' AND model = 'corecast' AND code = ?

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from scipy.stats import rankdata
 
 from corecast.learning.storage import storable
 
@@ -77,6 +76,8 @@ class Sample(NamedTuple):
 
     def ranks(self) -> np.ndarray:
         """Each outcome's rank in its month, centred, and stretched to the outcomes' interquartile range."""
+        from scipy.stats import rankdata  # slow to import
+
         sections = self.by_month(self.y)
         middle_half = np.mean([np.subtract(*np.quantile(y, [0.75, 0.25])) for y in sections])
         return middle_half * np.concatenate([2 * rankdata(y) / (len(y) + 1) - 1 for y in sections])

@@ -33,7 +33,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
     earlier = {row["cik"]: row for row in before.to_dicts()}
     named = set(map(settings.current_cik, [*settings.named, *documents["cik"]]))
     failed: Mapping[int, CorecastError] = {}
-    if settings.panel == "none":
+    if not settings.wants_panel:
         panel = {cik: row["panel_from"] for cik, row in earlier.items()}
     elif sources.archive:
         panel = dict.fromkeys(sources.archive.files, FIRST_YEAR)
@@ -44,7 +44,7 @@ def companies(sources: Sources, documents: pl.DataFrame, before: pl.DataFrame) -
             raise CorecastError(f"No company could be looked up for the panel: {next(iter(failed.values()))}")
         panel |= {cik: earlier[cik]["panel_from"] for cik in failed if cik in earlier}
     panel = _under_current_ciks(sources, panel)
-    listed = named | (set(panel) if sources.facts_online and settings.panel != "none" else set())
+    listed = named | (set(panel) if sources.facts_online and settings.wants_panel else set())
     linked = {*settings.predecessors, *(row["successor"] for row in earlier.values())}
     looked_up = listed | (set(map(settings.current_cik, {*earlier, *panel})) & linked)
     histories = lineages(sources, sorted(looked_up))
@@ -136,7 +136,7 @@ def refuse_simulated_with_real(ciks: Iterable[int]) -> None:
 
 def fact_files(sources: Sources, companies: pl.DataFrame) -> Update:
     """Locate each company's facts, downloading what may have changed."""
-    in_panel = pl.col("panel_from").is_not_null() & pl.lit(sources.settings.panel != "none")
+    in_panel = pl.col("panel_from").is_not_null() & pl.lit(sources.settings.wants_panel)
     covered = companies.filter(pl.col("named") | in_panel)["cik"]
     predecessors = companies.filter(pl.col("successor").is_in(covered.implode()))
     ciks = sorted({*covered, *predecessors["cik"]})
@@ -195,7 +195,7 @@ def _profiles(sources: Sources, named: set[int], panel: Mapping[int, int]) -> di
             with suppress(CorecastError, msgspec.DecodeError):  # a name and ticker are only labels
                 body = FactFile(bulk, f"CIK{cik:010d}.json").read()
                 profiles[cik] = msgspec.json.decode(body, type=Profile).row()
-    elif sources.facts_online and settings.panel != "none":
+    elif sources.facts_online and settings.wants_panel:
         asked |= set(panel)
     listings = sources.listings(asked, online=True)
     return profiles | {

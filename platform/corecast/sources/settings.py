@@ -10,6 +10,8 @@ from pydantic_settings import NoDecode
 
 from corecast.sources.pacing import RATE
 
+NO_PANEL = ("none", "shipped")
+
 
 class SourceSettings(BaseModel):
     home: Path = Field(description="The folder for the warehouse, settings, downloads and Dagster's records")
@@ -21,8 +23,10 @@ class SourceSettings(BaseModel):
         None, gt=0, le=RATE, description=f"Requests a second to EDGAR, to go slower than the usual {RATE}"
     )
     offline: bool = Field(False, description="Ask EDGAR nothing, and use `downloads/` as it is")
-    panel: PositiveInt | Literal["all", "none"] = Field(
-        500, description="The companies that train the models: the N largest by public float, `all` or `none`"
+    panel: PositiveInt | Literal["all", "none", "shipped"] = Field(
+        500,
+        description="The companies that train the models: the N largest by public float, `all`, `none`, or "
+        "`shipped` for the fit that ships. A new home's first run saves `shipped` if it names a company",
     )
     named: list[PositiveInt] = Field(
         [], description="The CIKs whose documents are read. Each run adds its own"
@@ -53,8 +57,8 @@ class SourceSettings(BaseModel):
     @field_validator("panel", mode="before")
     @classmethod
     def _any_case(cls, value: Any) -> Any:
-        if not re.fullmatch(r"0*[1-9]\d*|all|none", word := str(value).strip().lower()):
-            raise ValueError("give a number of companies, all or none")
+        if not re.fullmatch(r"0*[1-9]\d*|all|none|shipped", word := str(value).strip().lower()):
+            raise ValueError("give a number of companies, all, none or shipped")
         return word
 
     @field_validator("years", mode="before")
@@ -97,6 +101,10 @@ class SourceSettings(BaseModel):
         """The CIK that `predecessors` puts this one's history under, which may be itself."""
         later = (self.current_cik(new) for new, old in self.predecessors.items() if old == cik)
         return next(later, cik)
+
+    @property
+    def wants_panel(self) -> bool:
+        return self.panel not in NO_PANEL
 
     @property
     def today(self) -> date:

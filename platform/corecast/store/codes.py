@@ -92,7 +92,8 @@ class Code(StrEnum):
         WARNING,
         "it needs net income, positive total assets and a filing date",
     )
-    TOO_LITTLE_HISTORY = "too_little_history", WARNING, "too few companies to train on"
+    TOO_LITTLE_HISTORY = "too_little_history", INFO, "too few companies to train on"
+    NO_PANEL = "no_panel", INFO, "the home has no panel to learn from"
     ESTIMATOR_FAILED = "estimator_failed", ERROR, "a plugin's estimator could not be fitted"
     UNKNOWN_INPUT = "unknown_input", INFO, "an input of the model is unknown"
     NO_PER_SHARE_FORECAST = "no_per_share_forecast", WARNING, "reported EPS or the share count is unknown"
