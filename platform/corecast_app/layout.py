@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text as Styled
 
 from corecast.report.model import Beside, Block, Choice, Figures, Grid, Line, Page, Section, Terms, Text
+from corecast.report.wording import DASH
 from corecast_app.terminal import printable
 
 WIDTH, BRIDGE = 120, 80
@@ -96,7 +97,7 @@ def _grid(grid: Grid, width: int) -> Iterator[RenderableType]:
         yield row(Line(grid.headers))
         yield Styled(box.SIMPLE.head_row_horizontal * min(first + rest(), width), "dim")
     for line in grid.lines:
-        if len(line.cells) > 1 and not any(line.cells[n] for n in kept):
+        if grid.across and {line.cells[n] for n in kept} <= {"", DASH}:
             continue  # Its figures are in the periods that were left out.
         yield row(line) if len(line.cells) > 1 else Styled.assemble(printable(line.cells[0]), style="bold")
         for words in line.details:

@@ -35,7 +35,7 @@ def print_summary(
     settled: Iterable[int] = (),
     just_named: Sequence[int] = (),
 ) -> None:
-    """Print the companies, the scores, any notices, and the pages of the first that were `just_named`.
+    """Print the companies, the scores, any notices, and the pages of those `just_named`, if they are few.
 
     A report from before the run `started` may be out of date, so its path is not given.
     The user has said whether the `settled` companies have a predecessor, so they get no advice on it.
@@ -43,7 +43,10 @@ def print_summary(
     mark = f"{SIMULATED}. " * warehouse.is_simulated()
     with warehouse.reading():
         grids = [_companies(warehouse, ciks), *_scores(warehouse)]
-        pages = [company_page(each) for each in read_companies(warehouse, just_named[:MAX_PAGES])]
+        paged = just_named if len(just_named) <= MAX_PAGES else []
+        pages = [company_page(each) for each in read_companies(warehouse, paged)] if paged else []
+    if len(pages) == len(ciks) == 1 and not any(grid.lines for _, grid in grids[1:]):
+        grids = []  # The page comes next, and says it all.
     print_blocks(console, (Section(mark + title, [grid]) for title, grid in grids if grid.lines))
     _print_lines(console, _notices(warehouse, ciks, settled))
     for page in pages:
@@ -88,13 +91,13 @@ def _companies(warehouse: Warehouse, ciks: Sequence[int]) -> tuple[str, Grid]:
         cells = (
             name_of(row),
             f"{millions(row['revenue_ttm'])}\n{month(row['period_end'])}{' (stale)' * row['stale']}",
-            f"{cents(row['eps_ttm'])}\n{cents(row['core_eps_ttm'])}",
-            f"{cell(row['pe'], ',.1f')}\n{cell(row['core_pe'], ',.1f')}",
+            f"{cents(row['eps_ttm'])}\ncore {cents(row['core_eps_ttm'])}",
+            f"{cell(row['pe'], ',.1f')}\ncore {cell(row['core_pe'], ',.1f')}",
             f"{cents(row['eps_next_12_months'])}\n{between(forecast, cents)}",
         )
         return Line(cells)
 
-    headers = ("", "Revenue, $m\n12 months to", "EPS\ncore", "P/E\ncore", "Next 12 months' EPS\n80% range")
+    headers = ("", "Revenue, $m\n12 months to", "EPS", "P/E", "Next 12 months\nEPS, 80% range")
     more = f" (the first {MAX_COMPANIES} of {rows.height})" * (rows.height > MAX_COMPANIES)
     return f"Your companies{more}", Grid(headers, list(map(line, rows.head(MAX_COMPANIES).to_dicts())))
 

@@ -116,6 +116,7 @@ def _lines(core: Row, kind: str, split: float) -> Iterator[Line]:
     for item in items:
         step = after_tax(item)
         evidence = f"“{item['evidence']}”" if kind in ("grounded", "filing") else item["evidence"]
+        evidence = evidence.removeprefix("- ")  # the sign of a tag
         details = (_taxed(item, spell), " ".join(evidence.split()))
         yield Line((marked(item), spell(step, "+")), details=details, bar=bar(level, level + step))
         level += step

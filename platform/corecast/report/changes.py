@@ -15,18 +15,11 @@ from corecast.screen.figures import BATCH, REPORT, own_spans, read_figures
 from corecast.screen.latest import YEARS
 from corecast.store.warehouse import Warehouse
 
-HEADERS = (
-    "",
-    "Report\nfiled",
-    "Revenue\n$m, growth",
-    "EPS\nexpected",
-    "Surprise\n80% range",
-    "Year's forecast\nrevision",
-)
+HEADERS = ("", "Report", "Revenue\n$m", "EPS", "Surprise", "Year's EPS\nforecast")
 ABOUT = (
-    "Revenue and EPS are the quarter's. The surprise is against corecast's forecast from the report before, "
-    "not analysts'. The revision is the change in the forecast of this fiscal year's EPS; a 10-K opens "
-    "a new year. Special items are after tax, and those under 1% of net income are left out."
+    "Revenue, its growth on the year, and EPS are the quarter's. The surprise is against corecast's "
+    "forecast and 80% range from the report before, not analysts'. A 10-K opens a new fiscal year, so it "
+    "has no earlier forecast. Special items are after tax, and those under 1% of net income are left out."
 )
 ITEMS, SMALL = 3, 0.01
 
@@ -68,7 +61,7 @@ def _changes(warehouse: Warehouse, since: date, filers: pl.DataFrame) -> list[Ch
     years = figures.forecasts.filter(horizon="this_year", target="eps").select(
         *REPORT,
         "estimate",
-        revision=estimate.diff().over("cik", pl.col("fiscal_year") + (pl.col("fiscal_quarter") == 4)),
+        was=estimate.shift().over("cik", pl.col("fiscal_year") + (pl.col("fiscal_quarter") == 4)),
     )
     earlier = pl.col("accession").implode().over("cik", "fiscal_year")
     rows = reports.with_columns(of_year=earlier).filter(pl.col("known_at") >= since)
@@ -91,9 +84,9 @@ def _line(row: Row, bridges: dict[tuple[int, str], Row]) -> Line:
         name_of(row),
         f"{label(row | {'span': 'quarter'})}\n{day(row['known_at'])}",
         f"{millions(quarter['revenue'])}\n{cell(quarter['revenue_growth'], '+z,.1%')}",
-        f"{cents(eps)}\n{cents(outcome and outcome['estimate'])}",
-        f"{outcome['surprise']:+z,.2f}\n{verdict(outcome)}" if outcome else DASH,
-        f"{cents(row['estimate'])}\n{cell(row['revision'], '+z,.2f')}",
+        f"{cents(eps)}\nvs {cents(outcome['estimate'])}" if outcome else cents(eps),
+        f"{outcome['surprise']:+z,.2f}\n{verdict(outcome)} range" if outcome else DASH,
+        cents(row["estimate"]) + ("" if row["was"] is None else f"\nwas {cents(row['was'])}"),
     )
     return Line(cells, details=list(_new_items(row, bridges)), link=f"#{row['cik']}/{key(row)}")
 

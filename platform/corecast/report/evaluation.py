@@ -58,7 +58,7 @@ def evaluate(warehouse: Warehouse) -> Evaluation:
             blocks.append(Section(title, [Text(why, "note")]))
             continue
         blocks.append(_section(topic, defined))
-        defined |= set(topic.scores.rows["model"])
+        defined |= {*topic.scores.rows["model"], *topic.scores.columns}
         if topic.chart is not None and topic.points is not None:
             points = topic.points.with_columns(pl.col(pl.Float64).round(4)).to_dicts()
             spec = charts.specification(topic.chart, is_simulated)
@@ -68,9 +68,9 @@ def evaluate(warehouse: Warehouse) -> Evaluation:
 
 
 def _section(topic: Topic, defined: set[str]) -> Section:
-    """A topic, with the definitions of its measures, and of the models that are not `defined` yet."""
+    """A topic, with the definitions of the measures and models that are not `defined` yet."""
     title, rows, columns = topic.scores
-    headers = (header.replace("\n", " ") for header in columns)
+    headers = (header.replace("\n", " ") for header in columns if header not in defined)
     models = (
         MODELS[model]
         for model in rows["model"].unique(maintain_order=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import takewhile
 
+from corecast.core_earnings.methods import XBRL
 from corecast.report.company import QUARTERS, Company
 from corecast.report.model import Beside, Block, Chart, Grid, Line, Section, Text
 from corecast.report.wording import (
@@ -29,9 +30,9 @@ YEAR_DAYS = 380  # A longer step between two points of the chart is a gap.
 STREAK = 3
 
 
-def forecast_section(company: Company, report: Row, with_chart: bool = True) -> Section:
-    """The forecasts made from a report."""
-    chart = list(_chart(company)) if with_chart else []
+def forecast_section(company: Company, report: Row, with_history: bool = True) -> Section:
+    """The forecasts made from a report. The history is a chart, and how earlier ones fared."""
+    chart = list(_chart(company)) if with_history else []
     if not company.forecasts:
         return Section(
             "Forecast", [Text(f"There is none from {label(report)}: {why_none(company, report)}."), *chart]
@@ -50,32 +51,33 @@ def forecast_section(company: Company, report: Row, with_chart: bool = True) -> 
         blocks += [Text(heading, "heading")] * bool(said[kind]) + [
             Text(words, "point") for words in said[kind]
         ]
+    if with_history and (records := [_held(*each) for each in _records(company)]):
+        blocks += [Text("How earlier forecasts fared", "heading"), *(Text(each, "point") for each in records)]
     about = (
         "The outcome should fall inside the 80% range four times in five. A rise is against a year before."
     )
     for each in company.forecasts:
         if (each["horizon"], each["target"]) == ("this_year", "net_income") and each["reported"]:
             about += f" This year's net income includes the {money(each['reported'])} already reported."
+    if said["reason"] and report["method"] not in (None, XBRL):
+        about += f" The model takes core earnings by the {XBRL} method."
     blocks.append(Text(" ".join([about, *said["training"]]), "note"))
     return Section(f"Forecast, made on {day(company.forecasts[0]['known_at'])} from {label(report)}", blocks)
 
 
 def record_section(company: Company) -> Iterator[Section]:
-    """The last forecasts of a quarter and of a year whose outcomes are known."""
+    if sides := [list(_record(company, *each)) for each in _records(company)]:
+        yield Section("Track record", [Beside(*sides)] if len(sides) == 2 else sides[0])
+
+
+def _records(company: Company) -> list[tuple[list[Row], str]]:
+    """The last forecasts of a quarter and of a year whose outcomes are known, each with its span."""
     target = "eps" if any(each["target"] == "eps" for each in company.outcomes[-27:]) else "net_income"
     years = {each["accession"] for each in company.spans("year")}
     outcomes = [each for each in company.outcomes if each["target"] == target]
-    quarterly = [each for each in outcomes if each["horizon"] == "next_quarter"][-QUARTERS:]
-    yearly = [each for each in outcomes if each["horizon"] == "this_year" and each["accession"] in years][
-        -QUARTERS:
-    ]
-    sides = [
-        list(_record(company, rows, span, target))
-        for rows, span in ((quarterly, "quarter"), (yearly, "year"))
-        if rows
-    ]
-    if sides:
-        yield Section("Track record", [Beside(*sides)] if len(sides) == 2 else sides[0])
+    quarterly = [each for each in outcomes if each["horizon"] == "next_quarter"]
+    yearly = [each for each in outcomes if each["horizon"] == "this_year" and each["accession"] in years]
+    return [(rows[-QUARTERS:], span) for rows, span in ((quarterly, "quarter"), (yearly, "year")) if rows]
 
 
 def _spell(target: str, rows: list[Row]) -> Spell:
@@ -133,20 +135,24 @@ def why_none(company: Company, report: Row) -> str:
     return reason.removeprefix("no forecast: ").rstrip(".")
 
 
-def _record(company: Company, outcomes: list[Row], span: str, target: str) -> Iterator[Block]:
-    spell, verdicts = _spell(target, outcomes), list(map(verdict, outcomes))
+def _held(outcomes: list[Row], span: str) -> str:
+    verdicts, what = list(map(verdict, outcomes)), "EPS" if outcomes[0]["target"] == "eps" else "net income"
+    words = f"A {span} ahead, the 80% range held {what} in {verdicts.count('inside')} of the last"
+    words += f" {len(verdicts)}."
+    streak = len(list(takewhile(verdicts[-1].__eq__, reversed(verdicts))))
+    is_streak = verdicts[-1] in ("above", "below") and streak >= STREAK
+    return words + f" The last {streak} outcomes were all {verdicts[-1]} it." * is_streak
+
+
+def _record(company: Company, outcomes: list[Row], span: str) -> Iterator[Block]:
+    target = outcomes[0]["target"]
+    spell, lines = _spell(target, outcomes), []
     names = {month(each["period_end"]): label(each) for each in company.spans(span)}
-    lines = []
-    for each, fell in reversed(list(zip(outcomes, verdicts, strict=True))):
-        end = month(each["target_period_end"])
+    for each in reversed(outcomes):
+        end, fell = month(each["target_period_end"]), verdict(each)
         cells = spell(each["estimate"]), between(each, spell), spell(each["actual"]), fell
         lines.append(Line([names.get(end, end), *cells], fell in ("above", "below")))
-    words = f"The 80% range held {verdicts.count('inside')} of the last {len(verdicts)}."
-    streak = len(list(takewhile(verdicts[-1].__eq__, reversed(verdicts))))
-    if verdicts[-1] in ("above", "below") and streak >= STREAK:
-        words += f" The last {streak} outcomes were all {verdicts[-1]} it."
     yield Text(f"{UNITS[target]}, forecast a {span} ahead", "heading")
-    yield Text(words)
     yield Grid(("", "Forecast", "80% range", "Actual", "Outcome"), lines)
 
 

@@ -40,6 +40,7 @@ ABOUT = {
     "that was read states it.",
 }
 RECURS = 0.6  # of the years
+LENDS = 0.1  # of revenue
 
 
 def results_section(company: Company, span: str) -> Iterator[Section]:
@@ -50,12 +51,17 @@ def results_section(company: Company, span: str) -> Iterator[Section]:
     dollars, lines = in_millions(each["net_income"] for each in periods), []
     for name, column, spell in LINES:
         values = [each[column] for each in periods]
-        if set(values) - {None, XBRL}:
+        if set(values) - {None, XBRL} and (column != "net_interest_income" or _lends(periods)):
             lines.append(Line([name, *map(spell or dollars, values)], column in STRONG))
     gaps = (f"{label(p)} has no core earnings: {p['why_no_core']}." for p in periods if p["why_no_core"])
     yield Section(
         f"{span.title()}s", [_across(company, periods, lines), Text(" ".join([ABOUT[span], *gaps]), "note")]
     )
+
+
+def _lends(periods: list[Row]) -> bool:
+    """Whether interest is its business. Other companies tag their net interest too."""
+    return any((each["net_interest_income"] or 0) > LENDS * (each["revenue"] or 0) for each in periods)
 
 
 def adjustments_section(company: Company) -> Iterator[Section]:
@@ -77,7 +83,10 @@ def adjustments_section(company: Company) -> Iterator[Section]:
         Line(
             [
                 "  over net income",
-                *(f"{t / i:+z,.0%}" if i else DASH for t, i in zip(totals, incomes, strict=True)),
+                *(
+                    "" if not t else f"{t / i:+z,.0%}" if i else DASH
+                    for t, i in zip(totals, incomes, strict=True)
+                ),
             ]
         ),
     ]

@@ -10,7 +10,7 @@ from corecast.screen.tables import HORIZONS, LATEST, PARTS, TARGETS
 class Column(NamedTuple):
     title: str
     under: str
-    unit: str  # millions, share, change, dollars, multiple, date or text
+    unit: str  # millions, share, chance, change, dollars, multiple, date or text
 
 
 SHOWN = {
@@ -24,7 +24,7 @@ SHOWN = {
     "core_pe": Column("P/E", "core", "multiple"),
     "forward_pe": Column("P/E", "forward", "multiple"),
     "eps_next_12_months": Column("Forecast EPS", "next 12 months", "dollars"),
-    "eps_next_12_months_chance": Column("EPS rises", "chance", "share"),
+    "eps_next_12_months_chance": Column("EPS rises", "chance", "chance"),
 }
 FILTERS = ("market_value", "pe")  # that are always at hand
 OTHERS = {
@@ -46,7 +46,7 @@ FORECASTS = {
     f"{target}_{horizon}{suffix}": Column(
         f"{name} {PART_NAMES[part]}",
         span + (", chance" if part == "chance_up" else "" if target == "eps" else ", $m"),
-        "share" if part == "chance_up" else "dollars" if target == "eps" else "millions",
+        "chance" if part == "chance_up" else "dollars" if target == "eps" else "millions",
     )
     for horizon, span in HORIZONS.items()
     for target, name in TARGETS.items()

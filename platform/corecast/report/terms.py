@@ -33,6 +33,7 @@ MODELS = {  # the name in the tables: the name on a page, and its definition
     "pls": ("Partial least squares", "A regression on the few mixes of characteristics that predict best."),
     "pcr": ("Principal components", "A regression on the few mixes that vary most."),
     "elastic_net": ("Elastic net", "A regression that shrinks weak characteristics to zero."),
+    "rank_boosting": ("Trees on ranks", "Boosted trees that learn each month's order of returns."),
     "splines": ("Splines", "A regression with a curve for each characteristic."),
 } | {f"nn{n}": (f"Neural network, {n} deep", "") for n in range(1, 6)}
 MEASURES = {

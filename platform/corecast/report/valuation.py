@@ -69,9 +69,9 @@ def valuation_section(company: Company) -> Section:
                 f"{kind} EPS {'is' if row[eps] is None else 'of'} {per_share(row[eps])}",
             )
         )
-    about = (
-        "Reported and core EPS are of the last 12 months, and forecast EPS of the next 12. A loss has no P/E."
-    )
+    about = "Reported and core EPS are of the last 12 months, and forecast EPS of the next 12."
+    if any(row[multiple] is None and row[eps] is not None for _, multiple, eps, _ in MULTIPLES):
+        about += " A loss, or EPS under a cent, has no P/E."
     return Section("Valuation", [Figures(items), Text(about, "note")])
 
 

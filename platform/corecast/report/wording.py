@@ -36,11 +36,12 @@ def money(dollars: float | None) -> str:
     if dollars is None:
         return UNKNOWN
     size = abs(dollars)
-    return "-" * (dollars < 0) + (f"${size / 1e9:,.1f}bn" if size >= 1e10 else f"${millions(size)}m")
+    billions = f"{size / 1e9:,.{1 if size >= 1e10 else 2}f}bn"
+    return f"{'-' * (dollars < 0)}${billions if size >= 1e9 else f'{millions(size)}m'}"
 
 
 def per_share(dollars: float | None) -> str:
-    return UNKNOWN if dollars is None else f"{'-' * (dollars < 0)}${abs(dollars):,.2f}"
+    return UNKNOWN if dollars is None else f"{'-' * (round(dollars, 2) < 0)}${abs(dollars):,.2f}"
 
 
 def cents(dollars: float | None) -> str:

@@ -7,6 +7,7 @@ from datetime import date
 import polars as pl
 
 from corecast.core_earnings.methods import RANK_SQL
+from corecast.screen.finding import COMPANIES
 from corecast.screen.industries import industry
 from corecast.screen.splits import last_quotes, with_basis
 from corecast.store.warehouse import Warehouse
@@ -94,7 +95,7 @@ def read_figures(
     asked = [list(ciks), as_of, years]
     with warehouse.reading():
         periods = warehouse.query(PERIODS, asked)
-        companies = warehouse.query(f"FROM companies WHERE {ASKED} ORDER BY cik", asked[:1])
+        companies = warehouse.query(f"FROM ({COMPANIES}) WHERE {ASKED} ORDER BY cik", asked[:1])
         prices = warehouse.query(
             f"""SELECT cik, month, ret, close, market_value
             FROM (SELECT *, month AS known_at, year(month) AS fiscal_year FROM prices)

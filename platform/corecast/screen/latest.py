@@ -11,6 +11,7 @@ from corecast.store.warehouse import Warehouse
 
 YEARS = 4  # enough to find the splits between a report and a price
 DUE = 365 + 90 + 15  # days from a year's end to the next 10-K, with the extension that a filer may ask for
+PES = {"pe": "eps_ttm", "core_pe": "core_eps_ttm", "forward_pe": "eps_next_12_months"}
 
 
 def read_latest(
@@ -65,8 +66,6 @@ def latest(figures: Figures) -> pl.DataFrame:
     rows = rows.with_columns(
         stale=(pl.col("due") < pl.lit(figures.newest_filing, pl.Date)).fill_null(False),
         split=pl.when("is_comparable").then("split"),
-        pe=over(price, "eps_ttm"),
-        core_pe=over(price, "core_eps_ttm"),
-        forward_pe=over(price, "eps_next_12_months"),
+        **{name: pl.when(pl.col(eps).round(2) > 0).then(price / pl.col(eps)) for name, eps in PES.items()},
     )
     return LATEST.conform(rows)

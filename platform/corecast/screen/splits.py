@@ -8,6 +8,7 @@ from corecast.market.shares import usual_ratio
 from corecast.market.values import STALE, VALUE_TO_ASSETS
 
 SMALLEST = 0.04  # in logs: a stock dividend of 5% counts
+TOGETHER = 0.05  # in logs: at a split, a count and its comparative jump alike
 OLD_PRICE = "-6mo"  # before the report's period ends
 
 shares, basis, month = pl.col("diluted_shares"), pl.col("basis"), pl.col("month")
@@ -28,9 +29,15 @@ def with_basis(reports: pl.DataFrame) -> pl.DataFrame:
     # EPS must move against the count. Beside a large move, it may also be restated for another cause.
     leeway = 0.005 * (1 + ratio) + eps.abs() * pl.when(size > CLEAR_SPLIT).then(0.25).otherwise(0.02)
     eps_follows = (pl.col("eps_diluted_prior") * ratio - eps).abs() <= leeway
+    moved, prior_moved = (
+        pl.coalesce(_change(name + suffix) for name in reversed(counts)) for suffix in ("", "_prior")
+    )
+    # Where there is no EPS or no report of a year ago, the counts alone must show a large and usual ratio.
+    counted = pl.coalesce(ratio, pl.when((moved - prior_moved).abs() < TOGETHER).then(moved.exp()))
+    is_plain = eps_follows.is_null() & (counted.log().abs() > CLEAR_SPLIT)
     restated = pl.when(ratio > 0, size > SMALLEST, eps_follows).then(ratio)
+    restated = restated.when(is_plain).then(usual_ratio(counted))
     shown = pl.col("restated").fill_null(1)
-    moved = (shares / shares.forward_fill().shift()).log()
     # The report before may show one of two splits in a year.
     steps = (pl.lit(1.0), shown, shown / shown.shift().fill_null(1))
     misses = [(moved - step.log()).abs() for step in steps]
@@ -48,12 +55,17 @@ def with_basis(reports: pl.DataFrame) -> pl.DataFrame:
             tolerance="20d",
             check_sortedness=False,
         )
-        .with_columns(restated=restated)
+        .with_columns(restated=restated.over("cik"))
         .with_columns(step=step.over("cik"))
         .select(
             *reports.columns, basis=pl.coalesce(usual_ratio(pl.col("step")), "step").cum_prod().over("cik")
         )
     )
+
+
+def _change(count: str) -> pl.Expr:
+    """Since the last report that had it, in logs."""
+    return (pl.col(count) / pl.col(count).forward_fill().shift()).log()
 
 
 def last_quotes(prices: pl.DataFrame, reports: pl.DataFrame) -> pl.DataFrame:

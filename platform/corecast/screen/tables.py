@@ -21,7 +21,7 @@ LATEST = Table(
     "Figures per share are in the shares of that price.",
     CIK
     | {
-        "ticker": text("Its main ticker today"),
+        "ticker": text("Its main ticker today or, failing that, the last in its prices or documents"),
         "name": text("Its name today"),
         "industry": text("From today's SIC code"),
     }
@@ -48,7 +48,7 @@ LATEST = Table(
         "price_date": day("That month's last day"),
         "split": number("The price's shares for each share of the report: 1, unless a split lies between"),
         "market_value": number("As in `prices`"),
-        "pe": number("`price` over `eps_ttm`, if that is positive"),
+        "pe": number("`price` over `eps_ttm`, if that comes to a cent or more"),
         "core_pe": number("`price` over `core_eps_ttm`, likewise"),
         "forward_pe": number("`price` over `eps_next_12_months`, likewise"),
         "eps_surprise": number("The last quarter's EPS less the forecast made a quarter before"),

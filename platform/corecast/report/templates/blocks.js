@@ -64,10 +64,10 @@ const BLOCKS = {
     const head = headers.map((words, n) => el("th", { scope: "col" }, linked(links[n], twoLines(words))));
     const rows = lines.map((line) => {
       const [name, ...cells] = line.cells, details = (line.details ?? []).map((words) => el("small.detail", {}, words));
-      const first = el(`th.${name.startsWith(" ") ? "inset" : ""}`, { scope: "row" }, linked(line.link, twoLines(name)), !isWide && details);
+      const first = el(`th.${name.startsWith(" ") ? "inset" : ""}`, { scope: "row" }, linked(line.link, twoLines(name)));
       if (!cells.length) first.colSpan = headers.length;
-      const under = isWide && details.length > 0 && el("tr.under", {}, el("td", { colSpan: headers.length }, details));
-      return [el(`tr.${line.strong ? "strong" : ""}`, {}, first, bar(line), cells.map((words) => el("td", {}, twoLines(words)))), under];
+      const under = details.length > 0 && el("tr.under", {}, el("td", { colSpan: headers.length || 3 }, details));
+      return [el(`tr.${line.strong ? "strong" : ""}`, {}, first, bar(line), cells.map((words) => el(words.includes(" to ") ? "td.range" : "td", {}, twoLines(words)))), under];
     });
     const table = el(`table.${isWide ? "" : "bridge"}`, {}, isWide && el("thead", {}, el("tr", {}, head)), el("tbody", {}, rows));
     if (across) table.style.maxWidth = `${200 + 150 * headers.length}px`;

@@ -10,12 +10,13 @@ const companies = values.cik.map((cik, place) => {
 const byCik = new Map(companies.map((each) => [each.cik, each]));
 let state = new URLSearchParams(), watched = new Set(), found = [], limit = STEP;
 
-const formats = [0, 1, 2, 3].map((n) => new Intl.NumberFormat("en", { minimumFractionDigits: n, maximumFractionDigits: n }));
+const formats = [0, 1, 2, 3].map((n) => new Intl.NumberFormat("en", { minimumFractionDigits: n, maximumFractionDigits: n, signDisplay: "negative" }));
 const fixed = (value, decimals) => formats[decimals].format(value);
 const months = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const UNITS = {  // `scale` turns what is typed into what is stored
   millions: { scale: 1e6, spell: (x) => fixed(x / 1e6, Math.abs(x) >= 1e8 || !x ? 0 : Math.abs(x) >= 1e6 ? 1 : 3) },
-  share: { scale: 0.01, sign: "%", spell: (x) => `${fixed(100 * x, 0)}%` },
+  share: { scale: 0.01, sign: "%", spell: (x) => `${fixed(100 * x, 1)}%` },
+  chance: { scale: 0.01, sign: "%", spell: (x) => (x > 0.99 ? ">99%" : x < 0.01 ? "<1%" : `${fixed(100 * x, 0)}%`) },
   change: { scale: 0.01, sign: "%", spell: (x) => `${x > 0 ? "+" : ""}${fixed(100 * x, 1)}%` },
   dollars: { scale: 1, spell: (x) => fixed(x, 2) },
   multiple: { scale: 1, spell: (x) => fixed(x, 1) },
@@ -84,6 +85,7 @@ function list() {
   $("thead", screen).replaceChildren(el("tr", {}, headers));
   $("tbody", screen).replaceChildren(...found.slice(0, limit).map((each) => rowOf(each, names)));
   $("[role=status]", screen).textContent = `${fixed(found.length, 0)} of ${fixed(companies.length, 0)} companies`;
+  $("#none").hidden = found.length > 0 || !companies.length;
   $(".more", screen).hidden = found.length <= limit;
 }
 
