@@ -131,9 +131,9 @@ def demo(
 ) -> None:
     """Run everything offline, on a simulated market written in EDGAR's formats."""
     from corecast_app import run as command
-    from corecast_app.demo import prepare
+    from corecast_app.demo import SHOWN, prepare
 
-    command.run(prepare(home))
+    command.run(prepare(home), [SHOWN])
 
 
 @app.command()

@@ -32,7 +32,17 @@ def test_every_table_fills_and_all_is_labelled_simulated(demo):
     assert "Warning" not in printed
     assert printed.count("SIMULATED DATA") >= 3 and "corecast ui --home" in printed
     assert f"The report: {tables.home / 'report.html'}" in printed and "corecast show SIM1 --home" in printed
-    assert (tables.home / "report.html").read_text("utf-8").count("<figure") == 5
+    assert (tables.home / "report.html").read_text("utf-8").count('"kind":"Chart"') == 5
+
+
+def test_it_ends_with_a_page_of_quarters_and_a_documents_bridge(demo):
+    tables, printed = demo
+    page = printed[printed.index("· SIM1 ·") :]
+    assert all(words in page for words in ("Q4 FY2024", "By the filing method", "Restructuring", "Why"))
+    screen = tables["latest"].filter(stale=False)
+    assert (
+        screen.height > 200 and screen["eps_next_12_months"].null_count() == screen["price"].null_count() == 0
+    )
 
 
 def test_the_planted_signal_is_found(demo):

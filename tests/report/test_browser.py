@@ -78,7 +78,10 @@ def test_a_reader_narrows_the_screen_downloads_it_and_reads_a_company(page, fill
         "Reported EPS6.007.008.009.0011.00"
     )
     expect(card(page, "Quarters").get_by_role("link", name="Q1 FY2018")).to_be_attached()
-    expect(card(page, "Track record")).to_contain_text("The last 4 outcomes were all above it.")
+    expect(card(page, "Forecast, made")).to_contain_text("The last 4 outcomes were all above it.")
+    expect(card(page, "Track record").get_by_role("row", name="Q1 FY2018")).to_contain_text("11.00above")
+    for title in ("Forecast, made", "Track record", "From net income"):  # no figure is out of sight
+        assert card(page, title).locator(".scroll").first.evaluate("e => e.scrollWidth <= e.clientWidth")
     expect(page.locator("article")).to_contain_text("A fire in Q1")
     expect(page.locator("figure svg")).to_contain_text("core earnings")
     card(page, "Years").get_by_role("link", name="FY2016").click()
@@ -139,6 +142,8 @@ def test_a_link_opens_any_companys_year_or_says_that_it_has_none(page):
     expect(page.get_by_text("A later 10-K was due by 15 Apr 2019")).to_be_visible()  # while it lay unopened
     page.goto("#BA/2015")
     expect(page.locator("article")).to_contain_text("There is no bridge for 2015.")
+    page.goto("#NOPE")
+    expect(page.get_by_text("No company here matches.")).to_be_visible()
     page.goto("#4")
     expect(page.get_by_text("This company has no core earnings.")).to_be_visible()
 

@@ -57,6 +57,29 @@ def test_reports_and_prices_are_put_on_one_basis_whichever_is_newer():
     assert (quotes["price"] * quotes["basis"]).to_list() == pytest.approx([20] * 200)
 
 
+@pytest.mark.parametrize(
+    ("shares", "prior", "basis"),
+    [(10.1, 10.3, 0.1), (201, 205, 2), (201, 102, 1), (100_000, 102_000, 1), (137, 140, 1)],
+    ids=["1-for-10", "2-for-1", "a merger", "a slip of scale", "an odd ratio"],
+)
+def test_with_no_report_of_a_year_ago_a_split_shows_in_both_counts(shares, prior, basis):
+    ends = [date(2018, 9, 30), date(2018, 12, 31)]
+    reports = pl.DataFrame({"period_end": ends, "accession": ["a", "b"]}).with_columns(
+        *(pl.Series(f"{kind}_shares", [100.0, shares]) for kind in ("basic", "diluted")),
+        *(pl.Series(f"{kind}_shares_prior", [102.0, prior]) for kind in ("basic", "diluted")),
+        cik=1,
+        span=pl.lit("quarter"),
+        eps_diluted=1.0,
+        eps_diluted_prior=1.0,
+    )
+    assert with_basis(reports)["basis"].to_list() == pytest.approx([1, basis])
+
+
+def test_eps_that_rounds_to_nothing_has_no_pe(copy, change):
+    change("UPDATE fundamentals SET eps_diluted = if(cik = 7, 0.004, 0.01)")
+    assert read_latest(copy, [7, 8])["pe"].to_list() == [None, pytest.approx(8000)]
+
+
 def test_a_split_after_the_last_report_moves_every_figure_per_share(filled):
     row = filled["latest"].filter(cik=1).row(0, named=True)
     expected = {"split": 4, "price": 700, "eps_ttm": 35, "pe": 20, "core_pe": 700 / 36.975, "eps_surprise": 2}

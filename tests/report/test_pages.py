@@ -7,6 +7,7 @@ from rich.console import Console
 
 from corecast.report.company import read_companies
 from corecast.report.outlook import forecast_section
+from corecast.screen.latest import read_latest
 from corecast_app.summary import print_summary
 from homes import command
 
@@ -33,7 +34,7 @@ def test_a_page_gives_results_valuation_forecasts_and_their_record_in_the_prices
         "A fire in Q1 +7.9 A charge of 10.0, taxed at 21.0%: the statutory rate.",
         "Core EPS, in dollars 31.98 127.90 in the report's own shares",
         "Restructuring: a charge in 5 of the last 5 years, $39.5m in all.",
-        "The 80% range held 0 of the last 4. The last 4 outcomes were all above it.",
+        "EPS was inside the 80% range in 0 of the last 4 quarters. The last 4 outcomes were all above it.",
         "Q1 FY2018 9.00 8.25 to 9.75 11.00 above",
         "Peers: Building materials",
         "https://www.sec.gov/Archives/0000000001-17-000004-index.htm",
@@ -52,6 +53,22 @@ def test_show_takes_several_tickers_ciks_and_names(filled):
     page = printed(filled, "show", "ba ba", "BA", "0000000001", "kiln works")
     assert re.findall(r"· CIK (\d+)", page) == ["6", "5", "1"]
     assert "fits 146 companies: Works 3 Inc. (DEAD)" in printed(filled, "show", "works", fails=True)
+
+
+def test_a_company_with_no_ticker_goes_by_that_of_its_document_or_prices_if_it_is_free(copy, change):
+    change(
+        """UPDATE companies SET ticker = NULL WHERE cik IN (7, 8, 9, 10);
+        UPDATE prices SET security = CASE cik WHEN 8 THEN 'ge' WHEN 9 THEN 'BA' WHEN 10 THEN '14593' END;
+        INSERT INTO documents (cik, accession, period_end, ticker) VALUES
+        (7, 'a', '2016-12-31', 'OLD'), (7, 'b', '2017-12-31', 'KO')"""
+    )
+    assert re.findall(r"· CIK (\d+)", printed(copy, "show", "ko", "GE", "BA")) == ["7", "8", "5"]
+    assert read_latest(copy, [7, 8, 9, 10])["ticker"].to_list() == ["KO", "GE", None, None]
+
+
+def test_net_interest_income_shows_only_for_a_lender(copy, change):
+    change("UPDATE fundamentals SET net_interest_income = revenue * if(cik = 8, 0.7, -0.01)")
+    assert ["Net interest income" in printed(copy, "show", cik) for cik in (7, 8)] == [False, True]
 
 
 def test_a_year_keeps_its_meaning_under_the_companys_own_name(filled):
@@ -112,7 +129,10 @@ def test_the_pool_stands_beside_the_forecast_only_with_analysts(copy, change):
 def test_changes_give_the_surprise_the_revision_and_new_items(filled):
     found = printed(filled, "changes", "--since", "2018-05-01")
     assert found.startswith("Reports filed since 1 May 2018: 1 ")
-    assert "KILN Q1 FY2018 420 11.00 +2.00 44.00 Kiln Works Inc. 1 May 2018 +31.2% 9.00 above +8.00" in found
+    assert (
+        "KILN Q1 FY2018 420 11.00 +2.00 44.00 Kiln Works Inc. 1 May 2018 +31.2% vs 9.00 above range" in found
+    )
+    assert "was 36.00" in found
     assert "A fire in Q1: a charge of $7.9m" in found
     both = printed(filled, "changes", "kiln", "--since", "2018-01-01")
     assert "2018: 2 " in both and "Restructuring of 2017: a charge of $7.9m for the year" in both

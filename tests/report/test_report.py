@@ -136,5 +136,5 @@ def test_the_asset_writes_the_report_and_labels_simulated_plots(copy, change):
 
 def test_small_and_unknown_figures_never_read_as_zero():
     written = [wording.money(each) for each in (None, 0, -12_000, 5.25e7, 1.2344e9, 4.905e12)]
-    assert written == ["unknown", "$0m", "-$0.012m", "$52.5m", "$1,234m", "$4,905.0bn"]
+    assert written == ["unknown", "$0m", "-$0.012m", "$52.5m", "$1.23bn", "$4,905.0bn"]
     assert wording.per_share(-1.2) == "-$1.20"

@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -99,6 +99,13 @@ def simulate(
             )
         )
     return market
+
+
+def with_new_items(company: SimulatedCompany) -> SimulatedCompany:
+    """The company with a charge and a gain in its last year, so that its newest bridge has steps to show."""
+    *earlier, last = company.years
+    charge, gain = (int(round(share * last.revenue, -5)) for share in (0.03, 0.01))
+    return replace(company, years=[*earlier, replace(last, restructuring=charge, gain_on_sale=gain)])
 
 
 def month_end(year: int, month: int) -> date:

@@ -137,8 +137,8 @@ def why_none(company: Company, report: Row) -> str:
 
 def _held(outcomes: list[Row], span: str) -> str:
     verdicts, what = list(map(verdict, outcomes)), "EPS" if outcomes[0]["target"] == "eps" else "net income"
-    words = f"A {span} ahead, the 80% range held {what} in {verdicts.count('inside')} of the last"
-    words += f" {len(verdicts)}."
+    words = f"Forecast a {span} ahead, {what} was inside the 80% range in {verdicts.count('inside')} of"
+    words += f" the last {len(verdicts)} {span}{'s' * (len(verdicts) > 1)}."
     streak = len(list(takewhile(verdicts[-1].__eq__, reversed(verdicts))))
     is_streak = verdicts[-1] in ("above", "below") and streak >= STREAK
     return words + f" The last {streak} outcomes were all {verdicts[-1]} it." * is_streak

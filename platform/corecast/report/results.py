@@ -35,9 +35,12 @@ STRONG = ("revenue", "net_income", "core_earnings")
 ABOUT = {
     "quarter": "In millions of dollars, as first reported; EPS is diluted, in dollars. A fourth quarter that "
     "the 10-K does not give is the year less nine months. A dash is unknown.",
-    "year": "Cash conversion is operating cash flow over net income. Accruals are net income less that cash "
-    "flow, over assets: high ones tend to reverse. The company's own adjusted EPS shows where a report "
-    "that was read states it.",
+    "year": "In millions of dollars, as first reported.",
+}
+TERMS = {
+    "cash_conversion": "Cash conversion is operating cash flow over net income.",
+    "accruals": "Accruals are net income less operating cash flow, over assets: high ones tend to reverse.",
+    "adjusted_eps": "Its own adjusted EPS shows where a report that was read states it.",
 }
 RECURS = 0.6  # of the years
 LENDS = 0.1  # of revenue
@@ -54,9 +57,9 @@ def results_section(company: Company, span: str) -> Iterator[Section]:
         if set(values) - {None, XBRL} and (column != "net_interest_income" or _lends(periods)):
             lines.append(Line([name, *map(spell or dollars, values)], column in STRONG))
     gaps = (f"{label(p)} has no core earnings: {p['why_no_core']}." for p in periods if p["why_no_core"])
-    yield Section(
-        f"{span.title()}s", [_across(company, periods, lines), Text(" ".join([ABOUT[span], *gaps]), "note")]
-    )
+    terms = (words for column, words in TERMS.items() if any(each[column] for each in periods))
+    about = Text(" ".join([ABOUT[span], *terms, *gaps]), "note")
+    yield Section(f"{span.title()}s", [_across(company, periods, lines), about])
 
 
 def _lends(periods: list[Row]) -> bool:

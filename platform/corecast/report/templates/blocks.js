@@ -71,7 +71,8 @@ const BLOCKS = {
     });
     const table = el(`table.${isWide ? "" : "bridge"}`, {}, isWide && el("thead", {}, el("tr", {}, head)), el("tbody", {}, rows));
     if (across) table.style.maxWidth = `${200 + 150 * headers.length}px`;
-    return el(`div.scroll.${across ? "across" : ""}`, { tabIndex: 0 }, table);
+    const isNamed = lines.some(({ cells }) => cells[0].includes("\n"));
+    return el(`div.scroll.${across ? "across" : isNamed ? "named" : ""}`, { tabIndex: 0 }, table);
   },
 };
 const blocks = (parts) => parts.flatMap((part) => BLOCKS[part.kind](part)).filter(Boolean);

@@ -52,6 +52,7 @@ async function route(event) {
   for (const each of $$("main")) each.hidden = each !== view;
   const tab = view === changes ? 1 : view === page && !company ? 2 : 0;
   $$("nav a").forEach((link, n) => (link.ariaCurrent = n === tab ? "page" : null));
+  $("#who").textContent = company ? $("h1", page).textContent : "";  // for a reader who has scrolled down
   document.title = `${$("h1", view).textContent} · ${title}`;
   const cameFrom = view === screen && opened && $$("tbody a", screen).find((link) => link.hash === `#${opened.anchor}`);
   if (event) (cameFrom || $("h1", view)).focus({ preventScroll: true });
