@@ -59,7 +59,7 @@ def test_a_company_with_no_ticker_goes_by_that_of_its_document_or_prices_if_it_i
     change(
         """UPDATE companies SET ticker = NULL WHERE cik IN (7, 8, 9, 10);
         UPDATE prices SET security = CASE cik WHEN 8 THEN 'ge' WHEN 9 THEN 'BA' WHEN 10 THEN '14593' END;
-        INSERT INTO documents (cik, accession, period_end, ticker) VALUES
+        INSERT INTO documents (cik, accession, period_end, cover_ticker) VALUES
         (7, 'a', '2016-12-31', 'OLD'), (7, 'b', '2017-12-31', 'KO')"""
     )
     assert re.findall(r"· CIK (\d+)", printed(copy, "show", "ko", "GE", "BA")) == ["7", "8", "5"]

@@ -14,7 +14,7 @@ COMPANIES = """
     WITH unlisted AS (SELECT cik FROM companies WHERE ticker IS NULL AND successor IS NULL), seen AS (
         SELECT cik, upper(arg_max(ticker, day)) AS seen, max(day) AS day FROM (
             SELECT cik, security AS ticker, month AS day FROM prices
-            UNION ALL SELECT cik, ticker, period_end FROM documents
+            UNION ALL SELECT cik, cover_ticker, period_end FROM documents
         ) SEMI JOIN unlisted USING (cik) WHERE regexp_full_match(ticker, '[A-Za-z][A-Za-z.-]{0,6}')
         GROUP BY cik
     ), free AS (

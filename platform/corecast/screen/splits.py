@@ -35,8 +35,8 @@ def with_basis(reports: pl.DataFrame) -> pl.DataFrame:
     # Where there is no EPS or no report of a year ago, the counts alone must show a large and usual ratio.
     counted = pl.coalesce(ratio, pl.when((moved - prior_moved).abs() < TOGETHER).then(moved.exp()))
     is_plain = eps_follows.is_null() & (counted.log().abs() > CLEAR_SPLIT)
-    restated = pl.when(ratio > 0, size > SMALLEST, eps_follows).then(ratio)
-    restated = restated.when(is_plain).then(usual_ratio(counted))
+    is_restated = (ratio > 0) & (size > SMALLEST) & eps_follows
+    restated = pl.when(is_restated).then(ratio).when(is_plain).then(usual_ratio(counted))
     shown = pl.col("restated").fill_null(1)
     # The report before may show one of two splits in a year.
     steps = (pl.lit(1.0), shown, shown / shown.shift().fill_null(1))

@@ -68,7 +68,7 @@ def filers_documents(sources: Sources, folder: Path, workers: Workers) -> Iterat
         # With no facts, nothing tells the registrants apart, so only a named one shares the first's document.
         others = [each[:2] for each in row["co_registrants"] if row["main_cik"] or each.cik in sources.named]
         for cik, name in [(row["cik"], row["name"]), *others]:
-            own = {"cik": cik, "name": name, "ticker": row["ticker"] if cik == row["cik"] else None}
+            own = {"cik": cik, "name": name, "cover_ticker": row["ticker"] if cik == row["cik"] else None}
             yield row | own | {"filer_cik": cik, "main_cik": row["main_cik"] or cik}
 
 

@@ -58,7 +58,7 @@ DOCUMENTS = Table(
     | PATH
     | {
         "name": text("The filer's name, as a local document gives it"),
-        "ticker": text("Its ticker, likewise"),
+        "cover_ticker": text("Its ticker, likewise"),
         "filer_cik": Column(pl.Int64, "The company's CIK in this filing: `cik`, or a predecessor's"),
         "main_cik": Column(pl.Int64, "The file's main registrant, which in a combined filing may be another"),
     },
