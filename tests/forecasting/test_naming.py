@@ -129,7 +129,7 @@ def test_the_named_company_gains_its_figures_per_share(homes):
     assert pooled["lo80"] < pooled["estimate"] < pooled["hi80"]
 
     old, new = (each["direction_predictions"].filter(target="eps_up_vs_drift") for each in (before, after))
-    assert set(new["model"]) - set(old["model"]) == {"analysts"}
+    assert set(new["model"]) - set(old["model"]) == {"analysts", "corecast"}
     assert old.filter(model="drift")["probability"].item() != new.filter(model="drift")["probability"].item()
 
     tables = corecast.open(homes[1])

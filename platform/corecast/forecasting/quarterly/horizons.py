@@ -74,8 +74,10 @@ def _at_horizon(rows: pl.DataFrame, target: str, horizon: str, sums: np.ndarray)
     )
     ahead = sums[np.arange(rows.height), found["steps"].to_numpy() - 1]
     if target == "revenue":  # It can be negative, as a fund's is after losses, but only where it has been.
-        has_been = (rows.select(f"revenue_before_{n}" for n in STEPS).to_numpy() < 0).any(axis=1)
-        ahead = np.where(has_been[:, None], ahead, ahead.clip(0))
+        has_been = (rows.select(f"revenue_before_{n}" for n in STEPS).to_numpy() < 0).any(
+            axis=1, keepdims=True
+        )
+        ahead = np.where(has_been, ahead, ahead.clip(0))
     quantiles = (ahead.round(DIGITS[target]) + found["reported"].to_numpy()[:, None]).round(DIGITS[target])
     if quantiles.shape[1] == 1:
         columns = {"estimate": quantiles[:, 0]}
