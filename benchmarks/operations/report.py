@@ -6,11 +6,12 @@ The home's companies are repeated under other CIKs until there are enough. It ne
 import shutil
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 import corecast
 from corecast.report.inputs import TABLES
@@ -49,6 +50,17 @@ def enlarge(home: Path, folder: Path, companies: int) -> None:
         connection.execute("UPDATE companies SET ticker = ticker || (cik // 10000000) WHERE cik > 10000000")
 
 
+def _clock(page: Page) -> Callable[[], float]:
+    """Milliseconds of CPU that the page's main thread has used, which a busy machine inflates far less."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
+    return lambda: next(
+        1000 * each["value"]
+        for each in session.send("Performance.getMetrics")["metrics"]
+        if each["name"] == "ThreadTime"
+    )
+
+
 def measure(report: Path) -> None:
     times: dict[str, list[float]] = {}
     with sync_playwright() as playwright:
@@ -59,13 +71,17 @@ def measure(report: Path) -> None:
                 """new PerformanceObserver((found) => (window.painted = found.getEntries().at(-1).startTime))
                 .observe({type: "largest-contentful-paint"})"""
             )
+            busy = _clock(page)
             page.goto(report.as_uri())
             found = {
                 "screen painted": page.wait_for_function("window.painted").json_value(),
                 "whole file loaded": page.evaluate("performance.getEntriesByType('navigation')[0].duration"),
+                "whole file loaded, CPU": busy(),
             }
             for name, action in ACTIONS.items():
+                before = busy()
                 found[name] = page.evaluate(TIMED, action)
+                found[f"{name}, CPU"] = busy() - before
                 page.evaluate(TIMED, "$('#clear').click()")
             start = time.perf_counter()
             page.locator("#screen tbody a").first.click()
