@@ -14,7 +14,7 @@ from corecast.market.months import month, months_later
 from corecast.returns import deciles
 from corecast.returns.backtest import correlations, positions
 from corecast.returns.outcomes import outcomes
-from corecast.returns.portfolios import HEDGE, Terms, ret
+from corecast.returns.portfolios import Terms, ret, sharpe
 from corecast.returns.trading import TRADING
 from corecast.returns.universe import universe_of
 
@@ -61,28 +61,45 @@ def held(signals: pl.DataFrame) -> pl.DataFrame:
     return positions(signals, universe, Terms(), 1).join(opening.select(*KEY, close), on=KEY)
 
 
-def hedge(name: str, stocks: pl.DataFrame) -> pl.DataFrame:
-    monthly = deciles.decile_returns(stocks.with_columns(is_investable=False), series, "security")
-    legs = deciles.decile_scores(monthly.filter(weighting="equal"), series)
-    means = dict(legs.select("portfolio", 100 * pl.col("mean_return")).rows())
-    ic = correlations(stocks).filter(sample="all")["rank_ic"].item()
-    figures = legs.filter(portfolio=HEDGE).select("sharpe", 100 * pl.col("cost"), "net_sharpe")
-    return pl.DataFrame({"case": name, "ic": ic, "top": means["10"], "bottom": means["1"]}).hstack(figures)
+def hedge(name: str, stocks: pl.DataFrame, shorts: str = "all") -> pl.DataFrame:
+    """The top decile of all these stocks, less the bottom one of the `shorts` sample, in percent."""
+    legs = deciles.decile_returns(stocks, series, "security").filter(weighting="equal")
+    both = legs.filter(sample="all", portfolio="10").join(
+        legs.filter(sample=shorts, portfolio="1"), on="month"
+    )
+    gross = ret - pl.col("ret_right")
+    net = gross - pl.col("cost") - pl.col("cost_right")
+    return both.select(
+        case=pl.lit(name),
+        ic=correlations(stocks).filter(sample="all")["rank_ic"].item(),
+        top=100 * ret.mean(),
+        bottom=100 * pl.mean("ret_right"),
+        sharpe=sharpe(gross),
+        net_sharpe=sharpe(net),
+    )
 
 
-signals = plain_trees("close")
-stocks = held(signals)
-cases = {
-    "all stocks": stocks,
-    "with the adjusted close as an input": held(plain_trees("close", "adjusted")),
-    "gains capped at 100%": stocks.with_columns(ret.clip(upper_bound=1)),
-    "close and volume known": stocks.drop_nulls(["close", "dollar_volume"]),
-    "from 2021": stocks.filter(year >= 2021),
-    "traded a month late": held(signals.with_columns(months_later(pl.col("date"), 1))),
-    "from $1": stocks.filter(close >= 1),
-    "from $5": stocks.filter(close >= 5),
-    "investable": stocks.filter("is_investable"),
-}
+def taken_apart(signals: pl.DataFrame) -> pl.DataFrame:
+    """The hedge, with one doubtful source of its return removed at a time."""
+    stocks = held(signals)
+    return pl.concat(
+        [
+            hedge("all stocks", stocks),
+            hedge("gains capped at 100%", stocks.with_columns(ret.clip(upper_bound=1))),
+            hedge("close and volume known", stocks.drop_nulls(["close", "dollar_volume"])),
+            hedge("from 2021", stocks.filter(year >= 2021)),
+            hedge("traded a month late", held(signals.with_columns(months_later(pl.col("date"), 1)))),
+            hedge("only investable stocks are shorted", stocks, "investable"),
+            hedge("from $5", stocks.filter(close >= 5)),
+            hedge("investable", stocks.filter("is_investable")),
+        ]
+    )
+
+
+ours = home.query(
+    "SELECT security, model, known_at AS date, expected_return AS signal FROM return_predictions "
+    f"WHERE model = 'corecast' AND horizon = 1 AND year(month) >= {FIRST_YEAR}"
+)
 fifth = (5 * volume.rank() / (volume.count() + 1)).floor().over("month") + 1
 yearly = (
     opening.filter(year >= FIRST_YEAR)
@@ -92,9 +109,7 @@ yearly = (
     .agg(pl.len(), excess_return_12m=pl.mean("outcome"))
 )
 with pl.Config(tbl_rows=-1, tbl_width_chars=200, float_precision=3, fmt_str_lengths=40):
-    print(pl.concat(hedge(name, each) for name, each in cases.items()))
-    print(
-        stocks.filter(deciles.decile(pl.col("signal")).over("month").is_in([1, 10]))["is_investable"].mean(),
-        "of the hedge's stocks are investable",
-    )
+    print(hedge("trees that see the adjusted close", held(plain_trees("close", "adjusted"))))
+    print("Trees that do not", taken_apart(plain_trees("close")))
+    print("corecast", taken_apart(ours))
     print(yearly.drop_nulls("fifth").sort("fifth", "in_home"))

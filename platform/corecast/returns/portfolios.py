@@ -117,12 +117,12 @@ def performance(monthly: pl.DataFrame, by: Sequence[str], series: pl.DataFrame) 
         months=pl.len(),
         stocks=pl.mean("stocks"),
         mean_return=ret.mean(),
-        sharpe=_sharpe(ret),
+        sharpe=sharpe(ret),
         drawdown=(1 - wealth(ret) / wealth(ret).cum_max().clip(1)).max(),
         turnover=pl.mean("turnover"),
         cost=pl.mean("cost"),
         net_return=net.mean(),
-        net_sharpe=_sharpe(net),
+        net_sharpe=sharpe(net),
         net_growth=wealth(net).last() ** (12 / pl.len()) - 1,
     )
     factors = wide(series, RISK_FACTORS)
@@ -135,7 +135,7 @@ def rounded(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(cs.float().fill_nan(None).round(9))
 
 
-def _sharpe(returns: pl.Expr) -> pl.Expr:
+def sharpe(returns: pl.Expr) -> pl.Expr:
     return pl.when(returns.std() > 0).then(12**0.5 * returns.mean() / returns.std())
 
 
