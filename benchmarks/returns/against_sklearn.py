@@ -25,7 +25,7 @@ from corecast.returns.suite import fit
 
 
 def tune(task, estimators):
-    return min(task.valid.loss(each.fit(*task.train).predict(task.valid.x)) for each in estimators)
+    return min(task.valid.loss(each.fit(*task.train[:2]).predict(task.valid.x)) for each in estimators)
 
 
 def pls(task):
@@ -61,7 +61,7 @@ def boosting(task):
             loss="huber", alpha=quantile, max_depth=depth, learning_rate=rate, warm_start=True, **fixed
         )
         for count in range(10, grid.boosting_trees + 1, 10):
-            model.set_params(n_estimators=count).fit(*task.train)
+            model.set_params(n_estimators=count).fit(*task.train[:2])
             losses = [task.valid.loss(stage) for stage in model.staged_predict(task.valid.x)]
             if count - np.argmin(losses) > trees.PATIENCE / rate:
                 break
