@@ -1,7 +1,6 @@
 """The whole graph on a small simulated market in local files."""
 
 import os
-import re
 import shutil
 import signal
 import threading
@@ -9,7 +8,6 @@ import time
 import tomllib
 import zipfile
 from datetime import date
-from pathlib import Path
 
 import dagster as dg
 import duckdb
@@ -20,9 +18,7 @@ from distributed import Client, LocalCluster
 import corecast
 from corecast.demo.edgar_files import write_market
 from corecast.demo.market import simulate
-from corecast.forecasting.quarterly.model import QuarterlyFit
 from corecast.home.tables import CHECKS
-from corecast.learning import fits
 from corecast.report.wording import day
 from corecast_app.definitions import with_plugin
 from homes import FORECASTS, RESULTS, assert_same, command, cut, options, program
@@ -152,23 +148,6 @@ def test_a_corrupt_file_loses_nothing_and_stops_nothing(full, home, sources, tmp
     )
     assert_same(full, home, [name for name in RESULTS if name != "problems"])
     assert corecast.open(home)["problems"].filter(asset="xbrl_facts")["cik"].to_list() == [MARKET[4].cik]
-
-
-def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(full, home, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
-    (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
-    selected = "forecasts,direction_predictions,earnings_forecasts,watchlist"
-    command("run", "--plugin", tmp_path / "mine.py", "--select", selected, "--home", home)
-    tables = corecast.open(home)
-    assert "my_ridge" in tables["earnings_forecasts"]["model"]
-    (saved,) = home.glob("models/forecasts/2022/corecast/*")
-    assert "annual_inventory_vs_two_years_ago" in fits.load(saved, QuarterlyFit).features
-    assert not tables["forecasts"]["estimate"].equals(corecast.open(full)["forecasts"]["estimate"])
-    chances = tables["direction_predictions"].filter(model="my_logit", target="eps_up", fiscal_year=2022)
-    watched = pl.read_parquet(home / "own/watchlist.parquet")
-    assert (
-        watched["probability"].to_list() == chances["probability"].top_k(10).sort(descending=True).to_list()
-    )
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from core_earnings.kiln import answer
 from corecast.demo.edgar_files import annual_report, write_market
 from corecast.demo.prices import price_files
 from corecast.demo.reports import reports
+from corecast.forecasting.quarterly.model import QuarterlyFit
+from corecast.learning import fits
 from corecast.market.factors import GOYAL
 from corecast.sources import pacing
 from corecast_app.cli import app
@@ -34,6 +36,7 @@ MARKET[:4] = (
         MARKET, {"AAPL": 320193, "NVDA": 1045810, "MSFT": 789019, "WMT": 104169}.items(), strict=False
     )
 )
+EXTENDING = ROOT / "docs/extending.md"
 SLOW_PAGES = ("llm.md", "prices.md", "results.md", "returns.md")
 # Each of these is slow and has a test of its own, so here its options are only parsed.
 PARSED = (
@@ -126,9 +129,31 @@ def test_the_readme_gets_a_reader_to_a_forecast(readers_folder):
 
 @pytest.mark.parametrize(
     "page",
-    [pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES)) for page in PAGES],
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES))
+        for page in PAGES
+        if page != EXTENDING
+    ],
     ids=lambda page: page.name,
 )
 def test_each_step_of_a_page_succeeds(readers_folder, page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "copy"))
     follow(page, monkeypatch)
+
+
+def test_the_manuals_plugin_adds_a_feature_two_models_and_an_asset(readers_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "copy"))
+    monkeypatch.setenv("CORECAST_MODELS", "corecast,drift,my_logit,my_ridge")
+    tables = corecast.open()
+    before = tables["forecasts"]["estimate"]
+    follow(EXTENDING, monkeypatch)
+    assert "my_ridge" in tables["earnings_forecasts"]["model"]
+    (saved,) = tables.home.glob("models/forecasts/2024/corecast/*")
+    assert "annual_inventory_vs_two_years_ago" in fits.load(saved, QuarterlyFit).features
+    assert not tables["forecasts"]["estimate"].equals(before)
+
+    (watchlist := tables.home / "own/watchlist.parquet").unlink()
+    command("run", "--select", "watchlist")
+    chances = tables["direction_predictions"].filter(model="my_logit", target="eps_up", fiscal_year=2024)
+    watched = pl.read_parquet(watchlist)["probability"]
+    assert watched.len() == 10 and watched.equals(chances["probability"].top_k(10).sort(descending=True))
