@@ -135,6 +135,4 @@ def test_the_named_company_gains_its_figures_per_share(homes):
     tables = corecast.open(homes[1])
     month = tables["prices"].filter(pl.col("month") > year.filed, cik=ALWAYS.cik).row(0, named=True)
     assert month["market_value"] == pytest.approx(month["close"] * year.shares)
-    assert (
-        tables["problems"].filter(cik=ALWAYS.cik, fiscal_year=2019, code="no_per_share_forecast").is_empty()
-    )
+    assert tables["problems"].filter(accession=core["accession"], code="no_per_share_forecast").is_empty()

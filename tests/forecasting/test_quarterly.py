@@ -11,7 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 from corecast.base.keys import FILING
 from corecast.evaluation.forecasts import NEEDS, scores
-from corecast.forecasting.quarterly import build, model
+from corecast.forecasting.quarterly import build, history, model
+from corecast.forecasting.quarterly.inputs import prepare
 from corecast.forecasting.quarterly.outcomes import outcomes
 from corecast.forecasting.tables import FORECAST_OUTCOMES, FORECASTS
 from corecast.learning.checks import trained_before_filing
@@ -188,3 +189,12 @@ def test_a_report_that_cannot_be_forecast_says_why(simulated, tmp_path):
     home = simulated.forecasts(tmp_path, range(2021, 2022), rows)
     assert "corecast" not in home["forecasts"]["model"]
     assert home["problems"].select(cs.by_name("code")).unique().item() == "too_little_history"
+
+
+def test_a_former_shells_losses_are_not_scaled_up_with_its_assets(simulated):
+    statements = simulated.statements.select(history.NEEDS).filter(pl.col("cik") == pl.min("cik"))
+    shell = statements.with_columns(
+        total_assets=pl.when(pl.col("fiscal_year") < 2020).then(100.0).otherwise("total_assets")
+    )
+    rows = prepare(shell, simulated.core_by_period, simulated.companies)[0].filter(fiscal_year=2021)
+    assert (rows["swing_net_income"] < rows["assets"]).all() and rows.height == 4

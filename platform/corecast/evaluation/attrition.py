@@ -84,7 +84,9 @@ def sample(
         .join(years.with_columns(has_figures=True), on=COMPANY_YEAR, how="left")
         .join(TARGETS, how="cross")
     )
-    for name, reached in {"forecast": made, "scored": scored, "tested": tested}.items():
+    # A company-year that has any forecast, but none per share, leaves as one that cannot be measured.
+    forecast = made.select(COMPANY_YEAR).unique().join(TARGETS, how="cross")
+    for name, reached in {"forecast": forecast, "scored": scored, "tested": tested}.items():
         rows = rows.join(reached.select(*ROW, pl.lit(True).alias(name)), on=ROW, how="left")
     first_failed = pl.coalesce(
         pl.when(~step.stays.fill_null(False)).then(n) for n, step in enumerate(FILTERS)

@@ -34,7 +34,7 @@ def with_anchors(rows: pl.DataFrame) -> pl.DataFrame:
     # A bank's or a landlord's assets overstate what is at stake in a year.
     size = pl.min_horizontal(assets, 3 * revenue.abs() + 10 * core.abs())
     usual = pl.coalesce(
-        pl.mean_horizontal(4 * change("core", back).abs() / earlier(assets, back) for back in range(8)),
+        pl.mean_horizontal(_change_over_assets(back) for back in range(8)),
         (core - year("core", 4)).abs() / assets,
         0.03 * size / assets,
     )
@@ -54,6 +54,12 @@ def with_anchors(rows: pl.DataFrame) -> pl.DataFrame:
         swing_net_income=(0.7 * usual + 0.0001) * assets + 0.004 * size + 0.1 * core.abs(),
         swing_revenue=0.5 * unsteady.fill_null(0.1 * revenue.abs()) + 0.06 * revenue.abs() + 0.001 * assets,
     )
+
+
+def _change_over_assets(back: int) -> pl.Expr:
+    """A past change in core earnings, at a yearly rate. A shell's does not grow with its later assets."""
+    size = 4 * change("core", back).abs()
+    return (size / earlier(assets, back)).clip(upper_bound=pl.max_horizontal(1.0, size / assets))
 
 
 def _with_measures(rows: pl.DataFrame) -> pl.DataFrame:

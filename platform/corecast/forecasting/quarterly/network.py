@@ -15,6 +15,7 @@ from corecast.learning.storage import storable
 TAILS = np.array([0.025, 0.1, 0.25, 0.25, 0.1, 0.025], np.float32)  # the chance beyond each quantile
 SIDES = np.array([-1, -1, -1, 1, 1, 1], np.float32)
 FIRST_REACH = np.array([2.5, 0.9, 0.35, 0.35, 0.8, 1.8], np.float32)  # from the median, before training
+WIDEST = 2  # the log of the most by which a reach can exceed that, however odd the company
 HIDDEN = (64, 32)
 EPOCHS, BATCH, FEWEST_UPDATES, MOST_UPDATES = 15, 128, 300, 3000
 RATE, DECAY = 0.005, 1.2
@@ -101,7 +102,7 @@ def _dropout(reports: int) -> float:
 def _distribution(outputs: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     by_step = outputs.reshape(len(outputs), len(STEPS), len(TAILS) + terms.shape[1])
     medians = (by_step[:, :, len(TAILS) :] @ terms[:, :, None])[:, :, 0]
-    return medians, FIRST_REACH * np.exp(by_step[:, :, : len(TAILS)].clip(-5, 5))
+    return medians, FIRST_REACH * np.exp(by_step[:, :, : len(TAILS)].clip(-5, WIDEST))
 
 
 def _loss_slopes(
