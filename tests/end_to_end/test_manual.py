@@ -124,7 +124,7 @@ def test_the_readme_gets_a_reader_to_a_forecast(readers_folder):
     forecasts = corecast.open(readers_folder / "corecast-data")["pooled_forecasts"]
     assert forecasts.filter(cik=320193, method="corecast", fiscal_year=2024).drop_nulls("lo80").height
     assert "AAPL" in (readers_folder / "corecast-data/report.html").read_text("utf-8")
-    assert (readers_folder / "forecasts.xlsx").exists()
+    assert (readers_folder / "screen.xlsx").exists()
 
 
 @pytest.mark.parametrize(
