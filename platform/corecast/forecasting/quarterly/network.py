@@ -15,7 +15,7 @@ from corecast.learning.storage import storable
 TAILS = np.array([0.025, 0.1, 0.25, 0.25, 0.1, 0.025], np.float32)  # the chance beyond each quantile
 SIDES = np.array([-1, -1, -1, 1, 1, 1], np.float32)
 FIRST_REACH = np.array([2.5, 0.9, 0.35, 0.35, 0.8, 1.8], np.float32)  # from the median, before training
-WIDEST = 2  # the log of the most by which a reach can exceed that, however odd the company
+WIDEST = 7 * FIRST_REACH  # of a forecast, however odd the company. Training diverges if it is held to this.
 HIDDEN = (64, 32)
 EPOCHS, BATCH, FEWEST_UPDATES, MOST_UPDATES = 15, 128, 300, 3000
 RATE, DECAY = 0.005, 1.2
@@ -30,7 +30,8 @@ class Network:
 
     def predict(self, inputs: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The median by row and step; and by row, step and tail, how far each quantile lies from it."""
-        return _distribution(self._layers(inputs)[-1], terms)
+        medians, reaches = _distribution(self._layers(inputs)[-1], terms)
+        return medians, np.minimum(reaches, WIDEST)
 
     def effects(self, inputs: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What each input and each term adds to the last step's median: its value times the slope there."""
@@ -102,7 +103,7 @@ def _dropout(reports: int) -> float:
 def _distribution(outputs: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     by_step = outputs.reshape(len(outputs), len(STEPS), len(TAILS) + terms.shape[1])
     medians = (by_step[:, :, len(TAILS) :] @ terms[:, :, None])[:, :, 0]
-    return medians, FIRST_REACH * np.exp(by_step[:, :, : len(TAILS)].clip(-5, WIDEST))
+    return medians, FIRST_REACH * np.exp(by_step[:, :, : len(TAILS)].clip(-5, 5))
 
 
 def _loss_slopes(
