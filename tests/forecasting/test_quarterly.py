@@ -14,6 +14,7 @@ from corecast.evaluation.forecasts import NEEDS, scores
 from corecast.forecasting.quarterly import build, history, model
 from corecast.forecasting.quarterly.inputs import prepare
 from corecast.forecasting.quarterly.outcomes import outcomes
+from corecast.forecasting.quarterly.shares import with_shares
 from corecast.forecasting.tables import FORECAST_OUTCOMES, FORECASTS
 from corecast.learning.checks import trained_before_filing
 from corecast.learning.quantiles import QUANTILE_LEVELS
@@ -198,3 +199,30 @@ def test_a_former_shells_losses_are_not_scaled_up_with_its_assets(simulated):
     )
     rows = prepare(shell, simulated.core_by_period, simulated.companies)[0].filter(fiscal_year=2021)
     assert (rows["swing_net_income"] < rows["assets"]).all() and rows.height == 4
+
+
+def reports_with_shares(simulated, **changes):
+    lines = simulated.statements.select(history.NEEDS).filter(pl.col("cik") == pl.min("cik"))
+    return with_shares(history.reports(lines.with_columns(**changes)))
+
+
+def test_two_splits_within_a_year_are_both_found(simulated):
+    days = date(2020, 6, 1), date(2020, 12, 1)
+    factor = 2.0 ** pl.sum_horizontal(pl.col("period_end") > day for day in days)
+    rows = reports_with_shares(
+        simulated,
+        **{name: pl.col(name) * factor for name in ("diluted_shares", "diluted_shares_prior")},
+        **{name: pl.col(name) / factor for name in ("eps_diluted", "eps_diluted_prior")},
+    )
+    plain = reports_with_shares(simulated)
+    assert [ratio for ratio in (rows["split"] / plain["split"]).round(2).drop_nulls() if ratio != 1] == [2, 2]
+
+
+@pytest.mark.parametrize("slip", [1e-3, 1e3])
+def test_a_count_in_the_wrong_unit_is_no_count_and_no_split(simulated, slip):
+    is_slipped = pl.col("fiscal_year") == 2020
+    rows = reports_with_shares(
+        simulated, diluted_shares=pl.col("diluted_shares") * pl.when(is_slipped).then(slip).otherwise(1)
+    )
+    assert rows.filter(is_slipped)["shares"].count() == 0 < rows["shares"].count()
+    assert rows["split"].is_between(0.1, 10).all()

@@ -13,6 +13,7 @@ from corecast.market.settings import MarketSettings
 from corecast.market.tables import MARKET_SERIES, SECURITY_PRICES
 from corecast.returns.backtest import backtest
 from corecast.returns.backtest_chart import chart
+from corecast.returns.own import read_own
 from corecast.store.update import Update
 from corecast_app.cli import app
 from stocks import filled, universe
@@ -130,6 +131,15 @@ def test_survivors_are_measured(score, last_months, caveat):
 def test_a_bad_signal_is_refused(score, spoil, message):
     with pytest.raises(CorecastError, match=message):
         score(spoil(signals(NOISE)))
+
+
+def test_of_two_classes_the_priced_one_counts(score, tmp_path):
+    (tmp_path / "links.csv").write_text("ticker,cik\nS0,1\nA0,1\n")
+    other = signals(-NOISE).filter(ticker="S0").with_columns(ticker=pl.lit("A0"))
+    pl.concat([signals(NOISE), other]).write_csv(tmp_path / "both.csv")
+    for stocks, key in ((WHOLE, {"security": "S0"}), (PANEL, {"cik": 1})):
+        found, _ = read_own(tmp_path / "both.csv", stocks, COMPANIES, tmp_path / "links.csv")
+        assert found.filter(**key).to_series(2).to_numpy() == pytest.approx(NOISE[:, 0])
 
 
 def test_the_command_prints_and_draws(tmp_path):

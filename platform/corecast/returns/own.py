@@ -40,7 +40,7 @@ def read_own(
     names = [name for name in given.columns if name.startswith(OWN) and given[name].count()]
     if not names:
         raise CorecastError(f"{source} has no column of numbers. Give ticker or cik, date, and the values.")
-    rows, stock = given.select("security", "date", *names).unique(), universe.stock
+    rows, stock = given.select("security", "date", *names, named="security").unique(), universe.stock
     stocks = universe.prices.select("security", "cik").unique()
     known = vendors.read_links(links) if links else None
     # A name that the prices do not use may still be a company's: its CIK, or another of its tickers.
@@ -65,7 +65,11 @@ def read_own(
                 check_sortedness=False,
             )
         )
-    found = pl.concat([by_name, by_company], how="diagonal").select(stock, "date", *names).unique()
+    # Of a company's classes of shares, the one that is priced counts.
+    is_priced = pl.col("named").is_in(stocks["security"].implode())
+    chosen = pl.col("named").sort_by(~is_priced, "named").first().over(stock, "date")
+    found = pl.concat([by_name, by_company], how="diagonal").filter(pl.col("named") == chosen)
+    found = found.select(stock, "date", *names).unique()
     if found.is_empty():
         some = ", ".join(given["security"].unique().sort().head(3)) or "it has no rows"
         raise CorecastError(

@@ -47,7 +47,14 @@ def forecasts(rows: pl.DataFrame, target: str, sums: np.ndarray) -> pl.DataFrame
     if target == "eps":
         ahead = rows.select(f"shares_ahead_{steps}" for steps in STEPS).to_numpy()
         claims = rows["claims"].to_numpy()[:, None] * np.array(STEPS)
+        # Claims turn a year's profit into a loss per share only where the last year had such a loss.
+        income = sums[:, -1, sums.shape[2] // 2]
+        claims[(income > 0) & (income < claims[:, -1]) & ~(rows["eps_before_4"].to_numpy() < 0)] = np.nan
         sums = (sums - claims[:, :, None]) / ahead[:, :, None]
+    elif target == "revenue":  # It can be negative, as a fund's is after losses, but only where it has been.
+        has_been = (rows.select(f"revenue_before_{n}" for n in STEPS).to_numpy() < 0).any(axis=1)
+        rising = np.where(np.isnan(sums), np.nan, np.fmax.accumulate(sums.clip(0), axis=1))
+        sums = np.where(np.reshape(has_been, (-1, 1, 1)), sums, rising)
     return pl.concat(_at_horizon(rows, target, horizon, sums) for horizon in HORIZONS)
 
 
@@ -73,11 +80,6 @@ def _at_horizon(rows: pl.DataFrame, target: str, horizon: str, sums: np.ndarray)
         **_period(target, horizon),
     )
     ahead = sums[np.arange(rows.height), found["steps"].to_numpy() - 1]
-    if target == "revenue":  # It can be negative, as a fund's is after losses, but only where it has been.
-        has_been = (rows.select(f"revenue_before_{n}" for n in STEPS).to_numpy() < 0).any(
-            axis=1, keepdims=True
-        )
-        ahead = np.where(has_been, ahead, ahead.clip(0))
     quantiles = (ahead.round(DIGITS[target]) + found["reported"].to_numpy()[:, None]).round(DIGITS[target])
     if quantiles.shape[1] == 1:
         columns = {"estimate": quantiles[:, 0]}

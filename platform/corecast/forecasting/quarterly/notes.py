@@ -1,6 +1,7 @@
 """Explain each forecast in sentences, with the company's own figures."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from typing import NamedTuple
 
 import polars as pl
@@ -11,14 +12,17 @@ from corecast.forecasting.quarterly.anchors import sales_growth
 from corecast.forecasting.quarterly.history import earlier, quarter, year
 from corecast.forecasting.quarterly.horizons import THIS_YEAR
 from corecast.forecasting.quarterly.model import QuarterlyFit
+from corecast.xbrl.ratios import positive
 
 REASONS, DRIVERS = 3, 4
 SLIGHT = 0.01  # swings; a smaller effect is no reason
+MONTH = timedelta(days=31)
 NOTE = [*FILING, "fiscal_year", "period_end", "known_at"]
 
 
 def figures() -> dict[str, pl.Expr]:
     """What the sentences quote, from the `reports`."""
+    rate, usual = year("income_tax") / positive(year("pretax_income")), pl.col("usual_rate")
     found = {
         "quarter_income": quarter("net_income"),
         "year_income": year("net_income"),
@@ -28,15 +32,18 @@ def figures() -> dict[str, pl.Expr]:
         "sales_growth": sales_growth(),
         "gross_margin": features.margin("gross_profit"),
         "gross_margin_before": features.margin("gross_profit", 4),
-        "tax_rate": pl.when(year("before_tax") > 0).then(year("income_tax") / year("before_tax")),
-        "usual_tax_rate": pl.col("usual_rate"),
+        # The model's rates are of net income plus tax. They are quoted only where the statement's agrees.
+        "tax_rate": pl.when((rate - year("income_tax") / year("before_tax")).abs() < 0.02).then(rate),
+        "usual_tax_rate": pl.when(usual.is_between(0.02, 0.44)).then(usual),
+        "year_core_before": (year("core", 4) + year("core", 8)) / 2,
         "cash_flow": year("operating_cash_flow"),
         "debt": pl.col("total_debt"),
         "debt_before": earlier("total_debt", 4),
         "previous_accession": earlier("accession", 1),
     }
     found |= {
-        f"{name}_growth": features.grown(name) for name in ("inventory", "receivables", "deferred_revenue")
+        f"{name}_growth": pl.when(pl.col(name) > 0.01 * pl.col("assets")).then(features.grown(name))
+        for name in ("inventory", "receivables", "deferred_revenue")
     }
     return {f"note_{name}": figure for name, figure in found.items()}
 
@@ -62,7 +69,8 @@ def _percent(share: pl.Expr) -> pl.Expr:
 
 
 def _moved(growth: pl.Expr) -> pl.Expr:
-    return pl.format("{} {}", _either(growth >= 0, "grew", "fell"), _percent(growth.abs()))
+    moved = pl.format("{} {}", _either(growth >= 0, "grew", "fell"), _percent(growth.abs()))
+    return pl.when(growth.abs() < 0.0005).then(pl.lit("held steady")).otherwise(moved)
 
 
 def _either(condition: pl.Expr, if_so: str, if_not: str) -> pl.Expr:
@@ -110,7 +118,16 @@ def _reasons() -> dict[str, Reason]:
             "quarter_core",
             "quarter_core_before",
         ),
-        "sales": Reason(pl.format("Sales {} on the year in the quarter", _moved(sales)), sales),
+        "reversion": against(
+            "Core earnings were {} in the last twelve months, against a mean of {} in the two years before",
+            "year_core",
+            "year_core_before",
+            sign=-1,
+        ),
+        "sales": Reason(
+            pl.format("Sales {} on the year in the quarter", _moved(sales)),
+            pl.when(sales.abs() > 0.005).then(sales),
+        ),
         "margins": against(
             "The quarter's gross margin was {}, against {} a year before",
             "gross_margin",
@@ -153,22 +170,24 @@ def reasons(rows: pl.DataFrame, effects: pl.DataFrame) -> pl.DataFrame:
         "trend": (pl.col("anchor_net_income_4") - _of("year_core")) / swing,
     }
     found = []
-    for theme, (facts, points) in _reasons().items():
+    for name, (facts, points) in _reasons().items():
+        theme = "trend" if name == "reversion" else name  # which is told where the trend points the other way
         effect = in_anchor.get(theme, pl.lit(0.0)) + effects.select(members[theme]).sum_horizontal()
         sentence = pl.format(
             "{}. That {} the forecast.", facts, _either(pl.col("effect") > 0, "raises", "lowers")
         )
         told = rows.lazy().with_columns(effect=effect).filter(pl.col("effect") * points.sign() > SLIGHT)
-        found.append(told.select(*NOTE, "effect", sentence=sentence))
+        found.append(told.select(*NOTE, "effect", sentence=sentence, theme=pl.lit(theme)))
     return (
         pl.concat(pl.collect_all(found))
         .drop_nulls("sentence")
+        .unique([*FILING, "theme"], keep="first", maintain_order=True)
         .with_columns(
             kind=pl.lit("reason"),
             position=pl.col("effect").abs().rank("ordinal", descending=True).over(FILING),
         )
         .filter(pl.col("position") <= REASONS)
-        .drop("effect")
+        .drop("effect", "theme")
     )
 
 
@@ -217,8 +236,14 @@ def changes(rows: pl.DataFrame, made: pl.DataFrame) -> pl.DataFrame:
             _dollars(_of("quarter_income")),
             _dollars(pl.col("expected")),
         ),
-        2: pl.when(pl.col("fiscal_quarter") == 4)
+        2: pl.when(
+            (pl.col("fiscal_quarter") == 4) | ((pl.col("now_end") - pl.col("before_end")).abs() > MONTH)
+        )
         .then(pl.format("The year to {} is new to the forecast, at {}.", year_end, _dollars(now)))
+        .when(_dollars(now) == _dollars(before))
+        .then(
+            pl.format("The forecast of net income for the year to {} stays at {}.", year_end, _dollars(now))
+        )
         .otherwise(
             pl.format(
                 "The forecast of net income for the year to {} {} from {} to {}.",

@@ -86,7 +86,7 @@ def _gaps(own: pl.DataFrame) -> pl.DataFrame:
         (
             target == "eps",
             Code.NO_PER_SHARE_FORECAST,
-            "no per-share forecast: reported EPS or the share count is unknown",
+            "no per-share forecast: reported EPS, the share count or the preferred claims are unknown",
         ),
         (
             pl.lit(True),
