@@ -200,6 +200,18 @@ def test_a_share_count_tagged_as_a_dividend_is_refused():
     assert rows["dividends_per_share"].item() is None and "dividends_per_share is far beyond" in problems
 
 
+def test_equity_is_unknown_where_only_its_sum_with_a_minoritys_is_tagged():
+    def split(**tags):
+        row, problems = lines(NetIncomeLoss=500, **{WITH_MINORITY: 4001} | tags)
+        return row["equity"], row["minority_interest"], "only their sum" in problems
+
+    assert split(Liabilities=5000, **{MINORITY: -18}) == (None, None, True)
+    assert split(Liabilities=5000) == (4001, 0, False)
+    assert split(Liabilities=5000, MinorityInterest=300, **{MINORITY: -18}) == (3701, 300, False)
+    redeemable = {"RedeemableNoncontrollingInterestEquityCarryingAmount": 300, MINORITY: -18}
+    assert split(Liabilities=4700, **redeemable) == (4001, 0, False)
+
+
 def test_a_check_is_of_the_figures_as_tagged():
     tags = {"Revenues": 900, "CostOfRevenue": 610, PRETAX: 1501, "IncomeTaxExpenseBenefit": -300}
     checks = statements(facts_of(report(NetIncomeLoss=1201, **tags)))[1]

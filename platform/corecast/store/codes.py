@@ -67,6 +67,7 @@ class Code(StrEnum):
     MISSING_LINE = "missing_line", WARNING, "no standard tag gives a line that forecasts need"
     REPAIRED_FIGURE = "repaired_figure", INFO, "a mis-tagged figure was corrected from the filing's others"
     IMPOSSIBLE_FIGURE = "impossible_figure", INFO, "a figure that cannot be true is left out"
+    UNSPLIT_EQUITY = "unsplit_equity", INFO, "no tag parts the parent's equity from the minority's"
     NO_QUARTERLY_FIGURES = "no_quarterly_figures", WARNING, "the 10-Q has no standard figures"
     REPEATED_PERIOD = "repeated_period", INFO, "another filing already reports the quarter"
     NO_EARLIER_REPORT = "no_earlier_report", INFO, "a quarter or trailing year needs a report that is missing"

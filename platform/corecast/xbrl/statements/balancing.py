@@ -13,13 +13,14 @@ from corecast.xbrl.lines import LINES
 from corecast.xbrl.lines.income import FROM_COMMON
 from corecast.xbrl.statements.figures import NO_FORMULA, ROW, Figures
 from corecast.xbrl.statements.identities import IDENTITIES, PARTS, TERMS, equation_terms
-from corecast.xbrl.statements.implied import imply
+from corecast.xbrl.statements.implied import hides_minority, imply
 
 SLIPS = (-1, 1e3, 1e-3, 1e6, 1e-6)  # the factors that undo a wrong sign or scale
 SLACK = 1.005  # A part from a note can be rounded more coarsely than its total.
 EPS_TOLERANCE = 0.02
 LOOSE = 3  # With so many terms that it may leave out, an equation can hold by chance.
 NOTHING = "0, as the statement adds up without it"
+UNSPLIT = "equity and minority_interest are null, as only their sum is tagged and the minority has income"
 
 
 class Remark(NamedTuple):
@@ -50,6 +51,10 @@ def balance(tagged: Tagged, periods: int, formulas: np.ndarray | None = None) ->
     choices.prefer_total_revenue()
     figures = choices.figures()
     imply(figures)
+    is_unsplit = hides_minority(figures)
+    for name in ("equity", "minority_interest"):
+        figures[name][is_unsplit] = np.nan
+    choices.remarks.append(Remark(Code.UNSPLIT_EQUITY, UNSPLIT, is_unsplit))
     return Balanced(figures, verdicts | {PARTS: choices.parts_fit}, choices.remarks)
 
 

@@ -116,6 +116,21 @@ def _imply_balance(figures: Figures) -> None:
     fill(figures, "equity", "total_assets - total_liabilities - minority_interest? - temporary_equity?")
 
 
+def hides_minority(figures: Figures) -> np.ndarray:
+    """Where equity is tagged only with the minority's in it, and the minority's income shows it has some."""
+
+    def names(line: str, word: str) -> np.ndarray:
+        return np.array([word in (concept or "") for concept in figures.concept[ROW[line]]], dtype=bool)
+
+    def is_tagged(line: str) -> np.ndarray:
+        return np.asarray(figures.formula[ROW[line]] >= 0)
+
+    has_income = is_tagged("minority_income") & (figures["minority_income"] != 0)
+    is_redeemable = names("temporary_equity", "Noncontrolling") | names("minority_income", "ToRedeemable")
+    is_whole = names("equity", "IncludingPortion") & ~is_tagged("minority_interest")
+    return np.asarray(is_whole & has_income & ~is_redeemable)
+
+
 def _imply_debt(figures: Figures) -> None:
     def is_shown(name: str) -> np.ndarray:
         return np.asarray(figures.confirmed[ROW[name]] & (figures[name] > 0))
