@@ -164,6 +164,21 @@ def test_a_fourth_quarter_is_null_where_the_10k_lacks_an_earlier_quarters_item()
     assert gaps(tables, "ttm")[:3] == [0, 40 + 20, 20]
 
 
+def test_a_fourth_quarter_is_null_where_it_takes_back_a_charge_though_a_lost_gain_offsets_it():
+    def with_tag(quarter, concept, value):
+        income = FACTS.filter(filed=filed(quarter), period_end=ENDS[quarter], concept="us-gaap:NetIncomeLoss")
+        return income.with_columns(concept=pl.lit(f"us-gaap:{concept}"), value=pl.lit(float(value)))
+
+    is_last_charge = (pl.col("filed") == filed(3)) & pl.col("concept").str.contains("Goodwill")
+    gain = "BusinessCombinationBargainPurchaseGainRecognizedAmount"
+    # The 10-K has none of the second quarter's charge of 40, and 9 of the first quarter's gain of 33.
+    tables = core_tables(
+        pl.concat([FACTS.filter(~is_last_charge), with_tag(0, gain, 33), with_tag(3, gain, 9)])
+    )
+    assert gaps(tables, "quarter")[:4] == [-33, 40, 0, None]
+    assert gaps(tables, "ttm")[:2] == [-9, 40 - 16 + 20]
+
+
 def test_a_report_that_was_filed_late_reaches_none_that_came_before_it():
     is_late = pl.col("filed") == filed(4)
     facts = FACTS.with_columns(filed=pl.when(is_late).then(filed(6)).otherwise("filed"))

@@ -140,8 +140,12 @@ def test_changes_give_the_surprise_the_revision_and_new_items(filled):
     assert "Give a day such as" in printed(filled, "changes", "--since", "May", fails=True)
 
 
-def test_a_10k_repeats_no_item_of_its_10qs(copy, change):
-    change("UPDATE core_items SET category = 'restructuring' WHERE accession = '0000000001-17-000002'")
+@pytest.mark.parametrize("times", [1, 3])
+def test_a_10k_repeats_no_item_of_its_10qs_even_if_it_has_shrunk(copy, change, times):
+    change(
+        f"""UPDATE core_items SET category = 'restructuring', amount = amount * {times}
+        WHERE accession = '0000000001-17-000002'"""
+    )
     assert "Restructuring of" not in printed(copy, "changes", "kiln", "--since", "2018-01-01")
 
 

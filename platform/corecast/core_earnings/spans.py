@@ -25,6 +25,7 @@ NOT_BORNE_OUT = "the 10-K lacks items of the year's 10-Qs, so the year less thos
 NOT_SHOWN = "the 10-K's items do not show in this quarter's earnings, so they seem to be an earlier quarter's"
 REVERSIBLE = {*MARKS, "discontinued_operations"}
 MATERIAL = 0.05  # of the year's net income
+TAKEN_BACK = 0.1  # of the fourth quarter's net income, or of the year's average quarter if that is larger
 
 
 class Gap(NamedTuple):
@@ -85,15 +86,27 @@ def _fourth_quarter(
             yield method, Gap(None, year.bridge, reason=NO_EARLIER_QUARTER)
             continue
         amount = (year.amount or 0) - sum(part.amount or 0 for part in parts)
-        borne_out = common_part(amount, amount + _not_borne_out(year.bridge, [part.bridge for part in parts]))
+        lacking = _not_borne_out(year.bridge, [part.bridge for part in parts])
+        borne_out = common_part(amount, amount + sum(lacking))
         material = MATERIAL * abs(year.bridge.statement.net_income)
         if abs(amount - borne_out) > material:
             yield method, Gap(borne_out, year.bridge, reason=NOT_BORNE_OUT)
         elif method != USER and abs(amount) > 4 * material and _is_absent(amount, chain, parts):
             yield method, Gap(0, year.bridge, reason=NOT_SHOWN)
+        elif _takes_back(amount, lacking, chain[-1], year.bridge.statement):
+            yield method, Gap(amount, year.bridge, reason=NOT_BORNE_OUT)
         else:
             is_own = all(part.bridge.method in own for part in parts)
             yield method, Gap(amount, year.bridge, reason=None if is_own else NO_EARLIER_QUARTER)
+
+
+def _takes_back(amount: float, lacking: Sequence[float], fourth: Statement, year: Statement) -> bool:
+    """Whether much of a fourth quarter's amount only undoes earlier charges, or earlier gains.
+
+    The two are not netted: a lost gain does not make a lost charge any less of an error.
+    """
+    size = max(abs(fourth.net_income), abs(year.net_income) / 4)
+    return any(abs(common_part(amount, -each)) > TAKEN_BACK * size for each in lacking)
 
 
 def _is_absent(amount: float, chain: Sequence[Statement], earlier: Sequence[Gap]) -> bool:
@@ -109,8 +122,8 @@ def _is_absent(amount: float, chain: Sequence[Statement], earlier: Sequence[Gap]
     return is_large and all((each - fourth.net_income) / amount < 1 / 4 for each in usual)
 
 
-def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> float:
-    """How much of the quarters' charges and gains the year lacks, net and after tax.
+def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> list[float]:
+    """How much of the quarters' charges the year lacks, and how much of their gains, after tax.
 
     Only a revaluation that the year has too can have been undone.
     """
@@ -120,7 +133,7 @@ def _not_borne_out(year: Bridge, quarters: Sequence[Bridge]) -> float:
         items = [i for i in of.findings.adjustments if i.category not in free and i.amount * sign > 0]
         return sign * after_tax(items, of.statement)
 
-    return sum(sign * max(sum(total(q, sign) for q in quarters) - total(year, sign), 0) for sign in (1, -1))
+    return [sign * max(sum(total(q, sign) for q in quarters) - total(year, sign), 0) for sign in (1, -1)]
 
 
 def _trailing(quarters: Gaps, earlier: Sequence[Gaps]) -> Iterator[tuple[str, Gap]]:

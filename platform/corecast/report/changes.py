@@ -107,7 +107,8 @@ def _new_items(row: Row, bridges: dict[tuple[int, str], Row]) -> Iterator[str]:
         now, before = (
             sum(after_tax(i) for i in rows if i["category"] == item["category"]) for rows in (own, earlier)
         )
-        return abs(after_tax(item)) > least and abs(now - before) > least
+        growth = now - before if now > 0 else before - now
+        return abs(after_tax(item)) > least and growth > least
 
     for item in sorted(filter(is_new, own), key=lambda item: -abs(after_tax(item)))[:ITEMS]:
         what = "charge" if after_tax(item) > 0 else "gain"

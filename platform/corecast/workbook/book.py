@@ -29,7 +29,8 @@ ABOUT = (
     "A charge in a 10-Q is listed again in its year's 10-K, so switch off both. The fourth quarter's items "
     "are the year's less those of three quarters, and those of the last 12 months are four quarters'.",
     "“Items with no switch” are those of a fourth quarter that the listed items do not give, as when the "
-    "10-K was read by a better method than its 10-Qs.",
+    "10-K was read by a better method than its 10-Qs. Twelve months also hold there the remainder of a "
+    "fourth quarter that has no core earnings: a balancing figure, and no event.",
     "Methods: xbrl sees only standard tags; filing reads the document by rules; grounded is a language "
     "model's reading, checked against the filing; user has your overrides.",
     "The outcome should fall inside a forecast's 80% range four times in five.",
