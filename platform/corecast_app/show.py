@@ -11,6 +11,7 @@ from corecast.report.valuation import Industries
 from corecast.screen.finding import find_ciks
 from corecast.screen.industries import industry
 from corecast.screen.latest import read_latest
+from corecast.settings import load
 from corecast.store.warehouse import Warehouse
 from corecast_app.layout import print_page
 
@@ -26,7 +27,8 @@ def show(
         own = industry(pl.col("sic"))
         alike = warehouse["companies"].filter(own.is_in(own.filter(pl.col("cik").is_in(ciks)).implode()))
         industries = Industries(read_latest(warehouse, alike["cik"].to_list()))
-        pages = [company_page(company, industries) for company in read_companies(warehouse, ciks)]
+        today = load(warehouse.home).today
+        pages = [company_page(company, industries, today) for company in read_companies(warehouse, ciks)]
     for n, page in enumerate(pages):
         console.line(2 * bool(n))
         print_page(console, page)

@@ -15,7 +15,7 @@ from corecast.report.model import Grid, Line, Section
 from corecast.report.valuation import name_of
 from corecast.report.wording import REPORT, Row, between, cell, cents, millions, month
 from corecast.screen.latest import read_latest
-from corecast.settings import find_home
+from corecast.settings import find_home, load
 from corecast.sources.succession import how_to_name
 from corecast.sources.tables import without_absorbed
 from corecast.store.codes import Code
@@ -41,10 +41,13 @@ def print_summary(
     The user has said whether the `settled` companies have a predecessor, so they get no advice on it.
     """
     mark = f"{SIMULATED}. " * warehouse.is_simulated()
+    today = load(warehouse.home).today
     with warehouse.reading():
         grids = [_companies(warehouse, ciks), *_scores(warehouse)]
         paged = just_named if len(just_named) <= MAX_PAGES else []
-        pages = [company_page(each) for each in read_companies(warehouse, paged)] if paged else []
+        pages = (
+            [company_page(each, today=today) for each in read_companies(warehouse, paged)] if paged else []
+        )
     if len(pages) == len(ciks) == 1 and not any(grid.lines for _, grid in grids[1:]):
         grids = []  # The page comes next, and says it all.
     print_blocks(console, (Section(mark + title, [grid]) for title, grid in grids if grid.lines))

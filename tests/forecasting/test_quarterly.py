@@ -185,6 +185,22 @@ def test_the_notes_quote_the_companys_own_figures(simulated, quarterly_home):
     assert not notes["sentence"].str.contains("_|null|NaN").any()
 
 
+def test_no_note_quotes_a_gross_margin_that_rests_on_estimated_costs(simulated):
+    own = simulated.statements.filter(cik=simulated.statements["cik"][0]).with_columns(
+        gross_profit=pl.col("revenue") / 2, gross_profit_concept=pl.lit("us-gaap:GrossProfit")
+    )
+    estimated = own.with_columns(
+        gross_profit_concept=pl.lit("revenue - cost_of_revenue"),
+        cost_of_revenue_concept=pl.lit("us-gaap:CostsAndExpenses - depreciation"),
+    )
+    stated, hidden = (
+        prepare(rows, simulated.core_by_period, simulated.companies)[0] for rows in (own, estimated)
+    )
+    quoted = ["note_gross_margin", "note_gross_margin_before"]
+    assert all(stated[name].count() and not hidden[name].count() for name in quoted)
+    assert stated.drop(quoted).equals(hidden.drop(quoted))
+
+
 def test_a_report_that_cannot_be_forecast_says_why(simulated, tmp_path):
     rows = simulated.reports()[0].filter(pl.col("cik") == pl.min("cik"))
     home = simulated.forecasts(tmp_path, range(2021, 2022), rows)

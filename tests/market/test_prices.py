@@ -152,7 +152,7 @@ def test_a_reused_ticker_needs_dated_links(read):
 
 def test_the_unmatched_share_is_reported(read):
     _, problems = read(monthly("ret", [0.1]) + "".join(f"{name},2020-01-31,0\n" for name in "XYZ"))
-    assert "1 of 2 companies (50.0%) have no prices, and 75.0% of the 4 securities" in problems
+    assert "1 of 2 companies have prices, from 1 of the 4 securities given" in problems
 
 
 @pytest.mark.parametrize(

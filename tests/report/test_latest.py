@@ -122,3 +122,22 @@ def test_industries():
         *(None, None, "Farming", "Drugs and biotechnology", "Semiconductors", "Electronic equipment"),
         *("REITs", "Software and internet", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("diluted_shares = 1.03e6", {"shares": 4.12e6, "market_value": 2.884e9}),
+        ("diluted_shares = 1e9", {"shares": None, "market_value": 2.8e9}),
+        ("diluted_shares = NULL", {"shares": None, "market_value": 2.8e9}),
+        ("equity = 7e8", {"price_to_book": 4, "return_on_equity": 0.2, "dividend_yield": None}),
+        ("equity = 5e6", {"price_to_book": None, "return_on_equity": None}),
+        ("dividends_per_share = 56", {"dividend_yield": 0.02}),
+        ("dividends_per_share = 14, dividends_paid = 56e6", {"dividend_yield": None}),
+        ("dividends_paid = 56e6", {"dividend_yield": None}),  # perhaps on preferred shares
+        ("dividends_paid = 56e6, dividends_paid_concept = 'DividendsCommonStock'", {"dividend_yield": 0.02}),
+    ],
+)
+def test_the_valuation_takes_the_newest_reports_sound_figures_across_a_split(copy, change, lines, expected):
+    change(f"UPDATE statements SET {lines} WHERE fiscal_year = 2018")
+    assert read_latest(copy, [1]).select(*expected).row(0, named=True) == pytest.approx(expected)

@@ -40,7 +40,7 @@ def test_a_page_gives_results_valuation_forecasts_and_their_record_in_the_prices
         "https://www.sec.gov/Archives/0000000001-17-000004-index.htm",
     ):
         assert words in page
-    assert not re.search(r"[a-z]_[a-z]", page) and "Pooled" not in page and "Stale" not in page
+    assert not re.search(r"[a-z]_[a-z]", page) and "Pooled" not in page
 
 
 def test_a_narrow_terminal_drops_the_earliest_periods_and_cuts_no_figure(filled):
@@ -158,3 +158,27 @@ def test_a_run_ends_with_the_named_companies_first(filled):
     ) < summary.index("AUC")
     assert summary.count("Dec 2014 (stale)") == summary.count("stale") == 1
     assert "A fire in Q1" in page and "Kilns sold well" in page and "Peers" not in page
+
+
+@pytest.mark.parametrize(("today", "is_stale"), [("2018-08-20", False), ("2018-08-21", True)])
+def test_a_page_warns_once_the_next_10q_is_overdue_by_the_homes_today(copy, today, is_stale):
+    (copy.home / "corecast.toml").write_text(f"as_of = {today}")
+    page = printed(copy, "show", "kiln")
+    assert ("Stale. A later 10-Q was due by 20 Aug 2018" in page) == ("`corecast run` f" in page) == is_stale
+
+
+def test_a_page_says_what_its_valuation_counts_and_what_peers_need(copy, change):
+    change(
+        """UPDATE companies SET sic = 4911 WHERE cik = 1; UPDATE statements SET equity = 7e8;
+        UPDATE forecasts SET target_period_end = '2018-06-30'"""
+    )
+    page = printed(copy, "show", "kiln")
+    for words in (
+        "Market value $2.80bn on 4.0m shares, the average of Q1 FY2018",
+        "Forward P/E – forecast EPS of $44.00 Price/book 4.0",
+        "Return on equity 20.0%",
+        "Dividend yield –",
+        "had ended by the price's date",
+        "Peers need `--panel`",
+    ):
+        assert words in page

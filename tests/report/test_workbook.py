@@ -119,3 +119,25 @@ def test_a_wrong_request_says_what_to_do(filled, tmp_path, company, to, error):
     with pytest.raises(CorecastError, match=error):
         filled.workbook(company, tmp_path / to)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("today", "warned"), [("2018-08-20", []), ("2018-08-21", ["Forecasts", "About"])])
+def test_an_overdue_report_is_pointed_out(copy, tmp_path, today, warned):
+    (tmp_path / "corecast.toml").write_text(f"as_of = {today}")
+    book = openpyxl.load_workbook(copy.workbook("KILN", tmp_path / "kiln.xlsx"))
+    assert [sheet.title for sheet in book for row in sheet.values if "corecast run" in str(row[0])] == warned
+
+
+def test_an_insurers_claims_are_a_line_and_months_that_are_over_have_no_pe(copy, change, tmp_path):
+    change(
+        """UPDATE fundamentals SET claims_incurred = 5e8, pretax_income = 1.5e8;
+        UPDATE statements SET claims_incurred = 1e8;
+        UPDATE forecasts SET target_period_end = '2018-06-30' WHERE horizon = 'this_year'"""
+    )
+    book = openpyxl.load_workbook(copy.workbook("KILN", tmp_path / "kiln.xlsx"), data_only=True)
+    year = columns(book["Years"])["FY2017"]
+    labels = "Revenue", "Insurance claims and benefits", "All other costs, less other income"
+    assert [year[label].value for label in labels] == [800, 500, 150]
+    assert [row[2:] for row in book["Forecasts"].values if row[0] == "P/E"] == [
+        (None, pytest.approx(700 / 44))
+    ]

@@ -57,7 +57,7 @@ def hedge_portfolios(
     if scores.is_empty():
         return scores, monthly
 
-    finished = held.filter(months_later(pl.col("opens"), HOLD - 1) <= prices["month"].max())
+    finished = held.filter(months_later(pl.col("opens"), HOLD - 1) <= pl.lit(prices["month"].max(), pl.Date))
     abnormal, benchmark = _size_adjusted(finished, stocks, series)
     outcomes = positions.join(bought.join(abnormal, on=[*COMPANY_YEAR, "opens"]), on=[*COMPANY_YEAR, "opens"])
     unmatched = (

@@ -26,7 +26,8 @@ class HomeWarehouse(Warehouse):
         """Write one company's Excel workbook, by default as TICKER.xlsx, and give its path."""
         from corecast.workbook import book
 
-        return book.write(self, load(self.home).inputs, str(company), to)
+        settings = load(self.home)
+        return book.write(self, settings.inputs, settings.today, str(company), to)
 
     def refuse_later_than(self, day: date) -> None:
         """Raise if the tables hold a filing or a price from after this day."""

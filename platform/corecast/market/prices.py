@@ -70,14 +70,14 @@ def monthly_prices(
             "matches a company. Add a cik column, give --links, or give tickers in --companies."
         )
     rows = pl.concat(months, how="diagonal").join(companies.select("cik", "ticker"), on="cik")
-    unmatched = 1 - rows["security"].n_unique() / len(securities)
+    matched = rows["security"].n_unique()
     rows = _one_a_company(rows.filter(month <= today))
     rows = valued(with_floats(rows, floats), pl.concat(all_splits), fundamentals, reports)
     companies = without_absorbed(companies)
     without = companies.join(rows, on="cik", how="anti")
     summary = (
-        f"{without.height:,} of {companies.height:,} companies ({without.height / companies.height:.1%}) "
-        f"have no prices, and {unmatched:.1%} of the {len(securities):,} securities match no company"
+        f"{companies.height - without.height:,} of {companies.height:,} companies have prices, "
+        f"from {matched:,} of the {len(securities):,} securities given"
     )
     lone = (
         "its prices are a lone close: either its returns omit dividends or its market values allow for them"

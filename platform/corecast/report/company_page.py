@@ -1,6 +1,7 @@
 """A company's page, for `corecast show` and the report alike."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from corecast.base.errors import CorecastError
 from corecast.base.simulated import SIMULATED
@@ -13,12 +14,15 @@ from corecast.report.valuation import Industries, peers_section, valuation_secti
 from corecast.report.wording import Row, day, form, label, money, per_share, verdict
 
 
-def company_page(company: Company, industries: Industries | None = None) -> Page:
-    """The whole page. Without `industries` it is a brief one: the newest results, bridge and forecast."""
+def company_page(company: Company, industries: Industries | None = None, today: date = date.min) -> Page:
+    """The whole page. Without `industries` it is a brief one: the newest results, bridge and forecast.
+
+    Without `today`, the reader's clock decides whether a report is overdue.
+    """
     if not (report := company.reports.get(company.row["accession"])):
-        return Page(title_of(company), [*_heading(company), bridges_section(company)])
+        return Page(title_of(company), [_heading(company), bridges_section(company)])
     valuation = [valuation_section(company)] if industries or company.row["price"] else []
-    opening = [*_heading(company, report), Beside([_headline(company, report)], valuation)]
+    opening = [_heading(company), *overdue(company, today), Beside([_headline(company, report)], valuation)]
     quarters, forecast = results_section(company, "quarter"), forecast_section(company, report)
     if not industries:
         return Page(
@@ -46,7 +50,7 @@ def year_page(company: Company, year: int | None, method: str | None) -> Page:
     ]
     if not held:
         raise CorecastError(_why_none(company, year, method))
-    blocks = [*_heading(company), Section(TITLE, [report_section(company, held[-1], method)])]
+    blocks = [_heading(company), Section(TITLE, [report_section(company, held[-1], method)])]
     return Page(title_of(company), blocks + ([forecast_section(company, held[-1], False)] if year else []))
 
 
@@ -55,14 +59,25 @@ def title_of(company: Company) -> str:
     return str(row["name"] or row["ticker"] or f"CIK {row['cik']}")
 
 
-def _heading(company: Company, report: Row | None = None) -> Iterator[Block]:
+def overdue(company: Company, today: date) -> Iterator[Text]:
+    """The warning that a later report is due. If it is not yet, the text has the day `after` which it is."""
+    row = company.row
+    if not row["stale"] and (row["simulated"] or not row["next_due"]):
+        return
+    due = row["due" if row["stale"] else "next_due"]
+    awaited = "10-K" if row["stale"] or row["fiscal_quarter"] == 3 else "10-Q"
+    yield Text(
+        f"Stale. A later {awaited} was due by {day(due)}, and no figures from one are here. "
+        "`corecast run` fetches what has been filed since.",
+        "warning",
+        after=None if row["stale"] or due < today else due,
+    )
+
+
+def _heading(company: Company) -> Block:
     row = company.row
     names = (SIMULATED * row["simulated"], row["ticker"], row["industry"], f"CIK {row['cik']}")
-    yield Text(" · ".join(filter(None, names)))
-    if report:
-        overdue = f"Stale. A later 10-K was due by {day(row['due'])}, and no figures from one are here."
-        if row["stale"] or not row["simulated"]:
-            yield Text(overdue, "warning", after=None if row["stale"] else row["due"])
+    return Text(" · ".join(filter(None, names)))
 
 
 def _headline(company: Company, report: Row) -> Section:

@@ -38,6 +38,9 @@ OTHERS = {
     "net_margin": Column("Net margin", "12 months", "share"),
     "cash_conversion": Column("Cash conversion", "12 months", "share"),
     "accruals": Column("Accruals", "over assets", "share"),
+    "return_on_equity": Column("Return on equity", "12 months", "share"),
+    "price_to_book": Column("Price/book", "last report", "multiple"),
+    "dividend_yield": Column("Dividend yield", "12 months", "share"),
     "price": Column("Price", "$", "dollars"),
     "price_date": Column("Price", "date", "date"),
 }

@@ -9,7 +9,7 @@ import polars as pl
 
 from corecast.report.company import Company
 from corecast.report.model import Block, Figures, Grid, Line, Section, Text
-from corecast.report.wording import Row, cell, day, millions, money, per_share
+from corecast.report.wording import Row, cell, day, label, millions, money, per_share
 
 PEERS = 6
 COLUMNS = {
@@ -25,6 +25,12 @@ MULTIPLES = (
     ("Core P/E", "core_pe", "core_eps_ttm", "core"),
     ("Forward P/E", "forward_pe", "eps_next_12_months", "forecast"),
 )
+RATIOS = {
+    "price_to_book": ("Price/book", ",.1f", "with any preferred stock in book"),
+    "return_on_equity": ("Return on equity", "z,.1%", "12 months, on closing equity"),
+    "dividend_yield": ("Dividend yield", ".1%", "last 12 months"),
+}
+NO_PEERS = "This home has no other current company of its industry. Peers need `--panel` in a run."
 NO_PRICE = "There is no price near its last report. Add `--prices` to a run."
 NO_BASIS = "The price cannot be set beside EPS, as nothing shows that the two are for the same shares."
 
@@ -51,16 +57,15 @@ class Industries:
 
 
 def valuation_section(company: Company) -> Section:
-    row = company.row
+    row, ratios = company.row, _ratios(company.row)
     if row["price"] is None:
-        return Section("Valuation", [Text(NO_PRICE)])
-    withheld = (p["reason"].partition(": ")[2] for p in company.problems if p["asset"] == "prices")
+        return Section("Valuation", [Figures(ratios), Text(NO_PRICE)] if ratios else [Text(NO_PRICE)])
     items = [
         ("Price", per_share(row["price"]), f"on {day(row['price_date'])}"),
-        ("Market value", money(row["market_value"]), "" if row["market_value"] else next(withheld, "")),
+        ("Market value", money(row["market_value"]), _counted(company)),
     ]
     if not row["is_comparable"]:
-        return Section("Valuation", [Figures(items), Text(NO_BASIS)])
+        return Section("Valuation", [Figures([*items, *ratios]), Text(NO_BASIS)])
     for name, multiple, eps, kind in MULTIPLES:
         items.append(
             (
@@ -70,14 +75,39 @@ def valuation_section(company: Company) -> Section:
             )
         )
     about = "Reported and core EPS are of the last 12 months, and forecast EPS of the next 12."
-    if any(row[multiple] is None and row[eps] is not None for _, multiple, eps, _ in MULTIPLES):
+    if any(row[eps] is not None and round(row[eps], 2) <= 0 for _, _, eps, _ in MULTIPLES):
         about += " A loss, or EPS under a cent, has no P/E."
-    return Section("Valuation", [Figures(items), Text(about, "note")])
+    if row["forward_pe"] is None and round(row["eps_next_12_months"] or 0, 2) > 0:
+        about += " The forecast's months had ended by the price's date, so there is no forward P/E."
+    if row["price_to_book"] is None and row["return_on_equity"] is None:
+        about += " Equity that is unknown, negative or under 1% of assets gives no ratio."
+    return Section("Valuation", [Figures([*items, *ratios]), Text(about, "note")])
+
+
+def _counted(company: Company) -> str:
+    """Which shares the market value counts, or why there is none."""
+    row = company.row
+    if row["shares"]:
+        return (
+            f"on {millions(row['shares'])}m shares, the average of {label(company.reports[row['accession']])}"
+        )
+    if row["market_value"]:
+        return "on a 10-K's average shares, or the price file's"
+    return next((p["reason"].partition(": ")[2] for p in company.problems if p["asset"] == "prices"), "")
+
+
+def _ratios(row: Row) -> list[tuple[str, str, str]]:
+    return [
+        (name, cell(row[column], spec), about)
+        for column, (name, spec, about) in RATIOS.items()
+        if row["price"] is not None or row[column] is not None
+    ]
 
 
 def peers_section(company: Company, industries: Industries) -> Iterator[Section]:
     row = company.row
     if not (peers := industries.peers(row)):
+        yield Section("Peers", [Text(NO_PEERS if row["industry"] else "Its industry is unknown.")])
         return
     median = industries.medians[row["industry"]]
     shown = {name: column for name, column in COLUMNS.items() if median[name] is not None}

@@ -46,7 +46,8 @@ def outcomes(prices: pl.DataFrame, series: pl.DataFrame, stock: str = "cik") -> 
                 past_mean=past_mean * horizon,
             )
         )
-    return pl.concat(found).drop_nulls("outcome").filter(pl.col("outcome_known_at") <= prices["month"].max())
+    last = pl.lit(prices["month"].max(), pl.Date)
+    return pl.concat(found).drop_nulls("outcome").filter(pl.col("outcome_known_at") <= last)
 
 
 def with_risk_free(rows: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:

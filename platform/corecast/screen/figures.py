@@ -11,17 +11,17 @@ from corecast.screen.finding import COMPANIES
 from corecast.screen.industries import industry
 from corecast.screen.splits import last_quotes, with_basis
 from corecast.store.warehouse import Warehouse
+from corecast.xbrl.tables import HAS_STATED_COSTS
 
 TABLES = (
     *("companies", "documents", "filings", "fundamentals", "statements", "prices"),
     *("core_earnings", "core_by_period", "core_findings", "forecasts", "forecast_outcomes"),
 )
-# A gross profit that rests on an estimate of the costs is left out.
-LINES = """if(gross_profit_concept LIKE 'us-gaap:%' OR cost_of_revenue_concept LIKE 'us-gaap:CostOf%',
-        gross_profit, NULL) AS gross_profit,
+LINES = f"""if({HAS_STATED_COSTS}, gross_profit, NULL) AS gross_profit,
     revenue, revenue_prior, operating_income, net_income, net_interest_income, ffo,
     eps_diluted, eps_diluted_prior, diluted_shares, diluted_shares_prior, basic_shares, basic_shares_prior,
-    operating_cash_flow, free_cash_flow, total_assets"""
+    operating_cash_flow, free_cash_flow, total_assets, equity,
+    dividends_per_share, dividends_paid, dividends_paid_concept"""
 PER_SHARE = ("eps_diluted", "eps_diluted_prior", "core_eps", "adjusted_eps")
 AMOUNTS = ("estimate", "lo80", "hi80", "lo95", "hi95", "reported", "year_before", "actual", "surprise")
 BATCH = 500

@@ -30,6 +30,7 @@ LATEST = Table(
     | PERIOD_END
     | KNOWN_AT
     | {
+        "next_due": day("The day by which its next report, a 10-Q or a 10-K, must come"),
         "due": day("The day by which its next 10-K must come"),
         "stale": flag("That day was before the newest filing of any company"),
         "revenue_ttm": number("Revenue of the trailing twelve months"),
@@ -47,10 +48,17 @@ LATEST = Table(
         "price": number("The last month's close, as traded"),
         "price_date": day("That month's last day"),
         "split": number("The price's shares for each share of the report: 1, unless a split lies between"),
-        "market_value": number("As in `prices`"),
+        "shares": number("The report's average shares, diluted as in `prices`, if they fit the value there"),
+        "market_value": number("`price` times `shares` or, without those, as in `prices`"),
         "pe": number("`price` over `eps_ttm`, if that comes to a cent or more"),
         "core_pe": number("`price` over `core_eps_ttm`, likewise"),
-        "forward_pe": number("`price` over `eps_next_12_months`, likewise"),
+        "forward_pe": number("`price` over `eps_next_12_months`, likewise, unless they end by `price_date`"),
+        "price_to_book": number("`market_value` over the parent's equity, if that is over 1% of assets"),
+        "return_on_equity": number("`net_income_ttm` over that closing equity, likewise"),
+        "dividend_yield": number(
+            "The twelve months' dividends per share over `price` or, failing that, their dividends paid on "
+            "common shares over `market_value`. Null if one is over twice the other."
+        ),
         "eps_surprise": number("The last quarter's EPS less the forecast made a quarter before"),
     }
     | {

@@ -1,6 +1,8 @@
 """One company's workbook, from the warehouse to the file."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from corecast.base.errors import CorecastError
@@ -9,20 +11,20 @@ from corecast.base.simulated import SIMULATED
 from corecast.export.files import read_by_runs
 from corecast.export.recognising import is_unsaved
 from corecast.report.company import read_companies
-from corecast.report.company_page import title_of
+from corecast.report.company_page import overdue, title_of
 from corecast.screen.finding import find_ciks
 from corecast.store.warehouse import Warehouse
 from corecast.workbook import writing
 from corecast.workbook.forecasts import forecast_sheet
 from corecast.workbook.items import Items
 from corecast.workbook.periods import period_sheets, read_periods
-from corecast.workbook.sheets import Sheet
+from corecast.workbook.sheets import Line, Sheet
 
 WORKBOOK = Output("workbook, or has been saved since", lambda path: is_unsaved(path, writing.MADE))
 ABOUT = (
     "Blue figures are inputs, and black ones are formulas. Click a filed figure to open its filing; its tip "
     "names the XBRL tags that gave it.",
-    "A line that starts with “Other” is what the standard lines leave of their total, so that each total is "
+    "An “Other” or “All other” line is what the standard lines leave of their total, so that each total is "
     "the filed one. A fourth quarter that the 10-K does not give is the year less nine months.",
     "Core earnings are net income plus the items that are on, after tax. Switch one off in Items, or all of "
     "a kind in Kinds. Core earnings, core EPS and the core margin follow. The forecasts do not.",
@@ -37,7 +39,9 @@ ABOUT = (
 )
 
 
-def write(warehouse: Warehouse, inputs: Mapping[str, Path], name: str, to: str | Path | None = None) -> Path:
+def write(
+    warehouse: Warehouse, inputs: Mapping[str, Path], today: date, name: str, to: str | Path | None = None
+) -> Path:
     """Write the workbook of a ticker, CIK or name, whole or not at all, and give its path.
 
     It replaces only an earlier workbook that nobody has saved since, and none of the `inputs`.
@@ -52,8 +56,14 @@ def write(warehouse: Warehouse, inputs: Mapping[str, Path], name: str, to: str |
         raise CorecastError(f"The home has no statements of {name}. The table `problems` says why.")
     row, items = company.row, Items(company)
     title = " · ".join(filter(None, [SIMULATED * row["simulated"], title_of(company), row["ticker"]]))
-    about = Sheet("About", f"CIK {row['cik']}. Made by corecast from its SEC filings.", [120], notes=ABOUT)
-    sheets = [*period_sheets(periods, items), *items.sheets(), forecast_sheet(company), about]
+    stale = [Line(each.words.replace("`", "")) for each in overdue(company, today) if not each.after]
+    made = f"CIK {row['cik']}. Made by corecast from its SEC filings."
+    closing = (forecast_sheet(company), Sheet("About", made, [120], notes=ABOUT))
+    sheets = [
+        *period_sheets(periods, items),
+        *items.sheets(),
+        *(replace(each, lines=[*stale, *each.lines]) for each in closing),
+    ]
     is_plain = (row["ticker"] or "").replace("-", "").isalnum()
     path = Path(to or f"{row['ticker'] if is_plain else row['cik']}.xlsx").expanduser()
     with WORKBOOK.writing(path, read_by_runs(inputs)) as draft:

@@ -51,8 +51,10 @@ def forecast_sheet(company: Company) -> Sheet:
         for target in TARGETS
     }
     revenue, income, eps = (lines[target][0] for target in TARGETS)
-    prices = [Cell(company.row["price"] if each != "next_quarter" else None) for each in horizons]
-    price = Line(f"Price on {day(company.row['price_date'] or report['period_end'])}", prices, "price", CENTS)
+    row = company.row
+    priced = [each for each in horizons if row["is_comparable"] and ends[each] > row["price_date"]]
+    prices = [Cell(row["price"] if each in priced and each != "next_quarter" else None) for each in horizons]
+    price = Line(f"Price on {day(row['price_date'] or report['period_end'])}", prices, "price", CENTS)
     ratios = [ratio("Net margin", income, revenue), price, ratio("P/E", price, eps, format=AMOUNT)]
     sections = {TARGETS[target]: each for target, each in lines.items()} | {"Ratios": ratios}
     made = f"Made on {day(company.forecasts[0]['known_at'])} from {label(report)}."

@@ -26,6 +26,10 @@ EARNINGS = (
     Total("pretax_income", "", "Other income and costs, net"),
     BELOW_TAX,
 )
+# With no operating income, what is left before tax holds operating costs too.
+ALL_OTHER = "-All other costs, less other income"
+NO_OPERATING = (*EARNINGS[:2], Total("pretax_income", "", ALL_OTHER), BELOW_TAX)
+INSURER = (Total("pretax_income", "revenue -claims_incurred -selling_and_admin", ALL_OTHER), BELOW_TAX)
 BANK = (
     Total("revenue", "net_interest_income noninterest_income", "Other revenue"),
     Total("pretax_income", "-loan_loss_provision -noninterest_expense", "Other income and costs, net"),
@@ -63,8 +67,15 @@ ROUNDING = 1e-7  # millions
 
 def income_statement(periods: Sequence[Row]) -> list[Line]:
     latest = next((each for each in reversed(periods) if each["revenue"]), periods[-1])
-    is_bank = all(latest[name] for name in ("net_interest_income", "noninterest_expense"))
-    return section("Income statement", list(_adding_up(periods, BANK if is_bank else EARNINGS)))
+    return section("Income statement", list(_adding_up(periods, _layout(latest))))
+
+
+def _layout(period: Row) -> Sequence[Total]:
+    if period["net_interest_income"] and period["noninterest_expense"]:
+        return BANK
+    if period["operating_income"] is not None:
+        return EARNINGS
+    return INSURER if period["claims_incurred"] and period["gross_profit"] is None else NO_OPERATING
 
 
 def margins(periods: Sequence[Row], core: Line) -> list[Line]:

@@ -108,3 +108,6 @@ XBRL_FEATURES = Table(
     key=("cik", "fiscal_year", "feature"),
     unit=("cik", "fiscal_year"),
 )
+
+# SQL for whether a row's gross profit is the filer's own, and does not rest on an estimate of the costs
+HAS_STATED_COSTS = "gross_profit_concept LIKE 'us-gaap:%' OR cost_of_revenue_concept LIKE 'us-gaap:CostOf%'"

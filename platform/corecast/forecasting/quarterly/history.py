@@ -23,7 +23,8 @@ BALANCES = (
 )
 REPORT = [*FILING, "fiscal_year", "fiscal_quarter", "form", "source", "period_end", "known_at"]
 COMPARED = [name + part for name in FLOWS for part in ("", "_prior")]
-NEEDS = [*REPORT, "span", "period_start", "from_document", *COMPARED, *BALANCES]  # of `statements`
+CONCEPTS = ("gross_profit_concept", "cost_of_revenue_concept")
+NEEDS = [*REPORT, "span", "period_start", "from_document", *COMPARED, *BALANCES, *CONCEPTS]  # of `statements`
 
 quarters_left = 4 - pl.col("fiscal_quarter") % 4  # in the first fiscal year with no 10-K yet
 

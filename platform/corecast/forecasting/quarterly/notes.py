@@ -13,6 +13,7 @@ from corecast.forecasting.quarterly.history import earlier, quarter, year
 from corecast.forecasting.quarterly.horizons import THIS_YEAR
 from corecast.forecasting.quarterly.model import QuarterlyFit
 from corecast.xbrl.ratios import positive
+from corecast.xbrl.tables import HAS_STATED_COSTS
 
 REASONS, DRIVERS = 3, 4
 SLIGHT = 0.01  # swings; a smaller effect is no reason
@@ -23,6 +24,8 @@ NOTE = [*FILING, "fiscal_year", "period_end", "known_at"]
 def figures() -> dict[str, pl.Expr]:
     """What the sentences quote, from the `reports`."""
     rate, usual = year("income_tax") / positive(year("pretax_income")), pl.col("usual_rate")
+    is_stated = pl.sql_expr(HAS_STATED_COSTS).fill_null(False)
+    was_stated = is_stated & earlier(is_stated, 4).fill_null(True)
     found = {
         "quarter_income": quarter("net_income"),
         "year_income": year("net_income"),
@@ -30,8 +33,8 @@ def figures() -> dict[str, pl.Expr]:
         "quarter_core": quarter("core"),
         "quarter_core_before": quarter("core", 4),
         "sales_growth": sales_growth(),
-        "gross_margin": features.margin("gross_profit"),
-        "gross_margin_before": features.margin("gross_profit", 4),
+        "gross_margin": pl.when(is_stated).then(features.margin("gross_profit")),
+        "gross_margin_before": pl.when(was_stated).then(features.margin("gross_profit", 4)),
         # The model's rates are of net income plus tax. They are quoted only where the statement's agrees.
         "tax_rate": pl.when((rate - year("income_tax") / year("before_tax")).abs() < 0.02).then(rate),
         "usual_tax_rate": pl.when(usual.is_between(0.02, 0.44)).then(usual),

@@ -62,7 +62,7 @@ function find() {
 }
 
 function rowOf({ cik, place, anchor }, names) {
-  const isOverdue = values.stale[place] || (!document.body.matches(".simulated") && values.due[place] < today);
+  const isOverdue = values.stale[place] || (!document.body.matches(".simulated") && values.next_due[place] < today);
   const star = el("button.star", { ariaLabel: `Watch ${anchor}`, ariaPressed: watched.has(anchor), value: anchor });
   const link = el("a", { href: `#${anchor}` }, values.ticker[place] ?? `CIK ${cik}`, " ", el("small", {}, values.name[place]));
   const cells = names.map((name) => {
