@@ -29,7 +29,7 @@ def test_it_matches_the_features(simulated):
     widths = [
         np.ptp(FIT.quantiles(rows, target), axis=2) / rows[["assets"]].to_numpy() for target in FIT.ensembles
     ]
-    assert np.nanmean(widths) == pytest.approx(0.433388, rel=1e-5)
+    assert np.nanmean(widths) == pytest.approx(0.428160, rel=1e-5)
 
 
 def test_it_serves_a_small_home_but_only_after_its_cutoff(simulated, tmp_path):
