@@ -57,7 +57,7 @@ def xbrl_facts(
         )
         for batch in ciks
     )
-    parsed = step.workers.map(call, reads)
+    parsed = step.workers.map(call, reads) if len(batches) > 1 else map(call, reads)
     for units, batch, (rows, problems, failed) in track(
         zip(batches, ciks, parsed, strict=True), XBRL_FACTS.name, len(batches)
     ):

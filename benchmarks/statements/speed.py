@@ -18,10 +18,11 @@ from vendor import compare, summary
 from corecast.sources.archive import open_archive
 from corecast.xbrl.facts import read_files
 from corecast.xbrl.statements.table import statements
+from corecast.xbrl.tables import XBRL_FACTS
 
 
 def ours(files):
-    return statements(read_files(files, date.max)[0])[0]
+    return statements(XBRL_FACTS.conform(read_files(files, date.max)[0]))[0]
 
 
 def theirs(files):

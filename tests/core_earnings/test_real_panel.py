@@ -8,6 +8,7 @@ import pytest
 
 from corecast.sources.archive import open_archive
 from corecast.xbrl.facts import read_files
+from corecast.xbrl.tables import XBRL_FACTS
 from invented import core_tables
 from shared_data import DATA, needs_real_data
 
@@ -54,7 +55,7 @@ def tables():
         )
     }
     files = open_archive(DATA / "sec/companyfacts.zip").files
-    made = core_tables(read_files({cik: files[cik] for cik in wanted}, date.max)[0])
+    made = core_tables(XBRL_FACTS.conform(read_files({cik: files[cik] for cik in wanted}, date.max)[0]))
     return {
         name: rows.with_columns(ticker=pl.col("cik").replace_strict(wanted)) for name, rows in made.items()
     }

@@ -14,7 +14,7 @@ from corecast.sources.archive import open_archive
 from corecast.xbrl.facts import read_files
 from corecast.xbrl.fundamentals import fundamentals
 from corecast.xbrl.statements.table import statements
-from corecast.xbrl.tables import FUNDAMENTALS, STATEMENTS
+from corecast.xbrl.tables import FUNDAMENTALS, STATEMENTS, XBRL_FACTS
 from shared_data import DATA, needs_real_data
 
 pytestmark = [needs_real_data, pytest.mark.xdist_group("real facts")]
@@ -32,7 +32,7 @@ MASTERCARD, EMERSON = 1141391, 32604
 
 @pytest.fixture(scope="module")
 def facts():
-    return read_files(open_archive(DATA / "sec/companyfacts.zip").files, date.max)[0]
+    return XBRL_FACTS.conform(read_files(open_archive(DATA / "sec/companyfacts.zip").files, date.max)[0])
 
 
 @pytest.fixture(scope="module")

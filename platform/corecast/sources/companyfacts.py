@@ -1,5 +1,7 @@
 """The SEC's companyfacts JSON, as rows."""
 
+from collections import defaultdict
+from itertools import count
 from typing import TypeVar
 
 import msgspec
@@ -12,6 +14,8 @@ from corecast.base.keys import FILING
 from corecast.base.periods import DAY, MAX_INTERIM_DAYS, QUARTER_DAYS, YEAR_DAYS, days, fiscal_year
 
 T = TypeVar("T")
+CONTEXT = {"accession": pl.Categorical, "form": pl.Categorical, "filer_year": pl.Int32}
+DATES = dict.fromkeys(("filed", "period_start", "period_end"), pl.String)
 
 
 class Fact(msgspec.Struct, gc=False):
@@ -42,7 +46,7 @@ def entity_name(body: bytes) -> str | None:
 
 
 def parse(cik: int, body: bytes) -> pl.DataFrame:
-    """Every fact of the file, whatever its form."""
+    """Every fact of the file, whatever its form. Text is categorical, which takes a third of the memory."""
     company = _decode(body, CompanyFacts)
     if company.cik and str(company.cik).lstrip("0") != str(cik):
         raise CorecastError(f"the companyfacts file is named for CIK {cik} but holds CIK {company.cik}")
@@ -55,26 +59,21 @@ def parse(cik: int, body: bytes) -> pl.DataFrame:
     ]
     rows = [fact for *_, facts in series for fact in facts]
     labels = pl.DataFrame(
-        [each[:2] for each in series], {"concept": pl.String, "unit": pl.String}, orient="row"
+        [each[:2] for each in series], dict.fromkeys(("concept", "unit"), pl.Categorical), orient="row"
     )
-    values = pl.DataFrame(
-        [
-            pl.Series("accession", [row.accn for row in rows], pl.String),
-            pl.Series("form", [row.form for row in rows], pl.String),
-            pl.Series("filer_year", [row.fy for row in rows], pl.Int32, strict=False),
-            pl.Series("filed", [row.filed for row in rows], pl.String),
-            pl.Series("period_start", [row.start for row in rows], pl.String),
-            pl.Series("period_end", [row.end for row in rows], pl.String),
-            pl.Series("value", [row.val for row in rows], pl.Float64),
-        ]
-    )
-    repeated = labels[np.arange(len(series)).repeat([len(facts) for *_, facts in series])]
+    # Some thirty facts share each filing and period, which are converted once.
+    numbers: dict[tuple[object, ...], int] = defaultdict(count().__next__)
+    context = [numbers[row.accn, row.form, row.fy, row.filed, row.start, row.end] for row in rows]
     try:
-        return values.hstack(repeated).with_columns(
-            pl.col("filed", "period_start", "period_end").str.to_date("%Y-%m-%d"), cik=pl.lit(cik, pl.Int64)
+        contexts = pl.DataFrame(list(numbers), CONTEXT | DATES, orient="row", strict=False).with_columns(
+            pl.col(DATES).str.to_date("%Y-%m-%d"), cik=pl.lit(cik, pl.Int64)
         )
     except pl.exceptions.InvalidOperationError as error:
         raise CorecastError("the companyfacts file is corrupt (a date is not YYYY-MM-DD)") from error
+    return contexts[pl.Series(context, dtype=pl.UInt32)].with_columns(
+        *labels[np.arange(len(series)).repeat([len(facts) for *_, facts in series])],
+        value=pl.Series([row.val for row in rows], dtype=pl.Float64),
+    )
 
 
 def in_reports(facts: pl.DataFrame) -> pl.DataFrame:
@@ -86,7 +85,8 @@ def in_reports(facts: pl.DataFrame) -> pl.DataFrame:
     Only the filing's own facts decide, so later filings never move it.
     """
     facts = facts.filter(is_10k | is_10q)
-    is_statement = ~pl.col("concept").str.starts_with("dei:") & (pl.col("period_end") <= pl.col("filed"))
+    is_cover = pl.col("concept").cast(pl.String).str.starts_with("dei:")
+    is_statement = ~is_cover & (pl.col("period_end") <= pl.col("filed"))
     periods = facts.group_by(*FILING, "period_start", "period_end").agg(
         pl.min("filed"), pl.max("form"), count=is_statement.sum()
     )
@@ -109,13 +109,13 @@ def year_starts(periods: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     It is the start of the longest period that is no side table. Twelve months count only in a 10-K, and
     longer periods, such as those since inception, only if there is no other.
     """
-    length, count = days("period_start", "period_end") + 1, pl.col("count")
+    length = days("period_start", "period_end") + 1
     fits = length <= pl.when(is_10q).then(MAX_INTERIM_DAYS).otherwise(YEAR_DAYS[1])
     return (
         periods.filter(fits | (is_10k & length.is_not_null()))
         .with_columns(fits=fits, quarters=(length / QUARTER_DAYS).round())
         .filter(pl.col("fits") == pl.max("fits").over(by))
-        .filter(3 * count >= count.max().over(by))
+        .filter(3 * pl.col("count") >= pl.max("count").over(by))
         .sort("quarters", "count", "period_start")
         .unique(by, keep="last")
         .select(*by, "period_start")

@@ -27,6 +27,7 @@ def read_files(
     """The facts that were public on a day, their problems, and the companies whose files are unreadable.
 
     `histories` gives the companies to read, each with its predecessors. By default each file is one company.
+    The facts' text is categorical, until they are conformed to their table.
     """
     frames, problems, failed = [], [], []
     for cik, lineage in (dict.fromkeys(files, ()) if histories is None else histories).items():
@@ -53,10 +54,8 @@ def read_files(
         frames += parts
     if not frames:
         return XBRL_FACTS.conform(pl.DataFrame()), gather(*problems), failed
-    facts = companyfacts.in_reports(pl.concat(frames)).with_columns(
-        source=pl.lit("companyfacts"), dimensions=None
-    )
-    facts, conflicts = _one_per_key(XBRL_FACTS.conform(facts))
+    facts, conflicts = _one_per_key(companyfacts.in_reports(pl.concat(frames, rechunk=True)))
+    facts = facts.with_columns(source=pl.lit("companyfacts", pl.Categorical), dimensions=None)
     too_old = pl.col("fiscal_year") < FIRST_XBRL_YEAR
     old = problems_of(
         facts.filter(too_old).select(FILING).unique(),
@@ -82,7 +81,7 @@ def _one_per_key(facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     companyfacts has no `decimals`, so neither value can be called the more precise.
     """
     key = [name for name in FACT_KEY if name != "dimensions"]
-    if facts.select(key).hash_rows().is_unique().all():
+    if facts.select(key).hash_rows().n_unique() == facts.height:
         return facts, gather()
     facts = facts.unique([*key, "value"], keep="first", maintain_order=True)
     conflict = pl.struct(key).is_duplicated()
@@ -96,9 +95,10 @@ def with_documents(facts: pl.DataFrame, tagged: pl.DataFrame, documents: pl.Data
     companyfacts knows only a filing's facts without dimensions. Where the document shows those to be another
     registrant's, they are dropped.
     """
-    facts = facts.join(documents.filter(is_co_registrant), on=FILING, how="anti", maintain_order="left")
     if tagged.is_empty() and documents.is_empty():
         return facts
+    others = documents.filter(is_co_registrant)
+    facts = XBRL_FACTS.conform(facts).join(others, on=FILING, how="anti", maintain_order="left")
     # Where both know a filing's period, companyfacts dates it, so naming a company moves none of its rows.
     described = ["fiscal_year", "form", "filed", "report_end", "filer_year"]
     reports = (
