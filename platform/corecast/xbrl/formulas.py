@@ -112,9 +112,9 @@ class Answers(NamedTuple):
         """The concepts of the answer that each period picks."""
         periods, count = np.arange(len(pick)), len(line.formulas)
         codes = self.present[periods, pick] * count + self.formula[periods, pick]
-        kinds, kind = np.unique(codes, return_inverse=True)
+        kinds = np.unique(codes)
         spelled = [spell(terms(line.formulas[code % count]), code // count) for code in kinds.tolist()]
-        return np.array(spelled, dtype=object)[kind]
+        return np.array(spelled, dtype=object)[kinds.searchsorted(codes)]
 
 
 def answers(line: Line, tagged: Tagged) -> Answers | None:
@@ -133,7 +133,7 @@ def answers(line: Line, tagged: Tagged) -> Answers | None:
             found[place] = total, present
     if not found:
         return None
-    value, present = (np.stack(part, axis=1) for part in zip(*found.values(), strict=True))
+    value, present = (np.array(part).T for part in zip(*found.values(), strict=True))
     if len(found) == 1:
         return Answers(value, np.full(value.shape, min(found)), present)
     size = np.abs(value) if line.positive else value
@@ -147,7 +147,10 @@ def answers(line: Line, tagged: Tagged) -> Answers | None:
 
 
 def by_concept(figures: pl.DataFrame, periods: int) -> Tagged:
-    """Long rows of `concept`, `unit`, `period` (a number) and `value`, as an array for each concept."""
+    """Long rows of `concept`, `unit`, `period` (a number) and `value`, as an array for each concept.
+
+    Of two rows for one period, the later counts.
+    """
     groups = figures.group_by("concept", "unit").agg("period", "value")
     table = np.full((groups.height, periods), np.nan)
     rows = np.arange(groups.height).repeat(groups["period"].list.len().to_numpy())

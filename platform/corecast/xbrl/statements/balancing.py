@@ -182,27 +182,31 @@ class _Choices:
         reads one concept twice is left out, as it would hold whatever the figure. One that takes an untagged
         term for zero may confirm the best answers, but not overrule them, and a loose one may not halve them.
         """
-        picks, values = np.empty((0, len(period)), dtype=int), np.empty((0, len(period)))
-        read = np.zeros(len(period), dtype=int)
+        picks, read = np.empty((0, len(period)), dtype=np.int8), np.zeros(len(period), dtype=int)
+        is_loose, amounts = sum(term.mark == "*" for term in parts) >= LOOSE, []
         for term, bits in zip(parts, _shared_concepts(tuple(parts)), strict=True):
-            options = self.options.get(term.name, np.empty((len(self.periods), 0)))[period]
-            allowed = ~np.isnan(options)
-            may_skip = ~allowed.any(axis=1) & bool(term.mark) | (term.mark == "*")
-            reads = bits[self.answers[term.name].formula[period]] if options.size else options.astype(int)
-            allowed &= reads & read[:, None] == 0
-            way, pick = np.nonzero(np.column_stack([allowed, may_skip]))
-            is_answer = pick < options.shape[1]
-            value, period, read = np.zeros(len(way)), period[way], read[way]
-            value[is_answer] = term.sign * options[way[is_answer], pick[is_answer]]
-            read[is_answer] |= reads[way[is_answer], pick[is_answer]]
-            picks = np.vstack([picks[:, way], np.where(is_answer, pick, -1)])
-            values = np.vstack([values[:, way], value])
-        best = np.array([self._pick(term.name)[period] for term in parts])
+            options = self.options.get(term.name, np.empty((len(self.periods), 0)))
+            may_skip = np.isnan(options).all(axis=1) & bool(term.mark) | (term.mark == "*")
+            if is_loose:
+                options = np.where(
+                    np.abs(options) < np.abs(self.best(term.name))[:, None] / 2, np.nan, options
+                )
+            # The last column leaves the term out.
+            amounts.append(np.column_stack([term.sign * options, np.where(may_skip, 0, np.nan)]))
+            allowed = ~np.isnan(amounts[-1]).take(period, axis=0)
+            reads = np.zeros(amounts[-1].shape, dtype=int)
+            if options.size and bits.any():
+                reads[:, :-1] = bits[self.answers[term.name].formula]
+                allowed &= reads[period] & read[:, None] == 0
+            way, pick = np.nonzero(allowed)
+            period = period[way]
+            read = read[way] | reads[period, pick]
+            pick[pick == options.shape[1]] = -1
+            picks = np.vstack([picks.take(way, axis=1), pick], dtype=np.int8)
+        values = np.array([amount[period, pick] for amount, pick in zip(amounts, picks, strict=True)])
+        best = np.array([self._pick(term.name) for term in parts], dtype=np.int8).take(period, axis=1)
         assumes = (picks[[term.mark == "?" for term in parts]] < 0).any(axis=0)
         is_kept = (np.count_nonzero(values, axis=0) > 1) & ~(assumes & (picks > best).any(axis=0))
-        if sum(term.mark == "*" for term in parts) >= LOOSE:
-            bests = np.abs([self.best(term.name)[period] for term in parts])
-            is_kept &= ~((picks > best) & (np.abs(values) < bests / 2)).any(axis=0)
         return period[is_kept], picks[:, is_kept], values[:, is_kept]
 
     def _tolerance(self, period: np.ndarray, values: np.ndarray) -> np.ndarray:

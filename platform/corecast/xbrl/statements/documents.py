@@ -20,7 +20,7 @@ def with_documents(compute: Callable[[pl.DataFrame], Frames], facts: pl.DataFram
     """
     plain, *plain_notes = compute(facts.filter(from_companyfacts))
     plain = plain.with_columns(from_document=pl.lit(None, pl.String))
-    named = facts.filter(~from_companyfacts.all().over("cik"))
+    named = facts.filter(pl.col("cik").is_in(facts.filter(~from_companyfacts)["cik"].unique().implode()))
     if named.is_empty():
         return cast(Frames, (plain, *plain_notes))
     full, *full_notes = compute(pl.concat([named, as_listed_class(named)]))

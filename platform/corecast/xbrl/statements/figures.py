@@ -48,7 +48,7 @@ class Figures:
         """These periods. One numbered -1 is unknown throughout."""
         if not self.value.size:
             return self.unknown(len(periods))
-        taken = type(self)(*(getattr(self, each.name)[:, periods] for each in fields(self)))
+        taken = type(self)(*(getattr(self, each.name).take(periods, axis=1) for each in fields(self)))
         taken.value[:, periods < 0] = np.nan
         return taken
 

@@ -179,11 +179,14 @@ def put(figures: Figures, name: str, formula: str, where: np.ndarray) -> None:
     periods = np.flatnonzero(where & (value >= (0 if IS_POSITIVE[row, 0] else -np.inf)))
     # A witness has no column in which to look it up, and nor has the line's own earlier figure.
     hidden = [place for place, term in enumerate(parts) if term.name in WITNESSES or term.name == name]
-    for period in periods:
+    concepts = (figures.concept[ROW[parts[place].name], periods] for place in hidden)
+    cases = list(zip(present[periods].tolist(), *concepts, strict=True))
+    spelled = {}
+    for case in set(cases):
         shown = list(parts)
-        for place in hidden:
-            concept = figures.concept[ROW[parts[place].name], period] or ""
+        for place, concept in zip(hidden, (each or "" for each in case[1:]), strict=True):
             shown[place] = parts[place]._replace(name=f"({concept})" if " " in concept and place else concept)
-        figures.concept[row, period] = spell(tuple(shown), present[period])
+        spelled[case] = spell(tuple(shown), case[0])
+    figures.concept[row, periods] = np.array([spelled[case] for case in cases], dtype=object)
     figures.value[row, periods], figures.also_given_by[row, periods] = value[periods], 0
     figures.formula[row, periods] = NO_FORMULA - 1 - zlib.crc32(formula.encode()) % 30_000

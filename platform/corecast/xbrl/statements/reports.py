@@ -23,6 +23,7 @@ from corecast.xbrl.statements.identities import TERMS
 from corecast.xbrl.statements.per_share import dollar_scale, tie_per_share
 
 CONCEPTS = concepts(TERMS)
+FIGURE = ["concept", "unit", "value"]
 QUARTER_LENGTHS = (77, 119)  # of 12 to 17 weeks too
 UNSCALED = "the dollars are tagged in thousands or millions; they are rescaled to tie to the cover's shares"
 LEEWAY = 8  # days by which a period may be dated off, as a year of 53 weeks is
@@ -60,16 +61,17 @@ def read_reports(facts: pl.DataFrame) -> Reports:
     """The standard lines of each 10-K and 10-Q, from that report alone."""
     rows = _describe(facts)
     count = rows.height
-    figures = _by_period(facts.filter(pl.col("concept").is_in(CONCEPTS), is_us_gaap_total), rows)
+    figures = _by_period(facts, rows)
     own = figures.filter(kind=Period.TO_DATE).with_columns(period="report")
     others = figures.filter(pl.col("kind") != Period.TO_DATE)
     # Each of the other periods that has facts is a column. The last is spare, so that there is always one.
     slots = others.select("kind", "report").unique().sort("kind", "report").with_row_index("period")
+    others = others.join(slots, on=["kind", "report"], maintain_order="left")
     of_report = np.append(slots["report"].to_numpy().astype(int), -1)
     with np.errstate(all="ignore"):  # Unknown figures are NaN, and a zero may be divided by.
-        to_date, verdicts, remarks = balance(by_concept(own, count), count)
+        to_date, verdicts, remarks = balance(by_concept(own.explode(FIGURE), count), count)
         # They take the formulas that the year to date chose, so that like is set beside like.
-        tagged_others = by_concept(others.join(slots, on=["kind", "report"]), len(of_report))
+        tagged_others = by_concept(others.explode(FIGURE), len(of_report))
         found, _, other_remarks = balance(tagged_others, len(of_report), to_date.at(of_report).formula)
         cover = rows["cover_shares"].to_numpy()
         scale = dollar_scale(to_date, cover)
@@ -125,11 +127,12 @@ def _why_unusable(found: list[pl.Expr]) -> pl.Expr:
 
 def _describe(facts: pl.DataFrame) -> pl.DataFrame:
     """One row a report, with its year to date. `period_start` is null if no fact tells it."""
-    facts = facts.filter(is_10k | is_10q)
     periods = (
-        facts.filter(pl.col("period_end") == pl.col("report_end"), is_us_gaap_total)
+        facts.lazy()
+        .filter(pl.col("period_end") == pl.col("report_end"), is_us_gaap_total)
         .group_by(*FILING, "period_start", "period_end")
         .agg(pl.max("form"), count=pl.len())
+        .collect()
     )
     is_quarter = length.is_between(*QUARTER_LENGTHS)
     quarters = periods.filter(is_quarter).sort("count", "period_start").unique(FILING, keep="last")
@@ -142,6 +145,7 @@ def _describe(facts: pl.DataFrame) -> pl.DataFrame:
             known_at=pl.min("filed"),
             cover_shares=pl.col("value").filter(concept=COVER_SHARES).max(),
         )
+        .filter(is_10k | is_10q)
         .join(year_starts(periods, FILING), on=FILING, how="left")
         .join(quarters.select(*FILING, quarter_start="period_start"), on=FILING, how="left")
         .with_columns(fiscal_quarter=(length / QUARTER_DAYS).round().clip(1, 4).cast(pl.Int32))
@@ -151,13 +155,23 @@ def _describe(facts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_period(facts: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """One `value` for each `report`, concept, unit and `kind` of period, as `Period` numbers them."""
-    facts = facts.drop_nulls("value").join(rows.select(*FILING, "report"), on=FILING)
-    dates = ["report", "period_start", "period_end"]
+    """Each `report`'s figures for each `kind` of period, as `Period` numbers them. The nearest dates come last.
+
+    The `FIGURE` columns hold lists.
+    """
+    dates = ["period_start", "period_end"]
     periods = (
-        facts.select(dates)
-        .unique()
-        .join(rows.select("report", "fiscal_quarter", start="period_start", end="period_end"), on="report")
+        facts.lazy()
+        .filter(pl.col("concept").is_in(CONCEPTS), pl.col("dimensions").is_null())
+        .drop_nulls("value")
+        .cast({"concept": pl.Categorical, "unit": pl.Categorical})
+        .group_by(*FILING, *dates)
+        .agg(FIGURE)
+        .collect()
+        .join(
+            rows.select(*FILING, "report", "fiscal_quarter", start="period_start", end="period_end"),
+            on=FILING,
+        )
     )
     start, end = pl.col("start"), pl.col("end")
     year_length, since = days(start, end) + 1, days("period_end", end)
@@ -174,18 +188,11 @@ def _by_period(facts: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         Period.TRAILING: on_time & is_year & ~is_whole_year,
     }
     placed = pl.concat(
-        periods.filter(holds).select(
-            *dates,
+        periods.filter(holds).with_columns(
             kind=(since > LEEWAY).cast(pl.Int64) + int(kind),
             off=pl.min_horizontal(since.abs(), (since - 365).abs()) * 1000 + (length - year_length).abs(),
         )
         for kind, holds in kinds.items()
-    )
-    key = ["report", "kind", "concept", "unit"]
-    nearest = (
-        facts.join(placed, on=dates, nulls_equal=True)
-        .sort("off", "period_start", "period_end")
-        .unique(key, keep="first")
     )
     quarters = periods.filter(
         pl.col("fiscal_quarter") == 4,
@@ -194,13 +201,13 @@ def _by_period(facts: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         since >= 0,
     )
     sums = (
-        facts.join(quarters, on=dates)
+        quarters.explode(FIGURE)
         .group_by("report", "concept", "unit")
-        .agg(
-            pl.col("value").sort_by(dates).sum(),
-            count=pl.len(),
-            kind=pl.lit(int(Period.EACH_QUARTER), pl.Int64),
-        )
+        .agg(pl.col("value").sort_by(dates).sum(), count=pl.len())
         .filter(count=4)
+        .group_by("report")
+        .agg(*FIGURE, kind=pl.lit(int(Period.EACH_QUARTER), pl.Int64))
     )
-    return pl.concat(each.select(*key, "value") for each in (nearest, sums))
+    return pl.concat(
+        each.select("report", "kind", *FIGURE) for each in (placed.sort("off", *dates).reverse(), sums)
+    )
