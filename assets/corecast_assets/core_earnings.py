@@ -15,6 +15,7 @@ from corecast.core_earnings.tables import CORE_CANDIDATES, CORE_FINDINGS, CORE_O
 from corecast.core_earnings.xbrl import accounts
 from corecast.slices import Slice
 from corecast.store.update import Update
+from corecast.xbrl.figures import FACT_COLUMNS
 from corecast.xbrl.tables import STATEMENTS
 from corecast_assets.declare import table_assets
 from corecast_assets.step import Step
@@ -71,7 +72,7 @@ def core_earnings(
     yield from step.by_company(
         build.core_earnings,
         statements.select(statement.COLUMNS),
-        xbrl_facts.where("concept", accounts.CONCEPTS).select(accounts.FACT_COLUMNS),
+        xbrl_facts.where("concept", accounts.CONCEPTS).select(FACT_COLUMNS),
         *map(step.own, (CORE_FINDINGS, CORE_CANDIDATES, CORE_OVERRIDES)),
         writes=build.TABLES,
         history=True,

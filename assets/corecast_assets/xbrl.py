@@ -14,6 +14,7 @@ from corecast.store.by_company import stale_company_years, update_of
 from corecast.store.update import Update
 from corecast.xbrl import facts, features
 from corecast.xbrl import fundamentals as standard_lines
+from corecast.xbrl.figures import FACT_COLUMNS
 from corecast.xbrl.statements.table import statements as compute_statements
 from corecast.xbrl.tables import FUNDAMENTALS, STATEMENT_CHECKS, STATEMENTS, XBRL_FACTS, XBRL_FEATURES
 from corecast_assets.declare import table_assets
@@ -74,12 +75,11 @@ def statements(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
 
 @table_assets(FUNDAMENTALS, group=GROUP)
 def fundamentals(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
-    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K))
+    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K), batch=100)
 
 
 @table_assets(XBRL_FEATURES, group=GROUP, history=["fundamentals", "statements", "xbrl_facts"])
 def xbrl_features(step: Step, fundamentals: Slice, statements: Slice, xbrl_facts: Slice) -> Iterable[Update]:
     quarters = statements.where("span", ["quarter"]).select(features.QUARTER_COLUMNS)
-    return step.by_company(
-        features.features, fundamentals, quarters, xbrl_facts.where("form", ANY_10K), history=True
-    )
+    annual = xbrl_facts.where("form", ANY_10K).select(FACT_COLUMNS)
+    return step.by_company(features.features, fundamentals, quarters, annual, history=True, batch=100)

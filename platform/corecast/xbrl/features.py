@@ -1,11 +1,14 @@
 """Model inputs for each company and year, from what was public on the day of its 10-K."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
 from corecast.base.keys import FILING
 from corecast.xbrl.classic_ratios import DUPONT, OU_PENMAN
 from corecast.xbrl.figures import COVER_SHARES, annual_figures
-from corecast.xbrl.formulas import resolve
+from corecast.xbrl.formulas import answers, by_concept, concepts
 from corecast.xbrl.history import chain
 from corecast.xbrl.panel import is_trainable, without_document_lines
 from corecast.xbrl.ratios import EXTRA_LINES, QUARTERLY, RATIOS, SWING, assets, growth
@@ -35,23 +38,24 @@ def features(fundamentals: pl.DataFrame, quarters: pl.DataFrame, facts: pl.DataF
 
 
 def _features(years: pl.DataFrame, quarters: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    years = years.with_columns(report=pl.row_index())
     figures = annual_figures(facts, years)
-    for more in (_notes(figures), _by_quarter(years, quarters), _cover(years, facts)):
+    years = years.with_columns(_notes(figures, years.height))
+    for more in (_by_quarter(years, quarters), _cover(years, facts)):
         years = years.join(more, on=FILING, how="left", maintain_order="left")
     named = years.with_columns(swing=SWING).lazy().select(*ROW, **RATIOS, **OU_PENMAN, **DUPONT).collect()
     long = pl.concat([named.unpivot(index=ROW, variable_name="feature"), _tags(years, figures)])
     return long.filter(pl.col("value").is_finite())
 
 
-def _notes(figures: pl.DataFrame) -> pl.DataFrame:
+def _notes(figures: pl.DataFrame, reports: int) -> Iterator[pl.Series]:
     """The lines that only the ratios read, with their comparatives."""
-    now, prior = (
-        resolve(figures.select(*FILING, "concept", "unit", value=side).drop_nulls(), EXTRA_LINES, FILING)
-        for side in ("value", "prior")
-    )
-    found = pl.concat([now, prior.with_columns(pl.col("line") + "_prior")])
-    columns = [name + part for name in EXTRA_LINES for part in ("", "_prior")]
-    return found.pivot("line", on_columns=columns, index=FILING, values="value")
+    figures = figures.filter(pl.col("concept").is_in(concepts(EXTRA_LINES)))
+    for side, part in (("value", ""), ("prior", "_prior")):
+        tagged = by_concept(figures.with_columns(period="report", value=side).drop_nulls("value"), reports)
+        for name, line in EXTRA_LINES.items():
+            best = found.value[:, 0] if (found := answers(line, tagged)) else np.full(reports, np.nan)
+            yield pl.Series(name + part, best, nan_to_null=True)
 
 
 def _by_quarter(years: pl.DataFrame, quarters: pl.DataFrame) -> pl.DataFrame:
@@ -82,15 +86,15 @@ def _cover(years: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
 
 def _tags(years: pl.DataFrame, figures: pl.DataFrame) -> pl.DataFrame:
     """Every standard tag: its value, `.lag` and `.change`. Dollar amounts are over this year's assets."""
-    figures = (
-        figures.filter(pl.col("unit").is_in(["USD", "USD/shares"]))
-        .sort("unit")
-        .unique([*FILING, "concept"], keep="first")
-        .join(years.select(*ROW, "total_assets"), on=FILING)
+    in_dollars = figures.filter(unit="USD")
+    per_share = figures.filter(unit="USD/shares").join(in_dollars, on=["report", "concept"], how="anti")
+    figures = pl.concat([in_dollars, per_share]).join(
+        years.select("report", *ROW, "total_assets"), on="report"
     )
     scale = pl.when(pl.col("unit") == "USD").then(assets).otherwise(1)
     value, prior = pl.col("value"), pl.col("prior")
     kinds = {"": value / scale, ".lag": prior / scale, ".change": growth(value, prior)}
     return pl.concat(
-        figures.select(*ROW, feature=pl.col("concept") + end, value=kind) for end, kind in kinds.items()
+        figures.select(*ROW, feature=pl.col("concept").cast(pl.String) + end, value=kind)
+        for end, kind in kinds.items()
     )

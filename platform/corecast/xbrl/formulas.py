@@ -108,9 +108,9 @@ class Answers(NamedTuple):
     formula: np.ndarray  # its place among the line's
     present: np.ndarray  # a bit for each of the formula's terms that is tagged
 
-    def spell(self, line: Line, pick: np.ndarray) -> np.ndarray:
-        """The concepts of the answer that each period picks."""
-        periods, count = np.arange(len(pick)), len(line.formulas)
+    def spell(self, line: Line, periods: np.ndarray, pick: np.ndarray | int = 0) -> np.ndarray:
+        """The concepts of the answer that each of these periods picks."""
+        count = len(line.formulas)
         codes = self.present[periods, pick] * count + self.formula[periods, pick]
         kinds = np.unique(codes)
         spelled = [spell(terms(line.formulas[code % count]), code // count) for code in kinds.tolist()]
@@ -147,7 +147,7 @@ def answers(line: Line, tagged: Tagged) -> Answers | None:
 
 
 def by_concept(figures: pl.DataFrame, periods: int) -> Tagged:
-    """Long rows of `concept`, `unit`, `period` (a number) and `value`, as an array for each concept.
+    """Long rows of `period` (a number), `concept`, `unit` and `value`, as an array for each concept.
 
     Of two rows for one period, the later counts.
     """
@@ -157,19 +157,3 @@ def by_concept(figures: pl.DataFrame, periods: int) -> Tagged:
     if groups.height:
         table[rows, groups["period"].explode().to_numpy()] = groups["value"].explode().to_numpy()
     return dict(zip(groups.select("concept", "unit").rows(), table, strict=True))
-
-
-def resolve(figures: pl.DataFrame, lines: Mapping[str, Line], by: list[str]) -> pl.DataFrame:
-    """The best answer of each `by` group to each line that it can answer: `line`, `value` and `concept`.
-
-    `figures` has a `value` for each group, concept and unit. No identity has a say.
-    """
-    figures = figures.filter(pl.col("concept").is_in(concepts(lines)))
-    groups = figures.select(by).unique().sort(by)
-    tagged = by_concept(figures.join(groups.with_row_index("period"), on=by), groups.height)
-    found = [groups.clear().with_columns(line=pl.lit(""), value=pl.lit(0.0), concept=pl.lit(""))]
-    for name, each in lines.items():
-        if answered := answers(each, tagged):
-            spelled = pl.Series(answered.spell(each, np.zeros(groups.height, int)).tolist())
-            found.append(groups.with_columns(line=pl.lit(name), value=answered.value[:, 0], concept=spelled))
-    return pl.concat(found).drop_nans("value")

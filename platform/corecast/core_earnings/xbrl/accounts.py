@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from corecast.base.keys import FILING, Filed
@@ -14,12 +15,10 @@ from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.findings import Adjustment, money
 from corecast.core_earnings.limits import is_pretax
 from corecast.core_earnings.xbrl import tags
-from corecast.xbrl.figures import is_us_gaap_total, is_year, length
-from corecast.xbrl.formulas import concepts, resolve
+from corecast.xbrl.figures import DATES, FIGURE, by_dates, is_us_gaap_total, is_year, length
+from corecast.xbrl.formulas import answers, by_concept, concepts
 
 CONCEPTS = [*concepts(tags.ALL), tags.GROSS_TAX_ASSETS]
-FACT_COLUMNS = [*FILING, "fiscal_year", "source", "concept", "unit", "dimensions", "value"]
-FACT_COLUMNS += ["period_start", "period_end"]
 TO_DATE = -1  # Among the periods of a report, 0 is its own, and 1 and 2 are a 10-K's earlier years.
 LEEWAY = 10  # days by which years of 52 and 53 weeks drift from the calendar
 
@@ -68,19 +67,28 @@ def own_quarter(periods: Periods, last_report: Periods | None) -> Accounts:
 
 def read_accounts(reports: pl.DataFrame, facts: pl.DataFrame) -> dict[Filed, Periods]:
     """The accounts of each period, by filing. `reports` has each one's own row of `statements`."""
-    figures = _by_period(reports, facts)
-    found: dict[Filed, Periods] = defaultdict(lambda: defaultdict(Accounts))
-    rates = figures.group_by(*FILING, "back").agg(statutory_rate().min())
-    for cik, accession, back, rate in rates.iter_rows():
-        found[cik, accession][back].tax_rate = rate
-    for cik, accession, back, name, value, concept in resolve(
-        figures, tags.ALL, [*FILING, "back"]
-    ).iter_rows():
-        accounts = found[cik, accession][back]
-        if name not in tags.ITEMS:
-            accounts.lines[name] = value
-        elif value:
-            accounts.items[name] = Adjustment(name, CATEGORIES[name].description, value, concept)
+    periods, figures = _by_period(reports, facts)
+    found: dict[Filed, Periods] = defaultdict(dict)
+    accounts = [
+        found[cik, accession].setdefault(back, Accounts(tax_rate=rate))
+        for cik, accession, back, rate in periods.iter_rows()
+    ]
+    tagged = by_concept(figures, periods.height)
+    for name, line in tags.ALL.items():
+        if not (answered := answers(line, tagged)):
+            continue
+        values = answered.value[:, 0]
+        known = np.flatnonzero(~np.isnan(values))
+        amounts = zip(known.tolist(), values[known].tolist(), strict=True)
+        if name in tags.ITEMS:
+            for (period, value), concept in zip(amounts, answered.spell(line, known), strict=True):
+                if value:
+                    accounts[period].items[name] = Adjustment(
+                        name, CATEGORIES[name].description, value, concept
+                    )
+        else:
+            for period, value in amounts:
+                accounts[period].lines[name] = value
     return found
 
 
@@ -93,8 +101,8 @@ def gross_tax_assets(facts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _by_period(reports: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """One value for each report, period `back`, concept and unit."""
+def _by_period(reports: pl.DataFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The reports' periods `back` with their tax rates, and a value for each `period`, concept and unit."""
     periods = reports.select(*FILING, "source", "span", "fiscal_quarter", end="period_end")
     apart, quarters = days("period_end", "end"), (length / QUARTER_DAYS).round()
     years = (apart / 365.25).round()
@@ -107,13 +115,19 @@ def _by_period(reports: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     off = (apart - 365.25 * years).abs()
     # A zero under an item's first concept must not hide an amount under its second.
     counts = (pl.col("value") != 0) | (pl.col("concept") == f"us-gaap:{tags.TAX}")
-    return (
-        facts.lazy()
-        .filter(is_us_gaap_total, counts)
-        .join(periods.lazy(), on=[*FILING, "source"])
+    key = [*FILING, "back"]
+    placed = (
+        by_dates(facts, counts)
+        .join(periods, on=[*FILING, "source"])
         .with_columns(back=back.cast(pl.Int32))
         .filter(pl.col("back").is_not_null(), off <= LEEWAY)
-        .sort(off, "period_start", "period_end", "value")
-        .unique([*FILING, "back", "concept", "unit"], keep="first")
-        .collect()
+        .sort(*key, off, *DATES)
+        .with_columns(period=pl.struct(key).rle_id(), rate=statutory_rate())
     )
+    figures = (
+        placed.select("period", "rate", *FIGURE)
+        .explode(FIGURE)
+        .unique(["period", "concept", "unit"], keep="first")
+    )
+    rates = figures.group_by("period").agg(pl.min("rate")).sort("period")["rate"]
+    return placed.select(key).unique(maintain_order=True).with_columns(rates), figures

@@ -1,10 +1,10 @@
 """What a statement's costs show beside earlier periods', whatever is tagged as an item."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from math import inf
 from typing import NamedTuple
 
-from corecast.core_earnings.findings import Adjustment
+from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.xbrl.accounts import Accounts
 
 # The items that lie below operating income
@@ -14,7 +14,8 @@ USUALLY_BELOW = {
     *("investment_impairment", "business_sale", "bargain_purchase", "investment_gains", "derivatives"),
     "reorganization",
 }
-OPTIONAL = ("research", "operating_income", "interest_expense")
+USUALLY_ABOVE = CATEGORIES.keys() - USUALLY_BELOW
+OPTIONAL = {"research", "operating_income", "interest_expense"}
 LARGE = 0.04  # of costs
 NEARLY_ALL = 0.9
 
@@ -60,21 +61,25 @@ class Shown(NamedTuple):
         )
 
 
-def less_items(
-    periods: Sequence[Accounts],
-    charges: Callable[[dict[str, float]], float],
-    out: Callable[[Adjustment], bool],
-) -> list[float]:
-    """Each period's charges less some of its items, up to the first period that is tagged otherwise."""
-    found = []
+def charges_of(periods: Sequence[Accounts], charges: Callable[[dict[str, float]], float]) -> list[float]:
+    """Each period's charges, up to the first period that is tagged otherwise."""
+    found, optional = [], periods[0].lines.keys() & OPTIONAL
     for each in periods:
-        if any((line in each.lines) != (line in periods[0].lines) for line in OPTIONAL):
+        if each.lines.keys() & OPTIONAL != optional:
             break
         try:
-            found.append(charges(each.lines) - sum(item.amount for item in each.pretax_items if out(item)))
+            found.append(charges(each.lines))
         except KeyError:
             break
     return found
+
+
+def less_items(charges: Sequence[float], periods: Sequence[Accounts], out: Container[str]) -> list[float]:
+    """Each period's charges less its pre-tax items of these categories."""
+    return [
+        amount - sum([item.amount for item in each.pretax_items if item.category in out])
+        for amount, each in zip(charges, periods, strict=False)
+    ]
 
 
 def above_operating(lines: dict[str, float]) -> float:

@@ -6,7 +6,14 @@ from corecast.core_earnings.findings import Adjustment
 from corecast.core_earnings.limits import WRITE_DOWNS
 from corecast.core_earnings.statement import Statement
 from corecast.core_earnings.xbrl.accounts import Accounts
-from corecast.core_earnings.xbrl.costs import ALWAYS_BELOW, USUALLY_BELOW, Shown, below_operating, less_items
+from corecast.core_earnings.xbrl.costs import (
+    ALWAYS_BELOW,
+    USUALLY_BELOW,
+    Shown,
+    below_operating,
+    charges_of,
+    less_items,
+)
 
 
 def is_old(
@@ -19,7 +26,9 @@ def is_old(
     """
     filed = [each for accounts in (last_year, *quarters) for each in accounts.items.values()]
     old = [*filed, *comparative.items.values()]
-    under_any_concept = [each._replace(evidence=item.evidence) for each in filed]
+    under_any_concept = [
+        each._replace(evidence=item.evidence) for each in filed if each.amount == item.amount
+    ]
     if item in (*old, *under_any_concept) and _digits(item.amount) > 2:
         return True
     if quarters and shown.is_large(item.amount) and item in quarters[-1].items.values():
@@ -44,7 +53,7 @@ def contradicted(periods: Sequence[Accounts], statement: Statement) -> Iterator[
     if item and item.category != "derivatives":
         # Some filers count such an item as interest, and others put some of the other items elsewhere.
         readings = [
-            less_items(periods, lines, lambda other: other.category in out)  # noqa: B023
+            less_items(charges_of(periods, lines), periods, out)
             for lines in (below_operating, lambda lines: lines["operating_income"] - lines["pretax_income"])
             for out in (USUALLY_BELOW, {item.category})
         ]

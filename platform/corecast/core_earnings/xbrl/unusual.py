@@ -3,17 +3,19 @@
 Each function takes the accounts of the report's own period, and then those of the earlier ones.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from math import inf
 
 from corecast.core_earnings.categories import CATEGORIES
 from corecast.core_earnings.findings import Adjustment, common_part
 from corecast.core_earnings.xbrl.accounts import Accounts
 from corecast.core_earnings.xbrl.costs import (
+    USUALLY_ABOVE,
     USUALLY_BELOW,
     Shown,
     above_operating,
     below_operating,
+    charges_of,
     less_items,
 )
 
@@ -55,9 +57,7 @@ def _operating(periods: Sequence[Accounts]) -> float:
     def beyond_range(now: float, *earlier: float) -> float:
         return now - min(max(now, growth * min(*earlier, 0)), growth * max(*earlier, 0))
 
-    amount = _net_of_items(
-        periods, above_operating, beyond_range, lambda item: item.category not in USUALLY_BELOW
-    )
+    amount = _net_of_items(periods, above_operating, beyond_range, USUALLY_ABOVE)
     # A purchase brings lasting amortisation.
     return amount and common_part(amount, amount - _rise(periods, "depreciation"))
 
@@ -68,9 +68,7 @@ def _non_operating(periods: Sequence[Accounts]) -> float:
     def beyond_steady(now: float, *earlier: float) -> float:
         return now - common_part(now, earlier[0])
 
-    amount = _net_of_items(
-        periods, below_operating, beyond_steady, lambda item: item.category in USUALLY_BELOW
-    )
+    amount = _net_of_items(periods, below_operating, beyond_steady, USUALLY_BELOW)
     # Interest income and associates' income may lie here too, and are no items.
     for line in ("interest_income", "equity_method_income") if amount else ():
         earned = [each.lines.get(line, 0) for each in periods]
@@ -82,20 +80,19 @@ def _net_of_items(
     periods: Sequence[Accounts],
     charges: Callable[[dict[str, float]], float],
     unusual: Callable[..., float],
-    is_likely_there: Callable[[Adjustment], bool],
+    likely_there: Container[str],
 ) -> float:
     """The `unusual` part of some lines' `charges` that no tagged item explains.
 
     A tag does not say which line its item is in. So the amount must show with the items left in, with the
     likely ones out, with all out, and with just those out that would explain it.
     """
-    readings = [
-        less_items(periods, charges, out) for out in (lambda _: False, is_likely_there, lambda _: True)
-    ]
-    if len(readings[0]) < 2 or not (whole := unusual(*readings[0])):
+    left_in = charges_of(periods, charges)
+    if len(left_in) < 2 or not (whole := unusual(*left_in)):
         return 0
+    readings = [unusual(*less_items(left_in, periods, out)) for out in (likely_there, CATEGORIES)]
     explained = sum(item.amount for item in periods[0].pretax_items if 0 < item.amount / whole <= 2)
-    return common_part(whole - explained, *(unusual(*each) for each in readings))
+    return common_part(whole - explained, whole, *readings)
 
 
 def _rise(periods: Sequence[Accounts], line: str) -> float:

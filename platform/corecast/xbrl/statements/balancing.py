@@ -230,7 +230,8 @@ class _Choices:
             found, row, pick = self.answers[name], ROW[name], self._pick(name)
             value, as_tagged = self.best(name), found.value[self.periods, pick]
             known = ~np.isnan(value)
-            figures.put(name, known, as_tagged, found.spell(TERMS[name], pick))
+            figures.value[row, known] = as_tagged[known]
+            figures.concept[row, known] = found.spell(TERMS[name], self.periods[known], pick[known])
             factor = np.divide(value, as_tagged, out=np.ones_like(value), where=known & (value != as_tagged))
             figures.rescale(name, factor)
             figures.formula[row] = np.where(known, found.formula[self.periods, pick], NO_FORMULA)

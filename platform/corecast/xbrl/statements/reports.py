@@ -14,7 +14,16 @@ from corecast.base.keys import COMPANY_YEAR, FILING
 from corecast.base.periods import DAY, QUARTER_DAYS, YEAR_DAYS, days
 from corecast.sources.companyfacts import year_starts
 from corecast.store.codes import Code
-from corecast.xbrl.figures import COVER_SHARES, is_instant, is_us_gaap_total, is_year, length
+from corecast.xbrl.figures import (
+    COVER_SHARES,
+    DATES,
+    FIGURE,
+    by_dates,
+    is_instant,
+    is_us_gaap_total,
+    is_year,
+    length,
+)
 from corecast.xbrl.formulas import by_concept, concepts
 from corecast.xbrl.panel import is_trainable
 from corecast.xbrl.statements.balancing import Remark, balance
@@ -23,7 +32,6 @@ from corecast.xbrl.statements.identities import TERMS
 from corecast.xbrl.statements.per_share import dollar_scale, tie_per_share
 
 CONCEPTS = concepts(TERMS)
-FIGURE = ["concept", "unit", "value"]
 QUARTER_LENGTHS = (77, 119)  # of 12 to 17 weeks too
 UNSCALED = "the dollars are tagged in thousands or millions; they are rescaled to tie to the cover's shares"
 LEEWAY = 8  # days by which a period may be dated off, as a year of 53 weeks is
@@ -62,7 +70,7 @@ def read_reports(facts: pl.DataFrame) -> Reports:
     rows = _describe(facts)
     count = rows.height
     figures = _by_period(facts, rows)
-    own = figures.filter(kind=Period.TO_DATE).with_columns(period="report")
+    own = figures.filter(kind=Period.TO_DATE).select(*FIGURE, period="report")
     others = figures.filter(pl.col("kind") != Period.TO_DATE)
     # Each of the other periods that has facts is a column. The last is spare, so that there is always one.
     slots = others.select("kind", "report").unique().sort("kind", "report").with_row_index("period")
@@ -155,24 +163,9 @@ def _describe(facts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_period(facts: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """Each `report`'s figures for each `kind` of period, as `Period` numbers them. The nearest dates come last.
-
-    The `FIGURE` columns hold lists.
-    """
-    dates = ["period_start", "period_end"]
-    periods = (
-        facts.lazy()
-        .filter(pl.col("concept").is_in(CONCEPTS), pl.col("dimensions").is_null())
-        .drop_nulls("value")
-        .cast({"concept": pl.Categorical, "unit": pl.Categorical})
-        .group_by(*FILING, *dates)
-        .agg(FIGURE)
-        .collect()
-        .join(
-            rows.select(*FILING, "report", "fiscal_quarter", start="period_start", end="period_end"),
-            on=FILING,
-        )
-    )
+    """Lists of each `report`'s figures for each `kind` of `Period`. Those of the nearest dates come last."""
+    reports = rows.select(*FILING, "report", "fiscal_quarter", start="period_start", end="period_end")
+    periods = by_dates(facts, pl.col("concept").is_in(CONCEPTS)).join(reports, on=FILING)
     start, end = pl.col("start"), pl.col("end")
     year_length, since = days(start, end) + 1, days("period_end", end)
     is_whole_year = year_length.is_between(*YEAR_DAYS)
@@ -203,11 +196,10 @@ def _by_period(facts: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     sums = (
         quarters.explode(FIGURE)
         .group_by("report", "concept", "unit")
-        .agg(pl.col("value").sort_by(dates).sum(), count=pl.len())
+        .agg(pl.col("value").sort_by(DATES).sum(), count=pl.len())
         .filter(count=4)
         .group_by("report")
         .agg(*FIGURE, kind=pl.lit(int(Period.EACH_QUARTER), pl.Int64))
     )
-    return pl.concat(
-        each.select("report", "kind", *FIGURE) for each in (placed.sort("off", *dates).reverse(), sums)
-    )
+    nearest_last = placed.sort("off", *DATES).reverse()
+    return pl.concat(each.select("report", "kind", *FIGURE) for each in (nearest_last, sums))
