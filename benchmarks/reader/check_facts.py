@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corpus import DATA, FILINGS, manifest, quarterlies
+from corpus import DATA, FILINGS, manifest, recent
 
 from corecast.filings import read_facts
 from corecast.filings.arelle_audit import disagreements
@@ -95,5 +95,5 @@ if __name__ == "__main__":
         with TemporaryDirectory() as folder:
             against_arelle([FILINGS / row["file"] for row in tagged] + file_sets(Path(folder)), "10-Ks")
     if "10-Q" in asked:
-        for group, paths in quarterlies().items():
+        for group, paths in recent("10-Q").items():
             against_arelle(paths, f"10-Qs, {group}")

@@ -10,7 +10,7 @@ import sys
 from collections import Counter
 
 import polars as pl
-from corpus import quarterlies
+from corpus import recent
 
 from corecast.filings import Filing, read_filing
 
@@ -65,7 +65,7 @@ def show_bounds(filing: Filing) -> None:
 
 
 if __name__ == "__main__":
-    groups = quarterlies()
+    groups = recent("10-Q")
     for group in [name for name in sys.argv[1:] if name in groups] or groups:
         tally: Counter[str] = Counter()
         for path in groups[group]:

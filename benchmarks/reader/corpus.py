@@ -21,12 +21,12 @@ def manifest(*kinds: str) -> list[dict[str, str]]:
         return [row for row in csv.DictReader(file) if row["kind"] in kinds]
 
 
-def quarterlies() -> dict[str, list[Path]]:
-    """The 10-Qs, in two groups: every third one of the manifest is held back from tuning."""
+def recent(*forms: str) -> dict[str, list[Path]]:
+    """The recent filings on these forms, in two groups: every third one is held back from tuning."""
     if not RECENT.is_dir():
         raise SystemExit(f"No filings in {RECENT}. Set CORECAST_TEST_DATA to the folder that holds data/.")
     with (RECENT / "manifest.csv").open(encoding="utf-8") as file:
-        paths = [RECENT / row["file"] for row in csv.DictReader(file) if row["form"].startswith("10-Q")]
+        paths = [RECENT / row["file"] for row in csv.DictReader(file) if row["form"].startswith(forms)]
     held_back = paths[2::3]
     return {"development": [path for path in paths if path not in held_back], "held back": held_back}
 

@@ -1,18 +1,20 @@
-"""Time the reader and its peers on the same files, in turn, on one core: `speed.py [EVERY_NTH_FILE]`."""
+"""Time the reader and its peers on the same files, in turn, on one core."""
 
+import argparse
 import gzip
 import os
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from corpus import FILINGS, Peers, manifest
+from corpus import FILINGS, Peers, manifest, recent
 
+PEERS = ("doc2dict", "secxbrl", "edgartools")
 TARGETS = (
-    ("read_filing", ("doc2dict", "secxbrl"), 3),
+    ("read_filing", ("doc2dict", "secxbrl"), 3.5),
     ("read_filing", ("edgartools",), 20),
     ("read_facts", ("secxbrl",), 1),
 )
@@ -24,7 +26,7 @@ def cpu_seconds(read: Callable[[Path], object], path: Path) -> float:
     return time.process_time() - start
 
 
-def main(step: int) -> None:
+def main(groups: dict[str, list[Path]], names: list[str]) -> None:
     if hasattr(os, "sched_setaffinity"):  # before polars starts its threads; the peers inherit it
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     from corecast.filings import read_facts, read_filing
@@ -32,26 +34,38 @@ def main(step: int) -> None:
     peers = Peers()
     with TemporaryDirectory() as folder:
         path = Path(folder, "filing.htm")
-        for kind in ("inline", "html"):
-            warm_up, *rows = manifest(kind)
+        for group, files in groups.items():
             seconds: dict[str, list[float]] = defaultdict(list)
-            for row in [warm_up, *rows[::step]]:
-                path.write_bytes(gzip.decompress((FILINGS / row["file"]).read_bytes()))
+            sizes = []
+            for file in [files[0], *files]:  # the first reading warms up, and does not count
+                sizes.append(path.write_bytes(gzip.decompress(file.read_bytes())))
                 seconds["read_filing"].append(cpu_seconds(lambda path: read_filing(path).notes, path))
                 seconds["read_facts"].append(cpu_seconds(read_facts, path))
-                for peer in ("doc2dict", "secxbrl", "edgartools"):
+                for peer in names:
                     seconds[peer].append(peers.ask(peer, path))
-            sizes = [int(row["bytes"]) for row in rows[::step]]
-            mean = {name: 1000 * sum(times[1:]) / len(sizes) for name, times in seconds.items()}
-            print(f"\n{len(sizes)} {kind} filings of {sum(sizes) / len(sizes) / 1e6:.1f} MB: mean CPU ms")
-            if kind == "html":  # no facts to read
-                del mean["read_facts"], mean["secxbrl"]
+            mean = {name: 1000 * fmean(times[1:]) for name, times in seconds.items()}
+            if group == "html":  # no facts to read
+                mean = {name: ms for name, ms in mean.items() if name not in ("read_facts", "secxbrl")}
+            print(f"\n{len(files)} {group} filings of {fmean(sizes[1:]) / 1e6:.1f} MB: mean CPU ms")
             print(*(f"  {name:12}{ms:8.1f}" for name, ms in mean.items()), sep="\n")
             for ours, theirs, target in TARGETS:
-                if names := [name for name in theirs if name in mean]:
-                    ratio = sum(mean[name] for name in names) / mean[ours]
-                    print(f"  {ours} is {ratio:.1f}x as fast as {' + '.join(names)} (target {target}x)")
+                if timed := [name for name in theirs if name in mean]:
+                    ratio = sum(mean[name] for name in timed) / mean[ours]
+                    print(f"  {ours} is {ratio:.1f}x as fast as {' + '.join(timed)} (target {target}x)")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", nargs="?", type=int, default=4, help="take every nth file (default: 4)")
+    parser.add_argument("--recent", action="store_true", help="time the 10-Ks and 10-Qs of recent_filings/")
+    parser.add_argument("--no-edgartools", action="store_true", help="leave out the slowest peer")
+    options = parser.parse_args()
+    groups = (
+        recent("10-K", "10-Q")
+        if options.recent
+        else {kind: [FILINGS / row["file"] for row in manifest(kind)] for kind in ("inline", "html")}
+    )
+    main(
+        {group: files[:: options.step] for group, files in groups.items()},
+        [peer for peer in PEERS if not (options.no_edgartools and peer == "edgartools")],
+    )
