@@ -37,7 +37,7 @@ def main(groups: dict[str, list[Path]], names: list[str]) -> None:
         for group, files in groups.items():
             seconds: dict[str, list[float]] = defaultdict(list)
             sizes = []
-            for file in [files[0], *files]:  # the first reading warms up, and does not count
+            for file in [files[-1], *files]:  # the first reading warms up, and does not count
                 sizes.append(path.write_bytes(gzip.decompress(file.read_bytes())))
                 seconds["read_filing"].append(cpu_seconds(lambda path: read_filing(path).notes, path))
                 seconds["read_facts"].append(cpu_seconds(read_facts, path))

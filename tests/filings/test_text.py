@@ -139,3 +139,26 @@ def test_no_break_spaces_part_two_numbers_in_a_cell(make):
 def test_no_break_spaces_in_prose_are_one_space(make):
     words = ["", "(1)", "Sales rose.", "They fell in", "2022"]
     assert make.read(make.html(("&nbsp;" * 5).join(words))).text == " ".join(words[1:])
+
+
+def test_hidden_rows_and_cells_take_no_place(make):
+    table = (
+        "<table><caption>Ovens</caption><tr><td>Year</td><td>2023</td><td>2022</td></tr>"
+        '<tr style="display:none"><td>Draft</td><td>1</td><td>2</td></tr>'
+        '<tr><td>Sales</td><td style="DISPLAY: NONE">3</td><td>90</td><td>80</td></tr></table>'
+    )
+    assert make.read(make.html(table)).text.split("\n") == ["Ovens", "Year | 2023 | 2022", "Sales | 90 | 80"]
+
+
+def test_a_table_that_lays_the_page_out_keeps_its_paragraphs_and_inner_tables(make):
+    prose = "Clay is dear. " * 30 + "So is glaze."
+    cell = f"<p>{prose}</p>{make.table(['Sales', '90'])}"
+    page = make.html(f"<table><tr><td>Review</td><td>{cell}</td><td>End</td></tr></table>")
+    assert make.read(page).text.split("\n") == ["Review", prose, "Sales | 90", "End"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "count"), [("<table><tr><td>", 200), ("<pre>", 1_500), ("<font>", 5_000)]
+)
+def test_elements_left_open_lose_no_text(make, opening, count):
+    assert make.read(make.html(f"{opening}Clay " * count)).text.count("Clay") == count

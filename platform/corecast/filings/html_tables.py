@@ -8,7 +8,9 @@ Cell = tuple[int, int, str]  # first column, column after the last, text
 _OPENERS = frozenset(["$", "(", "$(", "($", "$ (", "US$", "€", "£", "¥"])
 _CLOSERS = frozenset([")", "%", ")%", "%)", ") %", "% )"])
 _FOOTNOTE = re.compile(r"[)%]+ ?(?:\(\w\)|\*+)")
-_LOOSE = re.compile(r"(?<=[$(]) (?=[\d(.—–-])|(?<=[\d)]) (?=[)%])")
+_LOOSE = re.compile(
+    r" (?:(?<=[$(] )(?=[\d(.—–-])|(?<=[\d)] )(?=[)%]))"
+)  # the space first, which is quick to find
 _MARKER = re.compile(r"\W{1,3}|o|\(?\w{1,3}[.)]|(?:item|note) ?\d+\w?\W*", re.I)  # of a list item or heading
 
 

@@ -5,6 +5,7 @@ as the parser does, so they are found with numpy.
 """
 
 import re
+from typing import Literal
 
 import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
@@ -12,36 +13,43 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from corecast.base.errors import CorecastError
 
 MAX_DEPTH = 2_000
+MAX_TABLES = 200  # within one another
 
 # What an open element adds to the depth, by the first two characters of its tag. Those that need no end tag
 # add nothing. Old filings leave thousands of formatting tags open, which the end of a cell closes.
 # A table adds most, since the text of inner tables is read again for each one around them.
 _NEEDS_NO_END = b"td,tr,th,tb,p>,p ,li,dd,dt,br,hr,im".split(b",")
 _LEFT_OPEN = b"fo,a ,a>,b>,i>,u>,s>,c>,co,pa".split(b",")
-_DEPTH = dict.fromkeys(_NEEDS_NO_END, 0.0) | dict.fromkeys(_LEFT_OPEN, 0.1) | {b"ta": 10.0}
+_DEPTH = dict.fromkeys(_NEEDS_NO_END, 0.0) | dict.fromkeys(_LEFT_OPEN, 0.1) | {b"ta": MAX_DEPTH / MAX_TABLES}
 _NAME = re.compile(rb"[\w:-]*")
 
 Edit = tuple[int, int, bytes]  # from, to, what goes there instead
 
 
-def parse_html(source: str, only_ix: bool = False) -> LexborHTMLParser:
-    """Parse a document, refusing one that nests too deep.
+def parse_html(source: str, part: Literal["ix", "page"] = "page") -> LexborHTMLParser:
+    """Parse one part of a document, refusing one that nests too deep.
 
-    With `only_ix`, what lies outside the `ix:` elements is left out, which halves the work for facts.
+    "page" leaves out inline XBRL's header, which holds a third of the elements. "ix" leaves out what lies
+    outside the `ix:` elements, which halves the work for facts.
     """
+    return LexborHTMLParser(_markup(source, part), options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _markup(source: str, part: Literal["ix", "page"]) -> bytes:
     tags = _Tags(data := source.encode())
     if tags.depth() > MAX_DEPTH:
         raise CorecastError(
-            f"its elements nest more than {MAX_DEPTH:,} deep (tables {MAX_DEPTH // 10}), which is the limit. "
+            f"its elements nest more than {MAX_DEPTH:,} deep (tables {MAX_TABLES}), which is the limit. "
             "Download it again from EDGAR."
         )
+    cuts = tags.outside_ix() if part == "ix" else tags.ix_header()
     pieces: list[bytes | memoryview] = []
     view, done = memoryview(data), 0
-    for start, stop, replacement in sorted(tags.end_tags() + (tags.outside_ix() if only_ix else [])):
+    for start, stop, replacement in sorted(tags.end_tags() + cuts):
         if start >= done:
             pieces += [view[done:start], replacement]
             done = stop
-    return LexborHTMLParser(b"".join([*pieces, view[done:]]), options=LexborDocumentOptions.WO_EVENTS)
+    return b"".join([*pieces, view[done:]])
 
 
 class _Tags:
@@ -79,6 +87,11 @@ class _Tags:
             for start, stop in zip(self._starts[closed].tolist(), self._stops[closed].tolist(), strict=True)
             if (name := _NAME.match(self._data, start + 1)) and name[0]
         ]
+
+    def ix_header(self) -> list[Edit]:
+        """The edit that deletes inline XBRL's header."""
+        start, end = self._data.find(b"<ix:header>"), self._data.find(b"</ix:header>")
+        return [(start, end, b"")] if 0 <= start < end else []
 
     def outside_ix(self) -> list[Edit]:
         """The edits that delete all that lies outside the `ix:` elements."""

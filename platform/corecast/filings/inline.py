@@ -23,7 +23,7 @@ def read_inline(sources: list[str], table: FactTable) -> None:
     elements: dict[str, list[LexborNode]] = defaultdict(list)
     wanted = rf"[contextref],{ix}\:resources,{ix}\:continuation,{ix}\:exclude"
     for source in sources:
-        for node in parse_html(source, only_ix=True).css(wanted):
+        for node in parse_html(source, "ix").css(wanted):
             elements[_local_name(node.tag)].append(node)
     for resources in elements["resources"]:
         _read_resources(resources, table)

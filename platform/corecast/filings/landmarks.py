@@ -4,7 +4,10 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise, takewhile
+
+import polars as pl
 
 from corecast.filings.forms import ANNUAL, Form
 from corecast.filings.lines import PAGE_NUMBER, has_amount, is_prose, is_row, prose_follows, prose_length
@@ -68,8 +71,8 @@ _HEADING = re.compile(
     rf"{_COMPANY}(?:" + "|".join(f"(?P<{kind.name}>{words})" for kind, words in _HEADINGS.items()) + ")",
     re.I,
 )
-_KEYWORD = re.compile(  # a quick test that spares most lines the slow one
-    "statement|balance sh|note |report|respons|discussion|review|risk f|selected|[- ]year|gloss|directors"
+_KEYWORDS = (  # every heading has one
+    "statement|balance sh|note |report|respons|discussion|review|risk f|selected|-year| year|gloss|directors"
     "|analysis|policies|presentation|information|highlights|signature|exhibit"
 )
 _PAGED = re.compile(
@@ -81,6 +84,7 @@ _EXCERPT = re.compile(
 _INTERIM = re.compile(
     r"\(?\b(?:condensed|unaudited|interim)\b[),]? |^selected (?=notes)|^item 2\W+(?=management)", re.I
 )
+_INTERIM_WORDS = "condensed|unaudited|interim|selected|item 2"  # the quick test for `_INTERIM`
 _FAR_WORDS = re.compile(r"(?: {4}| \| )[^\d|]*$")
 _PARENT_ONLY = re.compile(r"parent (?:company|only)|condensed financial", re.I)
 _VERB = re.compile(r" (?:is|are|was|were|should|includes?|contains?|appears?) (?!.*\))")
@@ -115,8 +119,10 @@ def find_landmarks(lines: list[str], ends: list[int], form: Form = ANNUAL) -> li
     `ends` are the lines known to start something else: Item headings and new documents.
     """
     if form.is_interim:
-        lines = [_as_annual(line) for line in lines]
-    kinds = {index: kind for index, line in enumerate(lines) if (kind := _kind(line))}
+        lines = list(lines)
+        for index in _short_lines_with(lines, _INTERIM_WORDS):
+            lines[index] = _as_annual(lines[index])
+    kinds = {index: kind for index in _short_lines_with(lines, _KEYWORDS) if (kind := _kind(lines[index]))}
     real = {index: kind for index, kind in kinds.items() if _opens_its_part(lines, index, kinds)}
     if form.is_interim:
         real = dict(sorted((real | _notes_after_statements(lines, kinds, real)).items()))
@@ -126,9 +132,18 @@ def find_landmarks(lines: list[str], ends: list[int], form: Form = ANNUAL) -> li
     return [Landmark(*mark) for mark in sorted(real.items())]
 
 
+def _short_lines_with(lines: list[str], words: str) -> list[int]:
+    """The lines that are short enough for a heading, and have one of the words, which `|` separates.
+
+    This quick test spares most lines a slow one.
+    """
+    short = pl.Series([line if len(line) < _LONGEST else "" for line in lines], dtype=pl.String)
+    return short.str.contains_any(words.split("|"), ascii_case_insensitive=True).arg_true().to_list()
+
+
 def _as_annual(line: str) -> str:
     """A 10-Q's heading as a 10-K would word it. There, "condensed" marks an excerpt of the statements."""
-    plain = _INTERIM.sub("", line) if len(line) < _LONGEST else line
+    plain = _INTERIM.sub("", line)
     if not plain.strip():
         return line
     return plain[0].upper() + plain[1:] if line[:1].isupper() else plain
@@ -163,9 +178,8 @@ def _resolve_note_headings(kinds: dict[int, Kind]) -> dict[int, Kind]:
     return settled
 
 
+@lru_cache(maxsize=2048)  # the statements are searched again for their notes
 def _kind(line: str) -> Kind | None:
-    if len(line) >= _LONGEST or not _KEYWORD.search(line.lower()):
-        return None
     title = _title(line)
     heading = _HEADING.match(title)
     is_title = title.lstrip("(0123456789.) ")[:1].isupper() or (

@@ -5,7 +5,7 @@ import re
 PAGE_NUMBER = r"(?:(?:FS{0,2}|S|[IV]{1,3}) ?[-–] ?)?\d{1,3}"
 
 _PROSE = 140  # characters
-_AMOUNT = re.compile(r"(?:\| |  )[$(]{0,2}(?:\d{1,3}[,.]\d|\d{1,3}\)|\d{1,3} +[|$(\d])|(?:\| |  )\$")
+_AMOUNT = re.compile(r"[| ] (?:\$|[$(]{0,2}\d{1,3}(?:[,.]\d|\)| +[|$(\d]))")
 
 
 def is_row(line: str) -> bool:

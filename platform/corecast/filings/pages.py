@@ -1,8 +1,10 @@
 """Join pages into running text, without page numbers, running headers and footers."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from corecast.filings.lines import PAGE_NUMBER, is_row
@@ -21,13 +23,13 @@ _LINK = re.compile(
 _BARE_LABEL = re.compile(r"part [iv]+|item \d+[a-c]?(?:, \d+[a-c]?)*", re.I)
 _LABEL = re.compile(r"item\b|(?:note|part)\b(?!.*\|)", re.I)
 _BULLET = re.compile(r"[b-z] |[a-z]{1,4}[.)] ")
-_CONTINUED = re.compile(r"\W*(?:continued|cont'd|cont’d)\W*$", re.I)
+_CONTINUED = re.compile(r"\W*(?:continued|cont'd|cont’d)\W*$")
 _FIGURES = re.compile(r"\$|\d,\d{3}|\d{4}(?: \|)* \d{4}|\d \| \d+ \| \d")
 _ENDS_IN_DAY = re.compile(
     r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December) \d\d?,?$",
     re.I,
 )
-_UNITS = re.compile(r"(?:in|of) (?:thousands|millions|billions|dollars)", re.I)
+_UNITS = re.compile(r"(?:in|of) (?:thousands|millions|billions|dollars)")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def join_pages(pages: list[list[str]]) -> Text:
     # A page that lists Items is an index: what it says is not yet a running title.
     titles = [edge if sum(p.startswith("item") for p in edge) < _REPEATS else set() for edge in edges]
 
-    paragraphs: list[list[str]] = []
+    lines: list[str] = []
     starts = []
     for index, page in enumerate(pages):
         seen = set().union(*titles[max(index - 2, 0) : index])  # odd and even pages may have different ones
@@ -64,13 +66,13 @@ def join_pages(pages: list[list[str]]) -> Text:
             page, top_number = _strip_edge(page, shapes, running, seen)
             page, number = _strip_edge(page[::-1], shapes, running, seen)
             page, number = page[::-1], number or top_number
-        starts.append((number, len(paragraphs)))
-        for line in page:
-            if paragraphs and _continues(paragraphs[-1][-1], line):
-                paragraphs[-1].append(line)
-            else:
-                paragraphs.append([line])
-    return Text([" ".join(paragraph) for paragraph in paragraphs], starts)
+        starts.append((number, len(lines)))
+        lines += page
+    opens = [index for index, line in enumerate(lines) if not (index and _continues(lines[index - 1], line))]
+    return Text(
+        [" ".join(lines[first:stop]) for first, stop in pairwise([*opens, len(lines)])],
+        [(number, bisect_left(opens, start)) for number, start in starts],
+    )
 
 
 def _shape(line: str) -> _Shape:
@@ -83,7 +85,9 @@ def _shape(line: str) -> _Shape:
         return _Shape("")
     if not _LABEL.match(line) and (number := _NUMBERED.search(line)):
         return _Shape(_NUMBERED.sub("#", line, count=1).lower(), number[1] or number[2])
-    return _Shape("" if _UNITS.search(line) else _CONTINUED.sub("", line).lower())
+    if _UNITS.search(line := line.lower()):
+        return _Shape("")
+    return _Shape(_CONTINUED.sub("", line) if "cont" in line else line)
 
 
 def _numbered_footers(footers: list[_Shape]) -> set[str]:
