@@ -49,24 +49,45 @@ def from_edgar(
             continue
         if not has_10k(reports):
             yield {"cik": cik, "problem": (Code.NO_10K, f"the company {why_no_10k(listing.forms)}")}
-        rows = {report: _row(cik, report, reports) for report in reports}
-        chosen, lacking = _chosen(sources, rows), 0
-        for report, row in rows.items():
-            old = before.get((cik, report.accession), {})
-            row |= {name: old[name] for name in DESCRIBED if old.get("main_cik") or (name == "path" and old)}
-            path = sources.settings.home / row["path"] if row.get("path") else None
-            held = path if path and path.exists() else None
-            if (held and old["main_cik"]) or not (held or report in chosen):
-                if old or report.form in ANY_10K:
-                    yield row
-            elif not old and is_interim(report.form) and not sources.edgar.may_have(report):
-                lacking += 1
-            else:  # An earlier release may hold the file, and never have read its period.
-                wanted.append(_Wanted(report, reports, row, held))
-        if lacking:
-            reason = f"{lacking} of its 10-Qs are not in downloads/; unset offline to read them"
-            yield {"cik": cik, "problem": (Code.NO_DOCUMENTS, reason)}
+        for each in _plan(sources, cik, reports, before):
+            if isinstance(each, _Wanted):
+                wanted.append(each)
+            else:
+                yield each
+    yield from _read(sources, workers, wanted, earlier)
 
+
+def _plan(
+    sources: Sources, cik: int, reports: list[Report], before: Mapping[tuple[int, str], Row]
+) -> Iterator[Row | _Wanted]:
+    """A company's reports that must be read, and the finished rows of the others."""
+    rows = {report: _row(cik, report, reports) for report in reports}
+    chosen, lacking = _chosen(sources, rows), 0
+    for report, row in rows.items():
+        old = before.get((cik, report.accession), {})
+        is_described = bool(
+            old.get("main_cik")
+        )  # An earlier release may hold a file that it never described.
+        row |= {name: old[name] for name in DESCRIBED} if is_described else {"path": old.get("path")}
+        path = sources.settings.home / row["path"] if row["path"] else None
+        held = path if path and path.exists() else None
+        is_wanted = not is_described if held else report in chosen
+        has_row = bool(old) or report.form in ANY_10K
+        if is_wanted and (has_row or sources.edgar.may_have(report)):
+            yield _Wanted(report, reports, row, held)
+        elif is_wanted:
+            lacking += 1
+        elif has_row:
+            yield row
+    if lacking:
+        reason = f"{lacking} of its 10-Qs are not in downloads/; unset offline to read them"
+        yield {"cik": cik, "problem": (Code.NO_DOCUMENTS, reason)}
+
+
+def _read(
+    sources: Sources, workers: Workers, wanted: list[_Wanted], earlier: Mapping[int, list[Predecessor]]
+) -> Iterator[Row]:
+    """These reports' rows, once their files are downloaded and described."""
     files = _download(sources, workers, list(dict.fromkeys(each.report for each in wanted if not each.held)))
     at_hand = []
     for each in wanted:
