@@ -13,7 +13,9 @@ def test_the_generated_pages_are_current():
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page",
+    [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))],
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
 def test_each_link_and_script_exists(page):
     text = page.read_text(encoding="utf-8")
@@ -27,6 +29,7 @@ def test_each_link_and_script_exists(page):
         assert (ROOT / script).is_file()
 
 
-def test_the_readme_lists_every_page_and_no_other():
-    linked = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text(encoding="utf-8")))
-    assert linked == {page.name for page in (ROOT / "docs").glob("*.md")}
+@pytest.mark.parametrize(("front", "folder"), [("README.md", "docs"), ("docs/results.md", "docs/results")])
+def test_a_front_page_lists_every_page_of_its_folder_and_no_other(front, folder):
+    linked = re.findall(rf"\({Path(folder).name}/([\w-]+\.md)", (ROOT / front).read_text(encoding="utf-8"))
+    assert set(linked) == {page.name for page in (ROOT / folder).glob("*.md")}

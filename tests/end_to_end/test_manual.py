@@ -27,7 +27,9 @@ from llm.scripted import completion, serving
 pytestmark = pytest.mark.xdist_group("manual")
 ROOT = Path(__file__).parents[2]
 PAGES = [
-    page for page in sorted(ROOT.glob("docs/*.md")) if re.search(r"```(sh|python)", page.read_text("utf-8"))
+    page
+    for page in sorted(ROOT.glob("docs/**/*.md"))
+    if re.search(r"```(sh|python)", page.read_text("utf-8"))
 ]
 MARKET = fake_edgar.market(60, 2018, 2024)
 MARKET[:4] = (
@@ -134,7 +136,7 @@ def test_the_readme_gets_a_reader_to_a_forecast(readers_folder):
         for page in PAGES
         if page != EXTENDING
     ],
-    ids=lambda page: page.name,
+    ids=lambda page: page.relative_to(ROOT / "docs").as_posix(),
 )
 def test_each_step_of_a_page_succeeds(readers_folder, page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "copy"))
