@@ -75,11 +75,11 @@ def statements(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
 
 @table_assets(FUNDAMENTALS, group=GROUP)
 def fundamentals(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
-    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K), batch=100)
+    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K))
 
 
 @table_assets(XBRL_FEATURES, group=GROUP, history=["fundamentals", "statements", "xbrl_facts"])
 def xbrl_features(step: Step, fundamentals: Slice, statements: Slice, xbrl_facts: Slice) -> Iterable[Update]:
     quarters = statements.where("span", ["quarter"]).select(features.QUARTER_COLUMNS)
     annual = xbrl_facts.where("form", ANY_10K).select(FACT_COLUMNS)
-    return step.by_company(features.features, fundamentals, quarters, annual, history=True, batch=100)
+    return step.by_company(features.features, fundamentals, quarters, annual, history=True)

@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 import polars as pl
+from msgspec.json import Decoder
 
 from corecast.base.errors import CorecastError
 from corecast.base.forms import is_10k, is_10q
@@ -29,7 +30,7 @@ class Fact(msgspec.Struct, gc=False):
 
 
 class Concept(msgspec.Struct, gc=False):
-    units: dict[str, list[Fact]] = {}
+    units: dict[str, msgspec.Raw] = {}  # each a list of facts
 
 
 class Header(msgspec.Struct, rename="camel"):
@@ -41,29 +42,32 @@ class CompanyFacts(Header):
     facts: dict[str, dict[str, Concept]] = {}
 
 
+HEADER = Decoder(Header, strict=False)
+COMPANY = Decoder(CompanyFacts, strict=False)
+FACTS = Decoder(list[Fact], strict=False)
+
+
 def entity_name(body: bytes) -> str | None:
-    return _decode(body, Header).entity_name
+    return _decode(body, HEADER).entity_name
 
 
 def parse(cik: int, body: bytes) -> pl.DataFrame:
     """Every fact of the file, whatever its form. Text is categorical, which takes a third of the memory."""
-    company = _decode(body, CompanyFacts)
+    company = _decode(body, COMPANY)
     if company.cik and str(company.cik).lstrip("0") != str(cik):
         raise CorecastError(f"the companyfacts file is named for CIK {cik} but holds CIK {company.cik}")
-    series = [
-        (f"{taxonomy}:{tag}", unit, facts)
-        for taxonomy, concepts in company.facts.items()
-        for tag, concept in concepts.items()
-        for unit, facts in concept.units.items()
-        if facts
-    ]
-    rows = [fact for *_, facts in series for fact in facts]
-    labels = pl.DataFrame(
-        [each[:2] for each in series], dict.fromkeys(("concept", "unit"), pl.Categorical), orient="row"
-    )
+    series, sizes, context, values = [], [], [], []
     # Some thirty facts share each filing and period, which are converted once.
     numbers: dict[tuple[object, ...], int] = defaultdict(count().__next__)
-    context = [numbers[row.accn, row.form, row.fy, row.filed, row.start, row.end] for row in rows]
+    for taxonomy, concepts in company.facts.items():
+        for tag, concept in concepts.items():
+            for unit, listed in concept.units.items():
+                facts = _decode(listed, FACTS, f" in {tag}")  # a few at a time, which stay in the CPU's cache
+                series.append((f"{taxonomy}:{tag}", unit))
+                sizes.append(len(facts))
+                context += [numbers[f.accn, f.form, f.fy, f.filed, f.start, f.end] for f in facts]
+                values += [fact.val for fact in facts]
+    labels = pl.DataFrame(series, dict.fromkeys(("concept", "unit"), pl.Categorical), orient="row")
     try:
         contexts = pl.DataFrame(list(numbers), CONTEXT | DATES, orient="row", strict=False).with_columns(
             pl.col(DATES).str.to_date("%Y-%m-%d"), cik=pl.lit(cik, pl.Int64)
@@ -71,8 +75,8 @@ def parse(cik: int, body: bytes) -> pl.DataFrame:
     except pl.exceptions.InvalidOperationError as error:
         raise CorecastError("the companyfacts file is corrupt (a date is not YYYY-MM-DD)") from error
     return contexts[pl.Series(context, dtype=pl.UInt32)].with_columns(
-        *labels[np.arange(len(series)).repeat([len(facts) for *_, facts in series])],
-        value=pl.Series([row.val for row in rows], dtype=pl.Float64),
+        *labels[np.arange(len(series)).repeat(sizes)],
+        value=pl.Series(values, dtype=pl.Float64),
     )
 
 
@@ -122,8 +126,8 @@ def year_starts(periods: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     )
 
 
-def _decode(body: bytes, shape: type[T]) -> T:
+def _decode(body: bytes | msgspec.Raw, decoder: Decoder[T], where: str = "") -> T:
     try:
-        return msgspec.json.decode(body, type=shape, strict=False)
+        return decoder.decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise CorecastError(f"the companyfacts file is corrupt ({error})") from error
+        raise CorecastError(f"the companyfacts file is corrupt ({error}{where})") from error
