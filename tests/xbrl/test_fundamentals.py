@@ -219,3 +219,19 @@ def test_a_year_from_a_document_looks_back_but_is_never_looked_at():
     ]
     assert volatility(facts_of(*filings)) == pytest.approx([0.01, 0.02, 0.04])
     assert volatility(from_a_document(facts_of(*filings), 2019)) == pytest.approx([0.01, 0.02, 0.08])
+
+
+def test_of_figures_dated_a_few_days_apart_the_nearest_counts():
+    facts = facts_of(
+        filing(
+            "2021-02-20",
+            {
+                calendar(2020): {"Assets": 1000, "NetIncomeLoss": 10, "Revenues": 90},
+                ("2018-12-29", "2019-12-28"): {"NetIncomeLoss": 6, "Revenues": 80},
+                calendar(2019): {"NetIncomeLoss": 7},
+                ("2019-01-03", "2019-12-31"): {"NetIncomeLoss": 8},
+            },
+        )
+    )
+    assert fundamentals(facts)[0].select("net_income_prior", "revenue_prior").row(0) == (7, 80)
+    assert features_of(facts).filter(feature="us-gaap:NetIncomeLoss.lag")["value"].item() == 0.007
