@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Staged = Callable[["csr_matrix", Sequence[int]], list[np.ndarray]]  # probabilities after so many trees
 
+BLOCK = 250  # rows that are made dense at a time
 BOOSTING = {
     "objective": "binary",
     "min_data_in_leaf": 10,
@@ -34,14 +35,20 @@ class Forest:
     votes: np.ndarray
 
     def __call__(self, rows: "csr_matrix", counts: Sequence[int]) -> list[np.ndarray]:
-        at = np.repeat(self.roots[:, None], rows.shape[0], axis=1)  # a node for each tree and row
+        blocks = (rows[start : start + BLOCK].toarray() for start in range(0, rows.shape[0], BLOCK))
+        votes = np.hstack([self._votes(block) for block in blocks])
+        return [votes[:n].mean(axis=0) for n in counts]
+
+    def _votes(self, rows: np.ndarray) -> np.ndarray:
+        at = np.repeat(self.roots[:, None], len(rows), axis=1)  # a node for each tree and row
         tree, row = np.nonzero(self.children[at, 0] >= 0)
         while len(row):
             node = at[tree, row]
-            is_right = self.thresholds[node] < rows[row, self.columns[node]].A1
+            is_right = self.thresholds[node] < rows[row, self.columns[node]]
             at[tree, row] = node = self.roots[tree] + self.children[node, is_right.astype(int)]
-            tree, row = (each[self.children[node, 0] >= 0] for each in (tree, row))
-        return [self.votes[at[:n]].mean(axis=0) for n in counts]
+            goes_on = self.children[node, 0] >= 0
+            tree, row = tree[goes_on], row[goes_on]
+        return np.asarray(self.votes[at])
 
 
 @storable
