@@ -36,14 +36,11 @@ def problems(step: Step) -> Iterable[Update]:
 def ledger_after(build: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
     """The last asset of a build, which consists of these."""
 
-    @table_assets(LEDGER, group=GROUP, years=None, after=build, resources=["record_build"])
+    @table_assets(LEDGER, group=GROUP, years=None, after=build)
     def ledger(step: Step) -> Iterable[Update]:
         """Record that every table is up to date, if this run has covered every asset and year."""
-        record = step.context.resources.record_build
-        is_whole = bool(record) and set(build) <= step.run_assets
-        if is_whole:
-            record()
-        step.metadata[LEDGER] = {"covered every asset and year": is_whole}
+        has_covered = step.context.resources.build.finish(step.context)
+        step.metadata[LEDGER] = {"covered every asset and year": has_covered}
         return []
 
     return ledger

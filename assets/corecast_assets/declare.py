@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, get_type_hints
 
 import dagster as dg
@@ -17,6 +18,7 @@ from corecast_resources.partitions import FISCAL_YEARS, THIS_AND_EARLIER_YEARS, 
 log = logging.getLogger("corecast")
 Compute = Callable[..., Iterable[Update] | None]
 Span = Callable[[Settings], tuple[int, int]]
+NOT_IN_A_BUILD = SOURCES, SIMULATIONS = "sources", "simulations"  # groups
 
 
 def every_year(settings: Settings) -> tuple[int, int]:
@@ -41,6 +43,9 @@ def table_assets(
     edges: Mapping[Table, Sequence[str]] = {},
     after: Sequence[dg.AssetKey] = (),
     resources: Sequence[str] = (),
+    rows: Mapping[str, str] = {},
+    is_whole: bool = False,
+    is_urgent: bool = False,
 ) -> Callable[[Compute], dg.AssetsDefinition]:
     """Make an asset of each table. One step writes them all, whichever a run selects.
 
@@ -51,6 +56,9 @@ def table_assets(
     - `history`: the inputs that bring every earlier year with them.
     - `edges`: what a table is made from. By default the first is made from every input, and the rest like it.
     - `after`: assets that it follows without loading them.
+    - `rows`: for a `Slice`, SQL for the only rows that it gets.
+    - `is_whole`: it works on all companies together, so it is skipped unless an input or a setting changed.
+    - `is_urgent`: it goes before any other step that is ready.
     """
 
     def decorate(function: Compute) -> dg.AssetsDefinition:
@@ -62,11 +70,15 @@ def table_assets(
         def run(context: dg.AssetExecutionContext, **loaded: Any) -> Iterator[dg.Output[StepOutput]]:
             selected = [table for table in tables if dg.AssetKey(table.name) in context.selected_asset_keys]
             step = Step(context, tables, _years_to_do(context, years) if years else range(0))
+            if group not in NOT_IN_A_BUILD and not context.resources.build.has_work(context):
+                return
+            loaded |= {name: loaded[name].matching(condition) for name, condition in rows.items()}
+            work = partial(function, step, **loaded)
             if years and not step.years:
                 log.info(
                     "%s: nothing is done, as the years setting leaves these years out.", function.__name__
                 )
-            elif (updates := function(step, **loaded)) is not None:
+            elif (updates := step.unless_done(work, loaded.values()) if is_whole else work()) is not None:
                 # A backfill asks for the others in their turn, once all that they are made from is ready.
                 unselected = [] if step.is_backfill else [table for table in tables if table not in selected]
                 output = StepOutput(updates, step.years if years else None, tables, unselected, step.metadata)
@@ -86,7 +98,8 @@ def table_assets(
             internal_asset_deps={t.name: {*map(dg.AssetKey, edges.get(t, usual)), *after} for t in tables},
             partitions_def=FISCAL_YEARS if years else None,
             backfill_policy=dg.BackfillPolicy.single_run(),
-            required_resource_keys={"settings", "workers", "tables", *resources},
+            required_resource_keys={"settings", "workers", "tables", "build", *resources},
+            op_tags={"dagster/priority": int(is_urgent)},
             can_subset=True,
         )(run)
 

@@ -39,7 +39,7 @@ from corecast_assets.step import Step
 
 GROUP = "evaluation"
 NO_PRICE_TESTS = "has no price regressions, as there are no prices: give --prices"
-evaluation = partial(table_assets, group=GROUP, years=None)
+evaluation = partial(table_assets, group=GROUP, years=None, is_whole=True)
 
 
 @evaluation(
@@ -112,10 +112,11 @@ def eval_direction(
 
 @evaluation(tables.EVAL_FORECASTS)
 def eval_forecasts(
-    step: Step, companies: pl.DataFrame, forecasts: Slice, forecast_outcomes: pl.DataFrame
+    step: Step, companies: pl.DataFrame, forecasts: Slice, forecast_outcomes: Slice
 ) -> Iterable[Update]:
-    made = forecasts.select(forecast_scores.NEEDS).read()
-    return [Update.whole({tables.EVAL_FORECASTS: forecast_scores.scores(made, forecast_outcomes, companies)})]
+    made = (forecasts.select(forecast_scores.NEEDS).matching(part).read() for part in forecast_scores.PARTS)
+    outcomes = forecast_outcomes.select(forecast_scores.OUTCOME_NEEDS).read()
+    return [Update.whole({tables.EVAL_FORECASTS: forecast_scores.scores(made, outcomes, companies)})]
 
 
 @evaluation(tables.EVAL_LEVELS, tables.EVAL_LEVELS_OVERALL)

@@ -35,6 +35,7 @@ from corecast_assets.step import Step
 
 GROUP = "forecasts"
 MODEL_INPUTS = ["fundamentals", "xbrl_features", "core_earnings", "core_adjustments", "forecasts"]
+AT_YEAR_END = {"forecasts": annual.AT_YEAR_END}
 
 
 @table_assets(
@@ -43,6 +44,7 @@ MODEL_INPUTS = ["fundamentals", "xbrl_features", "core_earnings", "core_adjustme
     group=GROUP,
     years=asked_and_earlier_years,
     history=["statements", "core_by_period", "fundamentals", "xbrl_features"],
+    is_urgent=True,
 )
 def forecasts(
     step: Step,
@@ -57,14 +59,15 @@ def forecasts(
     chosen = [name for name in scoring.NAMES if name in (settings.chosen_models or scoring.NAMES)]
     shipped = None if companies["simulated"].any() else SHIPPED
     forecaster = Forecaster(step.ledger(), step.workers, settings.home, chosen, shipped)
-    return forecaster.run(step.years, *inputs.read_reports(statements, core_by_period, yearly, companies))
+    reports = inputs.read_reports(statements, core_by_period, yearly, companies, settings.home)
+    return forecaster.run(step.years, *reports)
 
 
-@table_assets(FORECAST_OUTCOMES, group=GROUP, years=None)
+@table_assets(FORECAST_OUTCOMES, group=GROUP, years=None, is_urgent=True)
 def forecast_outcomes(step: Step, statements: Slice, forecasts: Slice) -> Iterable[Update]:
-    lines = statements.where("span", ["quarter", "ttm"]).select(history.NEEDS).read()
-    own = forecasts.where("model", [scoring.MODEL]).read()
-    return [Update.whole({FORECAST_OUTCOMES: quarterly_outcomes.outcomes(own, lines)})]
+    lines = statements.where("span", ["quarter", "ttm"]).select(history.NEEDS).across_years()
+    own = forecasts.where("model", [scoring.MODEL])
+    return step.by_company(quarterly_outcomes.outcomes, own, lines, batch=1000)
 
 
 @table_assets(TEXT_FEATURES, group=GROUP, history=["filing_sections", "fundamentals"])
@@ -82,6 +85,8 @@ def text_features(step: Step, filing_sections: Slice, fundamentals: Slice) -> It
     group=GROUP,
     years=asked_years,
     history=[*MODEL_INPUTS, "text_features", "earnings_forecasts"],
+    rows=AT_YEAR_END,
+    is_whole=True,
 )
 def direction_predictions(
     step: Step,
@@ -116,7 +121,13 @@ def direction_predictions(
 
 
 @table_assets(
-    EARNINGS_FORECASTS, EARNINGS_IMPORTANCE, group=GROUP, years=asked_and_earlier_years, history=MODEL_INPUTS
+    EARNINGS_FORECASTS,
+    EARNINGS_IMPORTANCE,
+    group=GROUP,
+    years=asked_and_earlier_years,
+    history=MODEL_INPUTS,
+    rows=AT_YEAR_END,
+    is_whole=True,
 )
 def earnings_forecasts(
     step: Step,

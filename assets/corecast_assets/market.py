@@ -20,14 +20,22 @@ NO_PRICES = Code.NO_PRICES, "empty, as there are no prices: give --prices"
 log = logging.getLogger("corecast")
 
 
-@table_assets(PRICES, MARKET_SERIES, group="market", years=None, edges={MARKET_SERIES: ["prices"]})
+@table_assets(
+    PRICES,
+    MARKET_SERIES,
+    group="market",
+    years=None,
+    edges={MARKET_SERIES: ["prices"]},
+    rows={"xbrl_facts": FLOATS},
+    is_whole=True,
+    is_urgent=True,
+)
 def prices(step: Step, companies: pl.DataFrame, fundamentals: Slice, xbrl_facts: Slice) -> Iterable[Update]:
     settings = step.settings
     if not settings.prices:
         return step.empty(*NO_PRICES)
     series = read_series(settings.factors, settings.macro, settings.today)
-    reports = fundamentals.select(NEEDS).read()
-    floats = xbrl_facts.matching(FLOATS).read()
+    reports, floats = fundamentals.select(NEEDS).read(), xbrl_facts.read()
     rows, problems = monthly_prices(
         settings.prices, companies, reports, settings.splits, settings.links, settings.today, floats
     )
@@ -36,7 +44,7 @@ def prices(step: Step, companies: pl.DataFrame, fundamentals: Slice, xbrl_facts:
     return [Update.whole({PRICES: rows, MARKET_SERIES: series}, problems)]
 
 
-@table_assets(SECURITY_PRICES, group="market", years=None)
+@table_assets(SECURITY_PRICES, group="market", years=None, is_whole=True)
 def security_prices(
     step: Step, companies: pl.DataFrame, fundamentals: Slice, prices: pl.DataFrame
 ) -> Iterable[Update]:

@@ -19,7 +19,7 @@ from corecast.store.problems import gather, problem
 from corecast.store.update import Update
 from corecast.xbrl.panel import of_panel, without_document_lines
 from corecast_assets.declare import asked_years, table_assets
-from corecast_assets.forecasts import GROUP
+from corecast_assets.forecasts import AT_YEAR_END, GROUP
 from corecast_assets.step import Step
 
 HISTORY = [
@@ -32,7 +32,9 @@ HISTORY = [
 ]
 
 
-@table_assets(POOLED_FORECASTS, group=GROUP, years=asked_years, history=HISTORY)
+@table_assets(
+    POOLED_FORECASTS, group=GROUP, years=asked_years, history=HISTORY, rows=AT_YEAR_END, is_whole=True
+)
 def pooled_forecasts(
     step: Step,
     companies: pl.DataFrame,

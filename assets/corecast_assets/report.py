@@ -18,7 +18,9 @@ from corecast_assets.step import Step
 log = logging.getLogger("corecast")
 
 
-@table_assets(LATEST, group="evaluation", years=None, after=list(map(dg.AssetKey, figures.TABLES)))
+@table_assets(
+    LATEST, group="evaluation", years=None, after=list(map(dg.AssetKey, figures.TABLES)), is_urgent=True
+)
 def latest(step: Step) -> Iterable[Update]:
     """Each company's newest report, price and forecasts, on one share basis."""
     return [Update.whole({LATEST: read_latest(step.context.resources.tables.load_together())})]

@@ -19,15 +19,17 @@ from corecast.slices import Slice
 from corecast.store.codes import Code
 from corecast.store.update import Update
 from corecast.xbrl.panel import of_panel, without_document_lines
-from corecast_assets.declare import asked_and_earlier_years, table_assets
+from corecast_assets.declare import SIMULATIONS, asked_and_earlier_years, table_assets
 from corecast_assets.market import NO_PRICES
 from corecast_assets.step import Step
 
-GROUP, SIMULATIONS = "returns", "simulations"
+GROUP = "returns"
 log = logging.getLogger("corecast")
 
 
-@table_assets(STOCK_CHARACTERISTICS, group=GROUP, history=["fundamentals", "core_by_period", "forecasts"])
+@table_assets(
+    STOCK_CHARACTERISTICS, group=GROUP, history=["fundamentals", "core_by_period", "forecasts"], is_whole=True
+)
 def stock_characteristics(
     step: Step,
     companies: pl.DataFrame,
@@ -69,6 +71,7 @@ def _stale_years(step: Step, years: Iterable[tuple[int, pl.DataFrame]]) -> Itera
     group=GROUP,
     years=asked_and_earlier_years,
     history=["stock_characteristics"],
+    is_whole=True,
 )
 def return_predictions(
     step: Step,
@@ -89,7 +92,7 @@ def return_predictions(
     return step.walk_forward(yearly.explained).run(step.years, {"suite": model})
 
 
-@table_assets(EVAL_DRIFT, group="evaluation", years=None)
+@table_assets(EVAL_DRIFT, group="evaluation", years=None, is_whole=True)
 def eval_drift(
     step: Step,
     companies: pl.DataFrame,

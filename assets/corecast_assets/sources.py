@@ -9,11 +9,10 @@ from corecast.sources import companies as company_sources
 from corecast.sources import documents as document_sources
 from corecast.sources.tables import COMPANIES, DOCUMENTS, FACT_FILES
 from corecast.store.update import Update
-from corecast_assets.declare import table_assets
+from corecast_assets.declare import SOURCES, table_assets
 from corecast_assets.step import Step
 
-GROUP = "sources"
-source = partial(table_assets, group=GROUP, years=None, resources=["sources"])
+source = partial(table_assets, group=SOURCES, years=None, resources=["sources"], is_urgent=True)
 
 
 @source(DOCUMENTS)

@@ -1,14 +1,16 @@
 """What an asset's function is given besides its input tables."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
+from corecast.base.fingerprints import fingerprint
 from corecast.base.progress import track
 from corecast.base.workers import Workers
+from corecast.home.state import choices
 from corecast.learning.walk_forward import Explain, WalkForward
 from corecast.settings import Settings
 from corecast.slices import Slice
@@ -17,9 +19,9 @@ from corecast.store.codes import Code
 from corecast.store.ledger import Ledger
 from corecast.store.problems import gather, problem
 from corecast.store.schema import Table
-from corecast.store.tables import PROBLEMS
+from corecast.store.tables import LEDGER, PROBLEMS
 from corecast.store.update import Update
-from corecast_resources.partitions import BACKFILL_TAG
+from corecast_resources.partitions import BACKFILL_TAG, FISCAL_YEARS, year_range
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,26 @@ class Step:
             Update(self.tables[0], years if self.years else pl.DataFrame(), problems=problem(code, reason))
         ]
 
+    def unless_done(
+        self, work: Callable[[], Iterable[Update] | None], inputs: Iterable[Slice | pl.DataFrame]
+    ) -> Iterator[Update]:
+        """The work's updates, unless its inputs, the settings and its own tables are as it last saw them."""
+        name, ledger = self.tables[0].name, self.context.resources.build.ledger
+        names = [table.name for table in self.tables]
+        own = [
+            *map(self.own, self.tables),
+            *(self.own(each).where("asset", names) for each in (PROBLEMS, LEDGER)),
+        ]
+
+        def digests(tables: Iterable[Slice | pl.DataFrame]) -> list[object]:
+            with ledger.warehouse.reading():
+                return [replace(t, years=None).digest() if isinstance(t, Slice) else t for t in tables]
+
+        given = fingerprint(choices(self.settings), self.years, digests(inputs))
+        if ledger.is_stale(fingerprint(given, digests(own)), name):
+            yield from work() or ()
+            ledger.record(**{name: fingerprint(given, digests(own))})
+
     def by_company(
         self,
         compute: Callable[..., Any],
@@ -93,8 +115,9 @@ class Step:
         """
         tables = writes or self.tables
         digests = [rows.digests() for rows in inputs]
+        years = self.years or year_range(FISCAL_YEARS.get_partition_keys())
         batches = stale_company_years(
-            self.ledger(tables[0]), self.years, compute, digests, history, batch, **labels
+            self.ledger(tables[0]), years, compute, digests, history, batch, **labels
         )
         for units in track(batches, tables[0].name, len(batches)):
             ciks = units["cik"].unique().to_list()

@@ -2,8 +2,8 @@
 
 uv run python benchmarks/forecasts/full_grid.py HOME FOLDER [TARGET...]
 
-It makes the test years' forecasts that `grid = "full"` and `protocol = "rolling"` give. That takes over an hour
-of CPU for each target, so each fit's forecasts are kept in FOLDER, and a second call carries on from them.
+It makes the test years' forecasts that `grid = "full"` and `protocol = "rolling"` give. That takes over an
+hour of CPU a target, so each fit's forecasts are kept in FOLDER, and a second call carries on from them.
 """
 
 import sys

@@ -14,7 +14,7 @@ from corecast.evaluation.forecasts import NEEDS, scores
 home = corecast.open(sys.argv[1])
 outcomes = home["forecast_outcomes"].filter(pl.col("forecast_known_at") <= date(2025, 6, 30))
 forecasts = home.query(f"SELECT {', '.join(NEEDS)} FROM forecasts")
-table = scores(forecasts, outcomes, home["companies"]).drop("first_filed", "last_filed")
+table = scores([forecasts], outcomes, home["companies"]).drop("first_filed", "last_filed")
 
 with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=220, float_precision=4, fmt_str_lengths=40):
     segment, is_year = pl.col("segment"), pl.col("horizon") == "this_year"

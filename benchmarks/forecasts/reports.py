@@ -13,4 +13,6 @@ def read(home) -> pl.DataFrame:
         return Slice(home, TABLES[name])
 
     annual = inputs.read_annual(whole("fundamentals"), whole("xbrl_features"), Plugin())
-    return inputs.read_reports(whole("statements"), whole("core_by_period"), annual, home["companies"])[0]
+    return inputs.read_reports(
+        whole("statements"), whole("core_by_period"), annual, home["companies"], home.home
+    )[0]

@@ -8,6 +8,8 @@ import polars as pl
 from corecast.store.schema import Table
 from corecast.store.warehouse import Warehouse
 
+DIGEST = f"(sum(hash(t)) % {2**48})::BIGINT"
+
 
 @dataclass(frozen=True)
 class Slice:
@@ -38,12 +40,15 @@ class Slice:
         """The same rows, of which each counts as an input of all its company's years."""
         return replace(self, feeds_all_years=True)
 
+    def digest(self) -> int:
+        """A number that changes when its rows do, whatever their order."""
+        return int(self._warehouse.query(f"SELECT coalesce({DIGEST}, 0) FROM ({self.sql}) t").item())
+
     def digests(self) -> pl.DataFrame:
-        """A number for each company and year that changes when its rows do, whatever their order."""
+        """A `digest` for each company and year."""
         year = "NULL::INTEGER" if self.feeds_all_years else "fiscal_year"
-        digest = f"(sum(hash(t)) % {2**48})::BIGINT"
         return self._warehouse.query(
-            f"SELECT cik, {year} AS fiscal_year, {digest} AS digest FROM ({self.sql}) t GROUP BY ALL"
+            f"SELECT cik, {year} AS fiscal_year, {DIGEST} AS digest FROM ({self.sql}) t GROUP BY ALL"
         )
 
     @property

@@ -28,9 +28,10 @@ from corecast_assets import (
     xbrl,
 )
 from corecast_assets.checks import checks_of
+from corecast_assets.declare import NOT_IN_A_BUILD
 from corecast_assets.report import latest, report
 from corecast_resources import project
-from corecast_resources.build import record_build
+from corecast_resources.build import build
 from corecast_resources.io_manager import warehouse_io_manager
 from corecast_resources.llm import llm
 from corecast_resources.own_files import own_files
@@ -42,7 +43,6 @@ TABLE_ASSETS = [
     if isinstance(asset, dg.AssetsDefinition)
 ] + [latest]
 ASSETS = [*TABLE_ASSETS, bookkeeping.problems, report]
-NOT_IN_A_BUILD = (sources.GROUP, returns.SIMULATIONS)  # groups
 
 
 @dg.definitions
@@ -57,11 +57,11 @@ def with_plugin(path: Path | None) -> dg.Definitions:
         raise CorecastError(
             f"ASSETS in {path} must list functions under `@dagster.asset`, with no partitions."
         )
-    build = [
+    in_a_build = [
         spec.key for each in (*ASSETS, *own) for spec in each.specs if spec.group_name not in NOT_IN_A_BUILD
     ]
     found = dg.Definitions(
-        assets=[*ASSETS, *own, bookkeeping.ledger_after(list(dict.fromkeys(build)))],
+        assets=[*ASSETS, *own, bookkeeping.ledger_after(list(dict.fromkeys(in_a_build)))],
         asset_checks=[checks_of(asset) for asset in TABLE_ASSETS],
         jobs=[refresh_sources, build_tables, read_filings, score_auc, simulate],
         schedules=[automation.daily_refresh],
@@ -72,7 +72,7 @@ def with_plugin(path: Path | None) -> dg.Definitions:
             "warehouse": project.warehouse,
             "workers": project.workers,
             "llm": llm,
-            "record_build": record_build,
+            "build": build,
             "tables": warehouse_io_manager,
             "io_manager": own_files,
         },

@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from corecast_assets import returns, sources
+from corecast_assets import declare
 
-SOURCES = dg.AssetSelection.groups(sources.GROUP)
-SIMULATIONS = dg.AssetSelection.groups(returns.SIMULATIONS)
+SOURCES = dg.AssetSelection.groups(declare.SOURCES)
+SIMULATIONS = dg.AssetSelection.groups(declare.SIMULATIONS)
 
 refresh_sources = dg.define_asset_job(
     "refresh_sources", SOURCES, description="Find and download what there is to read."

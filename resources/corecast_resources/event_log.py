@@ -8,15 +8,19 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
+from itertools import groupby
+from typing import Any
 from unittest.mock import patch
 
 import dagster as dg
+from dagster._core.instance.runs.run_domain import RunDomain
 from dagster._core.storage.event_log import InMemoryEventLogStorage, SqlEventLogStorage
 from dagster._core.storage.event_log.schema import SqlEventLogStorageTable
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME, SqliteEventLogStorage
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
 
 BATCH = 1000  # events at most. Dagster ends a batch with each asset's last year.
+YEARLY = (dg.DagsterEventType.ASSET_MATERIALIZATION, dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
 
 
 @contextmanager
@@ -39,11 +43,30 @@ def kept_open(instance: dg.DagsterInstance) -> Iterator[None]:
         yield
 
 
+def _plan_quickly(runs: RunDomain, *arguments: Any, **named: Any) -> None:
+    """Dagster plans a run before any resource of ours starts, and logs each year of each asset as it does."""
+    with kept_open(runs._instance):
+        _plan(runs, *arguments, **named)
+
+
+_plan = RunDomain._log_asset_planned_events
+RunDomain._log_asset_planned_events = _plan_quickly  # type: ignore[assignment, method-assign]
+
+
 def _store_together(log: SqlEventLogStorage, events: Sequence[dg.EventLogEntry]) -> None:
     """Store one asset's years in one transaction, as Dagster does on Postgres. Other events go one by one."""
-    if events[0].dagster_event_type != dg.DagsterEventType.ASSET_MATERIALIZATION:
-        SqlEventLogStorage.store_event_batch(log, events)
-        return
+    for (kind, _), alike in groupby(events, _kind_and_asset):
+        if kind in YEARLY:
+            _store_years(log, list(alike))
+        else:
+            SqlEventLogStorage.store_event_batch(log, list(alike))
+
+
+def _kind_and_asset(entry: dg.EventLogEntry) -> tuple[dg.DagsterEventType | None, dg.AssetKey | None]:
+    return entry.dagster_event_type, entry.dagster_event and entry.dagster_event.asset_key
+
+
+def _store_years(log: SqlEventLogStorage, events: Sequence[dg.EventLogEntry]) -> None:
     rows, insert = list(map(log._event_to_row, events)), SqlEventLogStorageTable.insert()
     if log.is_run_sharded:
         with log.run_connection(events[0].run_id) as connection:

@@ -102,7 +102,7 @@ def test_outcomes_are_the_later_reports_figures_in_the_forecasts_shares(simulate
 
 
 def test_the_scores_agree_with_scikit_learn_and_corecast_leads(simulated, quarterly_home, scored):
-    table = scores(quarterly_home["forecasts"].select(NEEDS), scored, simulated.companies)
+    table = scores([quarterly_home["forecasts"].select(NEEDS)], scored, simulated.companies)
     table = table.filter(segment="all", horizon="next_quarter", target="net_income").sort("gain")
     best, rows = table.row(-1, named=True), scored.filter(horizon="next_quarter", target="net_income")
     assert best["model"] == "corecast" and table.filter(model="seasonal_random_walk")["gain"].item() == 0

@@ -24,7 +24,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-AHEAD = 4  # items in hand for each worker
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Workers:
     count: int | None = None  # None is one a core
     cluster: str | None = None  # a Dask scheduler's address
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Like `map`. Only a few items and results exist at a time, however slowly they are taken.
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item], ahead: int = 4) -> Iterator[Result]:
+        """Like `map`. Only `ahead` items or results a worker exist at a time, however slowly they are taken.
 
         Even a lone item goes to a worker: the last bit of a sum depends on how many threads added it up.
         """
@@ -44,7 +43,7 @@ class Workers:
             for item in items:
                 executor, count = self._executor()
                 running.append(executor.submit(work, item))
-                if len(running) > AHEAD * count:
+                if len(running) > ahead * count:
                     yield running[0].result()
                     running.popleft()
             while running:

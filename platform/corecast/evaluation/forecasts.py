@@ -1,5 +1,6 @@
 """Scores of the forecasts that are made at every report, each beside the seasonal random walk's."""
 
+from collections.abc import Iterable
 from datetime import date
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from corecast.base.keys import FILING
 from corecast.base.periods import FIRST_TEST_YEAR
 from corecast.evaluation.scores import error_scores, rounded, scaled_error, size_third
-from corecast.forecasting.quarterly.horizons import THIS_YEAR
+from corecast.forecasting.quarterly.horizons import DIGITS, THIS_YEAR
 from corecast.forecasting.quarterly.scoring import MODEL
 from corecast.learning.quantiles import QUANTILE_LEVELS
 from corecast.pooling.model import intervals
@@ -16,20 +17,34 @@ from corecast.xbrl.panel import has_joined, without_document_lines
 KEY = [*FILING, "horizon", "target"]
 NEEDS = [*KEY, "model", *QUANTILE_LEVELS, "chance_up", "year_before"]  # of `forecasts`
 FIRST_TEST_DAY = date(FIRST_TEST_YEAR, 7, 1)
+OUTCOME_NEEDS = [
+    *(*KEY, "fiscal_year", "fiscal_quarter", "forecast_known_at"),
+    *("scale", "year_before", "actual", "from_document"),
+]
+PARTS = [  # SQL for forecasts that can be scored apart from the others, which bounds the memory
+    f"known_at >= '{FIRST_TEST_DAY}' AND target = '{target}' AND horizon {sign} 'next_quarter'"
+    for target in DIGITS
+    for sign in ("=", "<>")
+]
 SECTORS = {"utilities": (4900, 4999), "banks and insurers": (6000, 6499), "property": (6500, 6799)}
 REPORTS = {1: "first 10-Q", 2: "second 10-Q", 3: "third 10-Q", 4: "10-K"}
 
 outcome, filed = pl.col("outcome"), pl.col("forecast_known_at")
 
 
-def scores(forecasts: pl.DataFrame, outcomes: pl.DataFrame, companies: pl.DataFrame) -> pl.DataFrame:
-    """For the panel's reports of the test period, by segment, where `corecast` has a forecast."""
-    walk = _walk(forecasts)
-    rows = (
-        _tested(outcomes, companies)
-        .join(walk, on=KEY, how="left")
-        .join(forecasts.drop("year_before"), on=KEY)
-    )
+def scores(
+    forecasts: Iterable[pl.DataFrame], outcomes: pl.DataFrame, companies: pl.DataFrame
+) -> pl.DataFrame:
+    """For the panel's reports of the test period, by segment, where `corecast` has a forecast.
+
+    The forecasts may come in `PARTS`.
+    """
+    tested = _tested(outcomes, companies)
+    return pl.concat(_scores(part, tested) for part in forecasts)
+
+
+def _scores(forecasts: pl.DataFrame, tested: pl.DataFrame) -> pl.DataFrame:
+    rows = tested.join(forecasts.drop("year_before"), on=KEY).join(_walk(forecasts), on=KEY, how="left")
     ranged = intervals.with_crps(rows.drop_nulls("lo80"))
     rows = rows.join(ranged.select(*KEY, "model", "crps"), on=[*KEY, "model"], how="left")
     has_walk = pl.col("walk").is_not_null()

@@ -110,7 +110,7 @@ FORECAST_OUTCOMES = Table(
     }
     | FROM_DOCUMENT,
     key=("cik", "accession", "horizon", "target"),
-    unit=(),
+    unit=FORECASTS.unit,
 )
 DIRECTION_PREDICTIONS = Table(
     "direction_predictions",

@@ -17,6 +17,7 @@ from corecast.sources.folder import manifest_of
 from corecast.store.warehouse import Warehouse
 
 MOVE_NO_FIGURE = {"workers", "cluster", "schedule", "contact", "edgar_rate", "home", "max_cost"}  # settings
+FILED = ("facts", "filings")  # the settings whose files reach later steps only through the tables
 
 
 def user_files(settings: Settings) -> str:
@@ -24,13 +25,9 @@ def user_files(settings: Settings) -> str:
     return fingerprint(_stamped([*market_files(settings), *filter(None, [settings.analysts])]))
 
 
-def build_inputs(settings: Settings, warehouse: Warehouse) -> str:
-    """A fingerprint of the code, the settings, the date, the lists of sources and every file that is read."""
-    sources, today = Sources(settings), settings.today
-    companies, documents, fact_files = (warehouse[name] for name in ("companies", "documents", "fact_files"))
-    paths = [path for path in settings.inputs.values() if path.is_file()]
-    paths += [settings.home / path for path in documents["path"].drop_nulls()]
-    paths += [*find_documents(settings.filings), manifest_of(settings.filings)] if settings.filings else []
+def choices(settings: Settings) -> str:
+    """A fingerprint of the code, the settings, the date and the user's files, but not of what was filed."""
+    today = settings.today
     return fingerprint(
         release_version(),
         plugin.load(settings.plugin).version,
@@ -38,13 +35,26 @@ def build_inputs(settings: Settings, warehouse: Warehouse) -> str:
         # A consensus closes, and a month of prices ends, on a day when nobody need have filed. Without
         # either, a monthly build still lets the checks find that filings have stopped coming.
         today if settings.analysts or settings.prices else (today.year, today.month, fiscal_year_of(today)),
+        _stamped([path for name, path in settings.inputs.items() if name not in FILED and path.is_file()]),
+        user_files(settings),
+    )
+
+
+def build_inputs(settings: Settings, warehouse: Warehouse) -> str:
+    """A fingerprint of the `choices`, the lists of sources and every filing that is read."""
+    sources = Sources(settings)
+    companies, documents, fact_files = (warehouse[name] for name in ("companies", "documents", "fact_files"))
+    paths = [path for name, path in settings.inputs.items() if name in FILED and path.is_file()]
+    paths += [settings.home / path for path in documents["path"].drop_nulls()]
+    paths += [*find_documents(settings.filings), manifest_of(settings.filings)] if settings.filings else []
+    return fingerprint(
+        choices(settings),
         companies,
         documents,
         sources.documents_online,
         sources.archive if settings.facts else None,
         [file.stamp() for file in files_by_cik(fact_files, settings.home).values()],
         _stamped([*paths, *saved_readings(settings.home)]),
-        user_files(settings),
     )
 
 

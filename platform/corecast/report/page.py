@@ -2,9 +2,8 @@
 
 import zlib
 from base64 import b64encode
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from itertools import islice
 from pathlib import Path
 
 import jinja2
@@ -19,13 +18,9 @@ from corecast.base.files import make_once
 from corecast.base.outputs import Output
 from corecast.base.simulated import SIMULATED
 from corecast.report import changes, charts, wording
-from corecast.report.company import read_companies
-from corecast.report.company_page import company_page
+from corecast.report.contents import Contents
 from corecast.report.evaluation import Evaluation, evaluate
 from corecast.report.screen import in_order, screen_data
-from corecast.report.valuation import Industries
-from corecast.screen.figures import in_batches
-from corecast.screen.latest import read_latest
 from corecast.store.warehouse import Warehouse
 
 MARK = b"corecast report</title>"
@@ -46,10 +41,10 @@ def write(warehouse: Warehouse, to: str | Path | None = None, evaluation: Evalua
 
 
 def _render(warehouse: Warehouse, evaluation: Evaluation) -> str:
-    rows, is_simulated = in_order(read_latest(warehouse), warehouse["companies"]), warehouse.is_simulated()
-    newest = warehouse.query("SELECT max(filed) FROM filings").item()
+    contents, is_simulated = Contents(warehouse), warehouse.is_simulated()
+    rows, newest = in_order(contents.latest, warehouse["companies"]), contents.newest
     first = newest and newest - CHANGES
-    reported = changes.read_changes(warehouse, first) if first else []
+    reported = list(map(msgspec.Raw, contents.changes(first))) if first else []
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -71,17 +66,15 @@ def _render(warehouse: Warehouse, evaluation: Evaluation) -> str:
             "pack": PACK,
         },
         changes=_packed({"headers": changes.HEADERS, "found": reported}),
-        packs=_packs(warehouse, rows),
+        packs=_packs(contents.pages(), rows),
         vega=Markup(_vega()),
     )
 
 
-def _packs(warehouse: Warehouse, rows: pl.DataFrame) -> Iterator[Markup]:
-    industries = Industries(rows)
-    batches = in_batches(rows["cik"].to_list())
-    pages = (company_page(each, industries) for batch in batches for each in read_companies(warehouse, batch))
-    while pack := list(islice(pages, PACK)):
-        yield _packed(pack)
+def _packs(pages: dict[int, bytes], rows: pl.DataFrame) -> list[Markup]:
+    packs = ([msgspec.Raw(pages[cik]) for cik in pack["cik"]] for pack in rows.iter_slices(PACK))
+    with ThreadPoolExecutor() as threads:
+        return list(threads.map(_packed, packs))
 
 
 def _packed(value: object) -> Markup:

@@ -108,9 +108,7 @@ def read_figures(
             )
             for rows in ("forecasts WHERE model = 'corecast'", "forecast_outcomes WHERE true")
         )
-        newest = warehouse.query(
-            "SELECT max(filed) FROM filings WHERE filed <= ?", [as_of or date.max]
-        ).item()
+        newest = newest_filing(warehouse, as_of)
 
     reports = with_basis(own_spans(periods))
     quotes = last_quotes(prices, reports)
@@ -138,6 +136,12 @@ def read_figures(
         outcomes,
         newest,
     )
+
+
+def newest_filing(warehouse: Warehouse, as_of: date | None = None) -> date | None:
+    sql = "SELECT max(filed) FROM filings WHERE filed <= ?"
+    day: date | None = warehouse.query(sql, [as_of or date.max]).item()
+    return day
 
 
 def in_batches(ciks: Sequence[int]) -> list[Sequence[int]]:

@@ -86,8 +86,12 @@ def latest(figures: Figures) -> pl.DataFrame:
     rows = figures.companies
     for more in (reports, trailing, growth, forecasts, surprises, ahead, counts):
         rows = rows.join(more.unique("cik", keep="last"), on="cik", how="left", maintain_order="left")
-    stale = (pl.col("due") < pl.lit(figures.newest_filing, pl.Date)).fill_null(False)
-    return LATEST.conform(_with_valuation(rows).with_columns(stale=stale))
+    return LATEST.conform(with_stale(_with_valuation(rows), figures.newest_filing))
+
+
+def with_stale(rows: pl.DataFrame, newest_filing: date | None) -> pl.DataFrame:
+    """Mark the companies whose next 10-K was due before any company's newest filing."""
+    return rows.with_columns(stale=(pl.col("due") < pl.lit(newest_filing, pl.Date)).fill_null(False))
 
 
 def _with_valuation(rows: pl.DataFrame) -> pl.DataFrame:

@@ -49,11 +49,12 @@ class Ledger:
 
 @dataclass(frozen=True)
 class RunLedger:
-    """The ledger's three entries for whole runs.
+    """The ledger's entries for whole runs and whole steps.
 
     - `sources`: the fingerprint of all the inputs, as the command line last refreshed the sources.
     - `tables`: the same, for the last build of every table and year. Any other write removes it.
     - `files`: that of the user's own files as the last such build began, whether or not it finished.
+    - A step's name: that of what it read and what it left, if it is redone as a whole.
     """
 
     warehouse: Warehouse

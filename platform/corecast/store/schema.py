@@ -77,8 +77,17 @@ class Table:
         schema = {name: self.columns[name].kind for name in self.unit}
         return rows.select(self.unit).cast(pl.Schema(schema)) if rows.height else pl.DataFrame(schema=schema)
 
+    @property
+    def sql_key(self) -> str:
+        return ", ".join(f'"{name}"' for name in self.key)
+
+    @property
+    def lacks_key(self) -> str:
+        """SQL for whether a row has a null in its key where it may not."""
+        required = (name for name in self.key if name not in self.optional_key)
+        return " OR ".join(f'"{name}" IS NULL' for name in required) or "false"
+
     def broken_keys(self, source: str) -> str:
         """SQL that counts the keys in `source` that repeat or are null."""
-        nulls = "".join(f' OR "{name}" IS NULL' for name in self.key if name not in self.optional_key)
-        key = ", ".join(f'"{name}"' for name in self.key)
-        return f"SELECT count(*) FROM (SELECT 1 FROM {source} GROUP BY {key} HAVING count(*) > 1{nulls})"
+        broken = f"SELECT 1 FROM {source} GROUP BY {self.sql_key} HAVING count(*) > 1 OR {self.lacks_key}"
+        return f"SELECT count(*) FROM ({broken})"

@@ -27,10 +27,14 @@ def pivot(features: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     A name with no rows gets one too, as a column that only later years brought would shift the random draws.
     """
     names = list(names)
-    wide = features.with_columns(pl.col("value").cast(pl.Float32)).pivot(
-        "feature", on_columns=names, index=COMPANY_YEAR, values="value"
+    years = features.select(COMPANY_YEAR).unique(maintain_order=True).with_row_index("row")
+    places = pl.DataFrame({"feature": names}, {"feature": pl.String}).with_row_index("column")
+    cells = features.join(places, on="feature").join(years, on=COMPANY_YEAR)
+    wide = np.full((len(names), years.height), np.nan, np.float32)  # polars' pivot reads every row for each
+    wide[cells["column"], cells["row"]] = cells["value"].cast(pl.Float32)
+    return years.drop("row").hstack(
+        pl.DataFrame(dict(zip(columns(names), wide, strict=True)), nan_to_null=True)
     )
-    return wide.rename(dict(zip(names, columns(names), strict=True)))
 
 
 def with_features(rows: pl.DataFrame, features: Mapping[str, pl.Expr]) -> pl.DataFrame:

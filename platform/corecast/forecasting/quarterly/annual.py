@@ -14,6 +14,7 @@ from corecast.slices import Slice
 from corecast.store.codes import Code
 from corecast.store.problems import flag
 
+AT_YEAR_END = "model = 'corecast' AND horizon = 'next_12_months' AND fiscal_quarter = 4"  # of `forecasts`
 VALUES = [*QUANTILE_LEVELS, "chance_up", "drivers"]
 INPUTS = columns(f"{name}_{target}" for name in VALUES for target in LEVELS)
 ENDS = {"": "estimate", "_q10": "lo80", "_q25": "lo50", "_q75": "hi50", "_q90": "hi80"}
@@ -22,8 +23,7 @@ NO_EPS = "no per-share forecast: reported EPS or the share count is unknown"
 
 
 def read_forecasts(forecasts: Slice) -> pl.DataFrame:
-    at_year_end = "model = 'corecast' AND horizon = 'next_12_months' AND fiscal_quarter = 4"
-    return forecasts.matching(at_year_end).select([*FILING, "target", *VALUES, "from_document"]).read()
+    return forecasts.matching(AT_YEAR_END).select([*FILING, "target", *VALUES, "from_document"]).read()
 
 
 def with_forecasts(years: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:

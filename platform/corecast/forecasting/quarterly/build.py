@@ -24,7 +24,7 @@ from corecast.store.by_company import stale_company_years, update_of
 from corecast.store.ledger import Ledger
 from corecast.store.update import Update
 
-COMPANIES_PER_BATCH = 200
+COMPANIES_PER_BATCH = 500
 SHIPPED = Path(__file__).with_name("shipped.npz")
 OUTCOMES = cs.starts_with("next_", "outcome_")
 TRAINS_ON = cs.by_name("cik", "period_end", "known_at", "assets") | cs.starts_with(
@@ -54,32 +54,28 @@ class Forecaster:
 
     def run(self, years: range, rows: pl.DataFrame, per_share: pl.DataFrame) -> Iterator[Update]:
         """Redo the company-years whose reports or fits have changed. The inputs are `read_reports`'."""
-        present = rows.filter("wanted").drop(OUTCOMES).with_columns(fit_year=fit_year)
+        rows = rows.with_columns(fit_year=fit_year)
+        # Fingerprints need only a hash of the features, and it spares a copy of them for each year.
+        features = rows.select(cs.starts_with(FEATURE))
+        brief = rows.drop(features.columns).with_columns(features.hash_rows().alias(FEATURE))
+        present = brief.filter("wanted").drop(OUTCOMES)
         fit_years = present["fit_year"].unique().sort().to_list() if MODEL in self.models else []
-        names = {year: self._fit_name(rows, year) for year in fit_years}
+        names = {year: self._fit_name(past_of(brief, year), features.columns) for year in fit_years}
         inputs = present.join(per_share, on=FILING, how="left", suffix="_filled").with_columns(
             fit=pl.col("fit_year").replace_strict(names, default=None, return_dtype=pl.String)
         )
         digests = inputs.select(*COMPANY_YEAR, digest=(inputs.hash_rows() % 2**48).cast(pl.Int64))
         code = (scoring.score, sorted(self.models))
         batches = stale_company_years(self.ledger, years, code, [digests], True, COMPANIES_PER_BATCH)
-        # A report is explained against the one before it, which may be of the year before.
-        parts = [
-            present.join(units.group_by("cik").agg(first=pl.min("fiscal_year")), on="cik")
-            .filter(pl.col("fiscal_year") >= pl.col("first") - 1)
-            .select(present.columns)
-            for units in batches
-        ]
-        needed = {year for part in parts for year in part["fit_year"].unique()}
+        needed = {year for units in batches for year in _reports_of(units, brief)["fit_year"].unique()}
         trained = self._trained(rows, {year: name for year, name in names.items() if year in needed})
-        for units, part in track(zip(batches, parts, strict=True), FORECASTS.name, len(batches)):
-            yield update_of(units, *scoring.score(part, per_share, trained, self.models))
+        for units in track(batches, FORECASTS.name, len(batches)):
+            yield update_of(units, *scoring.score(_reports_of(units, rows), per_share, trained, self.models))
 
-    def _fit_name(self, rows: pl.DataFrame, year: int) -> str:
-        past = past_of(rows, year)
+    def _fit_name(self, past: pl.DataFrame, features: list[str]) -> str:
         if reason := model.too_little(past):
             return fingerprint(reason, self.shipped and self.shipped.read_bytes())
-        return fingerprint(model.train, past)
+        return fingerprint(model.train, past, features)
 
     def _trained(self, rows: pl.DataFrame, names: Mapping[int, str]) -> dict[int, Trained | str]:
         """Each year's fit, or why there is none. Only one that is not saved is trained."""
@@ -98,9 +94,18 @@ class Forecaster:
                 else:
                     found[year] = reason
 
-        for year, fit in track(self.workers.map(_train, tasks()), f"{FORECASTS.name}: training", None):
+        for year, fit in track(
+            self.workers.map(_train, tasks(), ahead=1), f"{FORECASTS.name}: training", None
+        ):
             found[year] = Trained(fit)
         return found
+
+
+def _reports_of(units: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """These company-years' reports to forecast, and those of the year before, which explain what changed."""
+    firsts = units.group_by("cik").agg(pl.min("fiscal_year"))
+    first = pl.col("cik").replace_strict(*firsts, default=None)
+    return rows.filter("wanted", pl.col("fiscal_year") >= first - 1).drop(OUTCOMES)
 
 
 _load = partial(fits.load, kind=QuarterlyFit)

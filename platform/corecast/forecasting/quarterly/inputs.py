@@ -1,6 +1,7 @@
 """The reports as the models see them: anchors, features, shares, and the outcomes that train."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
@@ -15,6 +16,7 @@ from corecast.forecasting.quarterly.anchors import MODELLED, with_anchors
 from corecast.forecasting.quarterly.history import NEEDS, REPORT, STEPS, later, reports
 from corecast.forecasting.reading import LONG
 from corecast.slices import Slice
+from corecast.store.cache import Cache
 from corecast.xbrl.panel import (
     from_companyfacts,
     gets_forecasts,
@@ -36,18 +38,20 @@ FEW_PEERS = 3  # so many count half
 
 
 def read_reports(
-    statements: Slice, core_by_period: Slice, annual: pl.DataFrame, companies: pl.DataFrame
+    statements: Slice, core_by_period: Slice, annual: pl.DataFrame, companies: pl.DataFrame, home: Path
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`prepare` on the warehouse's tables, some companies at a time, and then `with_context`."""
+    """`prepare` on the warehouse's tables, for the companies that have changed, and then `with_context`."""
     lines = statements.where("span", ["quarter", "ttm"]).select(NEEDS)
     core = core_by_period.where("method", [XBRL]).select([*FILING, "span", "core_earnings", "from_document"])
-    batches = [batch["cik"].to_list() for batch in companies.sort("cik").iter_slices(BATCH)] or [[]]
-    parts = [
-        prepare(lines.where("cik", ciks).read(), core.where("cik", ciks).read(), companies)
-        for ciks in batches
-    ]
-    rows, per_share = (pl.concat(each) for each in zip(*parts, strict=True))
-    return with_context(rows, annual), per_share
+
+    def prepared(ciks: list[int]) -> pl.DataFrame:
+        rows, per_share = prepare(lines.where("cik", ciks).read(), core.where("cik", ciks).read(), companies)
+        return rows.join(per_share.select(*FILING, filled=pl.struct(shares.COLUMNS)), on=FILING, how="left")
+
+    digests = (each.across_years().digests() for each in (lines, core))
+    rows = Cache(home, "reports").by_company(prepared, digests, companies, batch=BATCH)
+    per_share = rows.select(*FILING, "filled").drop_nulls("filled").unnest("filled")
+    return with_context(rows.drop("filled"), annual), per_share
 
 
 def read_annual(fundamentals: Slice, features: Slice, added: Plugin) -> pl.DataFrame:

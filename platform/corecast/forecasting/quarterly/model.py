@@ -1,6 +1,5 @@
 """The `corecast` model: some networks for each target, calibrated on the companies that each left out."""
 
-import warnings
 from datetime import date, timedelta
 
 import numpy as np
@@ -89,8 +88,12 @@ class QuarterlyFit:
 
     def inputs(self, rows: pl.DataFrame) -> np.ndarray:
         """The features on one scale, with long tails drawn in. An unknown one takes the usual value."""
-        standard = (_matrix(rows, self.features) - self.centres) / self.spreads
-        return np.asarray(np.nan_to_num(np.arcsinh(standard).clip(-3, 3)))
+        values = np.array(_matrix(rows, self.features))  # in place from here on, as it can be a gigabyte
+        values -= self.centres
+        values /= self.spreads
+        np.arcsinh(values, out=values).clip(-3, 3, out=values)
+        np.copyto(values, 0, where=np.isnan(values))
+        return values
 
 
 def too_little(past: pl.DataFrame, target: str = "net_income") -> str | None:
@@ -101,18 +104,21 @@ def too_little(past: pl.DataFrame, target: str = "net_income") -> str | None:
 def train(cutoff: date, past: pl.DataFrame) -> QuarterlyFit:
     """Fit to the reports of `past`, whose outcomes are null unless they were public by the cutoff."""
     names = feature_names(past)
-    values = _matrix(past, names)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a feature may be wholly unknown
-        low, centres, high = np.nan_to_num(np.nanquantile(values, [0.15, 0.5, 0.85], axis=0))
-        spreads = np.where(high > low, (high - low) / 2, np.nanstd(values, axis=0))
-    # A feature that never varied has taught nothing, so it stays at its usual value.
-    scales = centres, np.where(spreads > 0, spreads, np.inf)
+    scales = np.transpose([_scale(_matrix(past, [name])[:, 0]) for name in names])
     fit = QuarterlyFit(cutoff, _latest_day(past), past.height, past["cik"].n_unique(), names, *scales, {})
     inputs = fit.inputs(past)
     for target in TERMS:
         if not too_little(past, target):
             fit.ensembles[target] = _ensemble(past, inputs, target)
     return fit
+
+
+def _scale(values: np.ndarray) -> tuple[float, float]:
+    """A feature's usual value and its spread. One that never varied has taught nothing, and stays usual."""
+    if not len(known := values[~np.isnan(values)]):
+        return 0, np.inf
+    low, centre, high = np.quantile(known, [0.15, 0.5, 0.85])
+    return centre, (high - low) / 2 or np.nanstd(values) or np.inf
 
 
 def _latest_day(past: pl.DataFrame) -> date:
@@ -136,9 +142,10 @@ def _ensemble(past: pl.DataFrame, inputs: np.ndarray, target: str) -> Ensemble:
     weights = (past["swing_net_income"] / past["assets"]).clip(upper_bound=0.5).to_numpy() ** 0.25
     terms, folds = _terms(past, target), past["cik"].rank("dense").to_numpy() % max(NETWORKS.values())
     networks, stretches = [], np.full((*outcomes.shape, len(LEVELS)), np.nan)
+    single = np.ascontiguousarray(inputs, np.float32)  # as the networks train
     for fold in range(NETWORKS[target]):
         out = folds == fold
-        networks.append(network.train(inputs[~out], terms[~out], outcomes[~out], weights[~out], seed=fold))
+        networks.append(network.train(single[~out], terms[~out], outcomes[~out], weights[~out], seed=fold))
         medians, reaches = networks[-1].predict(inputs[out], terms[out])
         stretches[out] = (outcomes[out] - medians)[:, :, None] / reaches[:, :, NEAREST]
     by_group = _group_stretch(_groups(past), np.maximum(-stretches[:, :, 2], stretches[:, :, 5]))

@@ -73,14 +73,16 @@ def train(
     )
     network.weights[-1] *= 0.1
     counts = np.isfinite(outcomes) * (weights / weights.mean() / BATCH)[:, None]
-    data = [each.astype(np.float32) for each in (inputs, terms, np.nan_to_num(outcomes), counts)]
+    data = [
+        np.ascontiguousarray(each, np.float32) for each in (inputs, terms, np.nan_to_num(outcomes), counts)
+    ]
     dropout = _dropout(len(inputs))
     masks = (random.random((BATCH + 997, inputs.shape[1])) > dropout) * (one / (1 - dropout))
     parameters = [*network.weights, *network.biases]
     moments = [(np.zeros_like(each), np.zeros_like(each)) for each in parameters]
     updates = min(max(EPOCHS * len(inputs) // BATCH, FEWEST_UPDATES), MOST_UPDATES)
     for update, batch in enumerate(random.integers(len(inputs), size=(updates, BATCH)), 1):
-        seen, amounts, actual, count = (each[batch] for each in data)
+        seen, amounts, actual, count = (each.take(batch, axis=0) for each in data)
         *layers, outputs = network._layers(seen * masks[update % 997 :][:BATCH])
         slopes = network._backwards(layers, _loss_slopes(outputs, amounts, actual, count))
         gradients = [layer.T @ each for layer, each in zip(layers, slopes, strict=True)]
