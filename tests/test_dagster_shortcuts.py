@@ -6,8 +6,9 @@ from itertools import islice
 
 import dagster as dg
 import pytest
+from dagster._core.instance.runs.run_domain import RunDomain
 
-from corecast_resources import partitions
+from corecast_resources import event_log, partitions
 from corecast_resources.event_log import kept_open
 
 
@@ -20,7 +21,7 @@ def test_fiscal_years_are_counted_as_dagster_finds_them(cron, ascending):
             assert list(islice(partitions._ticks(*asked), 3)) == list(islice(partitions._search(*asked), 3))
 
 
-def test_events_stored_together_read_as_those_stored_one_by_one(tmp_path):
+def test_events_stored_together_read_as_those_stored_one_by_one(tmp_path, monkeypatch):
     @dg.asset(partitions_def=partitions.FISCAL_YEARS, backfill_policy=dg.BackfillPolicy.single_run())
     def yearly() -> None:
         pass
@@ -38,4 +39,5 @@ def test_events_stored_together_read_as_those_stored_one_by_one(tmp_path):
             return sorted(each.partition_key for each in made), len(tags), in_run
 
     ours = recorded(tmp_path / "together", True)
+    monkeypatch.setattr(RunDomain, "_log_asset_planned_events", event_log._plan)
     assert ours == recorded(tmp_path / "alone", False) and ours[0][:2] == ["2020", "2021"] and ours[1]

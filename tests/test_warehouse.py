@@ -5,15 +5,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import corecast
 from corecast.base.errors import CorecastError
 from corecast.home.tables import TABLES
 from corecast.home.warehouse import HomeWarehouse
+from corecast.store import checks
 from corecast.store.codes import Code
 from corecast.store.columns import integer
 from corecast.store.ledger import Ledger, RunLedger
@@ -259,3 +263,16 @@ def test_any_folder_can_be_a_home_and_nothing_stays_held(tmp_path):
     script = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute('DELETE FROM filings')"
     subprocess.run([sys.executable, "-c", script, warehouse.path], check=True)
     assert stored(warehouse) == []
+
+
+@given(st.lists(st.tuples(st.sampled_from([1, 2, 3, None]), st.sampled_from(["a", "b", None])), max_size=8))
+def test_broken_keys_are_counted_by_their_hashes_as_by_grouping(tmp_path_factory, keys):
+    warehouse = HomeWarehouse(tmp_path_factory.getbasetemp() / "keys").create()
+    with warehouse.transaction() as connection:
+        connection.execute("DELETE FROM filings")
+        for key in keys:
+            connection.execute("INSERT INTO filings (cik, accession) VALUES (?, ?)", key)
+    with patch.object(checks, "HASHES_AT_A_TIME", 3):
+        assert checks.broken_keys(warehouse, FILINGS) == len(
+            {k for k in keys if None in k or keys.count(k) > 1}
+        )

@@ -24,7 +24,10 @@ def checks_of(assets: dg.AssetsDefinition) -> dg.AssetChecksDefinition:
     found = [check for key in sorted(assets.keys) for check in _checks(TABLES[key.path[-1]])]
 
     @dg.multi_asset_check(
-        name=f"{assets.node_def.name}_checks", specs=[spec for spec, _ in found], can_subset=True
+        name=f"{assets.node_def.name}_checks",
+        specs=[spec for spec, _ in found],
+        can_subset=True,
+        op_tags={"dagster/priority": 1},
     )
     def run_checks(
         context: dg.AssetCheckExecutionContext, warehouse: dg.ResourceParam[Warehouse]

@@ -1,7 +1,7 @@
 """The screen's table, and the HTML report, which is a file in the home."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import dagster as dg
 
@@ -21,9 +21,11 @@ log = logging.getLogger("corecast")
 @table_assets(
     LATEST, group="evaluation", years=None, after=list(map(dg.AssetKey, figures.TABLES)), is_urgent=True
 )
-def latest(step: Step) -> Iterable[Update]:
+def latest(step: Step) -> Iterator[Update]:
     """Each company's newest report, price and forecasts, on one share basis."""
-    return [Update.whole({LATEST: read_latest(step.context.resources.tables.load_together())})]
+    yield Update.whole({LATEST: read_latest(step.context.resources.tables.load_together())})
+    if dg.AssetKey("report") in step.run_assets and step.settings.wants_panel:
+        log.info("`corecast show` has the forecasts now. The benchmarks, scores and report follow.")
 
 
 @dg.asset(

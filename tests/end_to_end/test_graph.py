@@ -15,6 +15,7 @@ from corecast.demo.edgar_files import write_analysts, write_market, write_prices
 from corecast.demo.market import simulate
 from corecast.home.tables import TABLES
 from corecast.settings import load
+from corecast.slices import DIGEST
 from corecast.store.warehouse import Warehouse
 from corecast_app.definitions import with_plugin
 from corecast_resources.partitions import FISCAL_YEARS, year_tags
@@ -41,7 +42,8 @@ def built(tmp_path_factory):
             step = dg.OpExecutionContext.get().op.name
         except dg.DagsterInvariantViolationError:
             step = None
-        read[step] |= set(re.findall(r"(?:FROM|JOIN) (\w+)", sql)) & set(TABLES)
+        if f"coalesce({DIGEST}" not in sql:  # which only tells whether the step is to be skipped
+            read[step] |= set(re.findall(r"(?:FROM|JOIN) (\w+)", sql)) & set(TABLES)
         return query(self, sql, parameters)
 
     with pytest.MonkeyPatch.context() as patch:
@@ -113,6 +115,31 @@ def test_a_partition_shows_the_total_and_its_own_rows_and_a_score_is_in_view(bui
         record.data["mean_auc"] for record in latest(instance, "eval_direction_overall")["scores"].records
     ]
     assert str(round(scores["mean_auc"].item(), 4)) in in_view
+
+
+def test_a_build_with_nothing_new_does_nothing_where_dagster_has_seen_the_last(built, home):
+    assert not launch(built[0], instance=built[1]).get_asset_materialization_events()
+    elsewhere = launch(home)
+    assert made(elsewhere, "eval_direction")[None]["rows written in this run"] == 0
+    assert_same(built[0], home)
+
+
+def test_a_whole_step_is_redone_when_an_input_a_setting_or_its_own_table_changes(built, home):
+    def written(**settings):
+        result = launch(home, "eval_portfolios", settings=settings)
+        return made(result, "eval_portfolios")[None]["rows written in this run"]
+
+    def sql(statement):
+        with duckdb.connect(home / "corecast.duckdb") as connection:
+            connection.execute(statement)
+
+    assert not written()
+    assert written(trading_cost=0.01) and written() and not written()
+    sql("DELETE FROM hedge_returns")
+    assert written()
+    assert_same(built[0], home, ["hedge_returns"])
+    sql("UPDATE direction_predictions SET probability = 1 - probability")
+    assert written()
 
 
 def test_a_document_that_cannot_be_read_shows_on_its_asset(home):

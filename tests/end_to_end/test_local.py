@@ -1,6 +1,7 @@
 """The whole graph on a small simulated market in local files."""
 
 import os
+import re
 import shutil
 import signal
 import threading
@@ -93,6 +94,33 @@ def test_a_rerun_changes_no_row(full, home):
     sql(home, "DELETE FROM ledger")
     assert "xbrl_facts: " in command("run", "--home", home)
     assert_same(full, home)
+
+
+def test_a_10q_redoes_its_own_company_and_no_annual_model(full, home, sources, tmp_path):
+    cik = MARKET[1].cik
+    ten_k, ten_q = corecast.open(full)["filings"].filter(cik=cik)["filed"].top_k(2).sort(descending=True)
+
+    def run_without(*days):
+        """Run as if the company's reports of these days were yet to come, and give the rows written."""
+        with zipfile.ZipFile(sources["facts"]) as whole, zipfile.ZipFile(tmp_path / "facts.zip", "w") as part:
+            for name in whole.namelist():
+                text = whole.read(name).decode()
+                for filed in days if str(cik) in name else ():
+                    text = text.replace(str(filed), "2099-01-01")
+                part.writestr(name, text)
+        printed = command("run", "--facts", tmp_path / "facts.zip", "--home", home)
+        return dict(re.findall(r"^(\w+): ([\d,]+) rows written", printed, re.M))
+
+    run_without(ten_k, ten_q)
+    redone = run_without(ten_k)
+    assert corecast.open(home)["latest"].filter(cik=cik)["known_at"].item() == ten_q
+    assert int(redone["forecasts"]) < 100 and not {"eval_direction", "eval_levels"} & set(redone)
+    assert "eval_levels" in run_without()
+    assert_same(full, home)
+    shutil.rmtree(home / "cache")
+    assert (home / "report.html").read_bytes() == corecast.write_report(
+        home, tmp_path / "fresh.html"
+    ).read_bytes()
 
 
 def test_other_tickers_and_years_erase_nothing(full, home):
