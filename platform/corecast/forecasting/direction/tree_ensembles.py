@@ -21,7 +21,6 @@ BOOSTING = {
     "bagging_fraction": 0.5,
     "bagging_freq": 1,
     "max_bin": 15,
-    "enable_bundle": False,  # looking for tags that never meet takes longer than it saves
 }
 
 
