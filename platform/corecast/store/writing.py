@@ -59,6 +59,14 @@ def _insert(connection: duckdb.DuckDBPyConnection, table: Table, rows: pl.DataFr
     if rows.is_empty():
         return
     connection.register("new_rows", rows)
-    if table.key and (broken := connection.sql(table.broken_keys("new_rows")).pl().item()):
+    if _may_break_key(table, rows) and (broken := connection.sql(table.broken_keys("new_rows")).pl().item()):
         raise ValueError(f"{table.name}: {broken} keys {table.key} repeat or are null")
     connection.execute(f"INSERT INTO {table.name} BY NAME SELECT * FROM new_rows")
+
+
+def _may_break_key(table: Table, rows: pl.DataFrame) -> bool:
+    """Whether a key is null or two share a hash. That is far quicker to tell than whether two are equal."""
+    if not table.key:
+        return False
+    is_null = rows.select(pl.sql_expr(table.lacks_key).any()).item()
+    return bool(is_null or rows.select(table.key).hash_rows().n_unique() < rows.height)

@@ -57,11 +57,15 @@ def _of(name: str) -> pl.Expr:
 
 def _dollars(amount: pl.Expr) -> pl.Expr:
     size, sign = amount.abs(), pl.when(amount < 0).then(pl.lit("-")).otherwise(pl.lit(""))
-    units = (("billion", 1e9, 1), ("million", 1e6, 1), ("thousand", 1e3, 1))
+    units = (("billion", 10**9, 2), ("million", 10**6, 1), ("thousand", 10**3, 1))
+
+    def rounded(unit: int, digits: int) -> pl.Expr:
+        """In whole numbers, as the last bit of polars' division depends on how many rows it has."""
+        step = unit // 10**digits
+        return (((size.cast(pl.Int64, strict=False) + step // 2) // step) / 10**digits).round(digits)
+
     cases = (
-        pl.when(size >= 0.99995 * unit).then(
-            pl.format(f"{{}}${{}} {word}", sign, (size / unit).round(digits + (word == "billion")))
-        )
+        pl.when(size >= 0.99995 * unit).then(pl.format(f"{{}}${{}} {word}", sign, rounded(unit, digits)))
         for word, unit, digits in units
     )
     return pl.coalesce(*cases, pl.format("{}${}", sign, size.round().cast(pl.Int64, strict=False)))
