@@ -43,9 +43,10 @@ def test_kernel_ridge_is_scikit_learns_when_every_row_is_a_landmark():
 @pytest.mark.parametrize("ups", [UPS, np.ones(400)])
 def test_the_forest_votes_as_scikit_learns_trees(ups):
     inputs = csr_matrix(np.where(INPUTS > 0, INPUTS, 0).astype(np.float32))
-    theirs = RandomForestClassifier(20, max_samples=0.5, random_state=0).fit(inputs[:300], ups[:300])
+    large = {"min_samples_leaf": 20, "max_features": 3}  # in small nodes two splits tie, and rounding decides
+    theirs = RandomForestClassifier(20, max_samples=0.5, random_state=0, **large).fit(inputs[:300], ups[:300])
     votes = theirs.classes_[np.array([tree.predict(inputs) for tree in theirs], int)]
-    ours = tree_ensembles.forest(inputs[:300], ups[:300], 20)[0](inputs, [7, 20])
+    ours = tree_ensembles.forest(inputs[:300], ups[:300], 20, **large)[0](inputs, [7, 20])
     assert np.array_equal(ours, [votes[:7].mean(axis=0), votes.mean(axis=0)])
 
 

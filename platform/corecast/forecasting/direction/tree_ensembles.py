@@ -21,6 +21,7 @@ BOOSTING = {
     "bagging_fraction": 0.5,
     "bagging_freq": 1,
     "max_bin": 15,
+    "enable_bundle": False,  # few tags exclude each other, so the search for them only takes time
 }
 
 
@@ -60,16 +61,17 @@ class Boosted:
 
 
 def forest(inputs: "csr_matrix", ups: np.ndarray, count: int, **settings: Any) -> tuple[Staged, np.ndarray]:
-    from sklearn.ensemble import RandomForestClassifier  # slow to import, and only workers need it
+    """Breiman's forest. On zeros and ones, squared error chooses the splits that Gini does, and sooner."""
+    from sklearn.ensemble import RandomForestRegressor  # slow to import, and only workers need it
 
-    fit = RandomForestClassifier(count, max_samples=0.5, random_state=0, **settings).fit(inputs.tocsc(), ups)
+    fit = RandomForestRegressor(count, max_samples=0.5, random_state=0, **settings).fit(inputs.tocsc(), ups)
     grown = [each.tree_ for each in fit]
     left, right, columns, thresholds, shares = (
         np.concatenate([getattr(tree, name) for tree in grown])
         for name in ("children_left", "children_right", "feature", "threshold", "value")
     )
     roots = np.cumsum([0, *(tree.node_count for tree in grown[:-1])])
-    votes = fit.classes_[shares[:, 0].argmax(axis=1)]
+    votes = (shares.ravel() > 0.5).astype(float)
     return Forest(roots, np.column_stack([left, right]), columns, thresholds, votes), fit.feature_importances_
 
 

@@ -6,6 +6,7 @@ It is in numpy, as it must run where JAX is absent, and is too small to gain fro
 """
 
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 
@@ -64,13 +65,9 @@ def train(
     """
     random, one = np.random.default_rng(seed), np.float32(1)
     sizes = [inputs.shape[1], *HIDDEN, len(STEPS) * (len(TAILS) + terms.shape[1])]
-    network = Network(
-        [
-            random.standard_normal(shape, np.float32) * np.float32(0.5 / shape[0]) ** 0.5
-            for shape in pairwise(sizes)
-        ],
-        [np.zeros(size, np.float32) for size in sizes[1:]],
-    )
+    parameters, network = _blank(sizes)
+    for each in network.weights:
+        each += random.standard_normal(each.shape, np.float32) * np.float32(0.5 / len(each)) ** 0.5
     network.weights[-1] *= 0.1
     counts = np.isfinite(outcomes) * (weights / weights.mean() / BATCH)[:, None]
     data = [
@@ -78,23 +75,31 @@ def train(
     ]
     dropout = _dropout(len(inputs))
     masks = (random.random((BATCH + 997, inputs.shape[1])) > dropout) * (one / (1 - dropout))
-    parameters = [*network.weights, *network.biases]
-    moments = [(np.zeros_like(each), np.zeros_like(each)) for each in parameters]
+    gradient, by_layer = _blank(sizes)
+    mean, square = np.zeros_like(gradient), np.zeros_like(gradient)
     updates = min(max(EPOCHS * len(inputs) // BATCH, FEWEST_UPDATES), MOST_UPDATES)
     for update, batch in enumerate(random.integers(len(inputs), size=(updates, BATCH)), 1):
         seen, amounts, actual, count = (each.take(batch, axis=0) for each in data)
         *layers, outputs = network._layers(seen * masks[update % 997 :][:BATCH])
         slopes = network._backwards(layers, _loss_slopes(outputs, amounts, actual, count))
-        gradients = [layer.T @ each for layer, each in zip(layers, slopes, strict=True)]
-        gradients += [each.sum(axis=0) for each in slopes]
+        for n, (layer, each) in enumerate(zip(layers, slopes, strict=True)):
+            np.matmul(layer.T, each, out=by_layer.weights[n])
+            each.sum(axis=0, out=by_layer.biases[n])
         rate = RATE * min(update / 30, 1) * (1 - update / updates)
-        for parameter, gradient, (mean, square) in zip(parameters, gradients, moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            parameter -= rate * (1 - 0.99**update) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
-        for parameter in network.weights:
-            parameter *= 1 - rate * DECAY
+        mean += 0.1 * (gradient - mean)
+        square += 0.01 * (gradient * gradient - square)
+        parameters -= rate * (1 - 0.99**update) ** 0.5 * mean / (np.sqrt(square) + 1e-8)
+        parameters[: -sum(sizes[1:])] *= 1 - rate * DECAY  # all but the biases
     return network
+
+
+def _blank(sizes: list[int]) -> tuple[np.ndarray, Network]:
+    """A vector of zeros, and a network whose weights and then biases are views of it."""
+    shapes = list(pairwise(sizes))
+    ends = np.cumsum([*map(prod, shapes), *sizes[1:]])
+    flat = np.zeros(ends[-1], np.float32)
+    parts = np.split(flat, ends[:-1])
+    return flat, Network(list(map(np.reshape, parts, shapes)), parts[len(shapes) :])
 
 
 def _dropout(reports: int) -> float:
