@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, get_type_hints
+from typing import get_type_hints
 
 import dagster as dg
 
 from corecast.base.code_versions import release_version
 from corecast.settings import Settings
+from corecast.slices import Slice
 from corecast.store.schema import Table
 from corecast.store.update import Update
 from corecast_assets.step import Step
@@ -67,13 +68,13 @@ def table_assets(
         }
         usual = edges.get(tables[0], list(inputs))
 
-        def run(context: dg.AssetExecutionContext, **loaded: Any) -> Iterator[dg.Output[StepOutput]]:
+        def run(context: dg.AssetExecutionContext, **loaded: Slice) -> Iterator[dg.Output[StepOutput]]:
             selected = [table for table in tables if dg.AssetKey(table.name) in context.selected_asset_keys]
             step = Step(context, tables, _years_to_do(context, years) if years else range(0))
             if group not in NOT_IN_A_BUILD and not context.resources.build.has_work(context):
                 return
             loaded |= {name: loaded[name].matching(condition) for name, condition in rows.items()}
-            work = partial(function, step, **loaded)
+            work = partial(_call, function, step, loaded, inputs)
             if years and not step.years:
                 log.info(
                     "%s: nothing is done, as the years setting leaves these years out.", function.__name__
@@ -90,9 +91,9 @@ def table_assets(
             outs={table.name: _out(table, group) for table in tables},
             ins={
                 name: dg.AssetIn(
-                    dagster_type=kind, partition_mapping=THIS_AND_EARLIER_YEARS if name in history else None
+                    dagster_type=Slice, partition_mapping=THIS_AND_EARLIER_YEARS if name in history else None
                 )
-                for name, kind in inputs.items()
+                for name in inputs
             },
             deps=after,
             internal_asset_deps={t.name: {*map(dg.AssetKey, edges.get(t, usual)), *after} for t in tables},
@@ -104,6 +105,15 @@ def table_assets(
         )(run)
 
     return decorate
+
+
+def _call(
+    function: Compute, step: Step, loaded: Mapping[str, Slice], kinds: Mapping[str, type]
+) -> Iterable[Update] | None:
+    """Read the inputs that the function takes as frames, and call it."""
+    with step.reading():
+        given = {name: rows if kinds[name] is Slice else rows.read() for name, rows in loaded.items()}
+    return function(step, **given)
 
 
 def _years_to_do(context: dg.AssetExecutionContext, span: Span) -> range:

@@ -1,7 +1,8 @@
 """What an asset's function is given besides its input tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from typing import Any
 
 import dagster as dg
@@ -13,7 +14,7 @@ from corecast.base.workers import Workers
 from corecast.home.state import choices
 from corecast.learning.walk_forward import Explain, WalkForward
 from corecast.settings import Settings
-from corecast.slices import Slice
+from corecast.slices import Slice, digest
 from corecast.store.by_company import COMPANIES_PER_BATCH, stale_company_years, update_of
 from corecast.store.codes import Code
 from corecast.store.ledger import Ledger
@@ -21,6 +22,7 @@ from corecast.store.problems import gather, problem
 from corecast.store.schema import Table
 from corecast.store.tables import LEDGER, PROBLEMS
 from corecast.store.update import Update
+from corecast.store.warehouse import Warehouse
 from corecast_resources.partitions import BACKFILL_TAG, FISCAL_YEARS, year_range
 
 
@@ -54,6 +56,11 @@ class Step:
         """Whether the home rests on the fit that ships. It then has no use for benchmarks or a pool."""
         return self.settings.panel == "shipped" and not companies["panel_from"].count()
 
+    def reading(self) -> AbstractContextManager[object]:
+        """Open the warehouse once for all the reads of a block."""
+        warehouse: Warehouse = self.context.resources.tables.load_together()
+        return warehouse.reading()
+
     def ledger(self, table: Table | None = None) -> Ledger:
         """The entries of one of its tables, by default the first."""
         ledger: Ledger = self.context.resources.tables.load_ledger(table or self.tables[0], self.tables)
@@ -80,7 +87,7 @@ class Step:
         ]
 
     def unless_done(
-        self, work: Callable[[], Iterable[Update] | None], inputs: Iterable[Slice | pl.DataFrame]
+        self, work: Callable[[], Iterable[Update] | None], inputs: Iterable[Slice]
     ) -> Iterator[Update]:
         """The work's updates, unless its inputs, the settings and its own tables are as it last saw them."""
         name, ledger = self.tables[0].name, self.context.resources.build.ledger
@@ -90,14 +97,12 @@ class Step:
             *(self.own(each).where("asset", names) for each in (PROBLEMS, LEDGER)),
         ]
 
-        def digests(tables: Iterable[Slice | pl.DataFrame]) -> list[object]:
-            with ledger.warehouse.reading():
-                return [replace(t, years=None).digest() if isinstance(t, Slice) else t for t in tables]
-
-        given = fingerprint(choices(self.settings), self.years, digests(inputs))
-        if ledger.is_stale(fingerprint(given, digests(own)), name):
+        with self.reading():
+            given = fingerprint(choices(self.settings), self.years, digest(inputs))
+            is_stale = ledger.is_stale(fingerprint(given, digest(own)), name)
+        if is_stale:
             yield from work() or ()
-            ledger.record(**{name: fingerprint(given, digests(own))})
+            ledger.record(**{name: fingerprint(given, digest(own))})
 
     def by_company(
         self,
@@ -114,14 +119,15 @@ class Step:
         by default the step's, and then perhaps one of problems.
         """
         tables = writes or self.tables
-        digests = [rows.digests() for rows in inputs]
         years = self.years or year_range(FISCAL_YEARS.get_partition_keys())
-        batches = stale_company_years(
-            self.ledger(tables[0]), years, compute, digests, history, batch, **labels
-        )
+        with self.reading():
+            digests, ledger = [rows.digests() for rows in inputs], self.ledger(tables[0])
+            batches = stale_company_years(ledger, years, compute, digests, history, batch, **labels)
         for units in track(batches, tables[0].name, len(batches)):
             ciks = units["cik"].unique().to_list()
-            result = compute(*(rows.where("cik", ciks).read() for rows in inputs))
+            with self.reading():
+                given = [rows.where("cik", ciks).read() for rows in inputs]
+            result = compute(*given)
             frames = result if isinstance(result, tuple) else (result,)
             yield update_of(units, dict(zip(tables, frames, strict=False)), gather(*frames[len(tables) :]))
 

@@ -1,6 +1,6 @@
 """A lazy view of some years of a table, for tables that never pass whole through memory."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -40,12 +40,8 @@ class Slice:
         """The same rows, of which each counts as an input of all its company's years."""
         return replace(self, feeds_all_years=True)
 
-    def digest(self) -> int:
-        """A number that changes when its rows do, whatever their order."""
-        return int(self._warehouse.query(f"SELECT coalesce({DIGEST}, 0) FROM ({self.sql}) t").item())
-
     def digests(self) -> pl.DataFrame:
-        """A `digest` for each company and year."""
+        """For each company and year, a `digest`: it changes when their rows do, whatever their order."""
         year = "NULL::INTEGER" if self.feeds_all_years else "fiscal_year"
         return self._warehouse.query(
             f"SELECT cik, {year} AS fiscal_year, {DIGEST} AS digest FROM ({self.sql}) t GROUP BY ALL"
@@ -58,3 +54,10 @@ class Slice:
         return (
             f"SELECT {', '.join(self.columns) or self.table.sql_columns} FROM {self.table.name} WHERE {where}"
         )
+
+
+def digest(slices: Iterable[Slice]) -> tuple[int | None, ...]:
+    """One digest for each of these slices, over all its years."""
+    whole = [replace(each, years=None) for each in slices]
+    parts = (f'(SELECT {DIGEST} FROM ({each.sql}) t) AS "{n}"' for n, each in enumerate(whole))
+    return whole[0]._warehouse.query(f"SELECT {', '.join(parts)}").row(0)

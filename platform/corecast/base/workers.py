@@ -1,5 +1,6 @@
 """Run work on the machine's cores or on a Dask cluster, in order and in bounded memory."""
 
+import atexit
 import gc
 import signal
 import warnings
@@ -82,6 +83,7 @@ class Workers:
 def collect_less_often() -> None:
     """Spare this process most of Python's searches for garbage, which took a tenth of a small run."""
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # and the last, as it exits
 
 
 def _prepare() -> None:

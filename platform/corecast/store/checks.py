@@ -1,5 +1,6 @@
 """Check a table's key, and what else its subject declares to be true of it."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -41,11 +42,14 @@ def broken_keys(warehouse: Warehouse, table: Table) -> int:
     Sorting their hashes is ten times as quick as grouping them, so only the keys that share one are grouped.
     """
     hashed, shared = f"hash({table.sql_key})", list[int]()
-    parts = 1 + warehouse.query(f"SELECT count(*) FROM {table.name}").item() // HASHES_AT_A_TIME
+    rows, nulls = warehouse.query(f"SELECT count(*), count_if({table.lacks_key}) FROM {table.name}").row(0)
+    parts = ceil(rows / HASHES_AT_A_TIME)
     for part in range(parts):
         sql = f"SELECT {hashed} AS key FROM {table.name} WHERE key % {parts} = {part}"
         hashes = np.sort(warehouse.query(sql).to_series().to_numpy())
         shared += hashes[1:][hashes[1:] == hashes[:-1]].tolist()
+    if not (shared or nulls):
+        return 0
     repeats = f"{hashed} IN (SELECT unnest(?::UBIGINT[]))" if shared else "false"
     suspects = f"(FROM {table.name} WHERE {repeats} OR {table.lacks_key})"
     return int(warehouse.query(table.broken_keys(suspects), [shared] if shared else []).item())
