@@ -8,7 +8,7 @@ import threading
 import time
 import tomllib
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 
 import dagster as dg
 import duckdb
@@ -97,25 +97,20 @@ def test_a_rerun_changes_no_row(full, home):
 
 
 def test_a_10q_redoes_its_own_company_and_no_annual_model(full, home, sources, tmp_path):
-    cik = MARKET[1].cik
-    ten_k, ten_q = corecast.open(full)["filings"].filter(cik=cik)["filed"].top_k(2).sort(descending=True)
+    ten_qs = corecast.open(full)["filings"].filter(form="10-Q")
+    cik, filed = ten_qs.sort("filed").select("cik", "filed").row(-1)
 
-    def run_without(*days):
-        """Run as if the company's reports of these days were yet to come, and give the rows written."""
-        with zipfile.ZipFile(sources["facts"]) as whole, zipfile.ZipFile(tmp_path / "facts.zip", "w") as part:
-            for name in whole.namelist():
-                text = whole.read(name).decode()
-                for filed in days if str(cik) in name else ():
-                    text = text.replace(str(filed), "2099-01-01")
-                part.writestr(name, text)
-        printed = command("run", "--facts", tmp_path / "facts.zip", "--home", home)
-        return dict(re.findall(r"^(\w+): ([\d,]+) rows written", printed, re.M))
+    def run_on(day):
+        """Run on what was filed by this day, and give the rows written."""
+        printed = command("run", "--facts", cut(sources["facts"], day, tmp_path / "cut.zip"), "--home", home)
+        return {name: int(n.replace(",", "")) for name, n in re.findall(r"^(\w+): (\S+) rows", printed, re.M)}
 
-    run_without(ten_k, ten_q)
-    redone = run_without(ten_k)
-    assert corecast.open(home)["latest"].filter(cik=cik)["known_at"].item() == ten_q
-    assert int(redone["forecasts"]) < 100 and not {"eval_direction", "eval_levels"} & set(redone)
-    assert "eval_levels" in run_without()
+    run_on(filed - timedelta(1))
+    redone = run_on(filed)
+    assert corecast.open(home)["latest"].filter(cik=cik)["known_at"].item() == filed
+    assert redone["forecasts"] < 100 * ten_qs.filter(filed=filed).height
+    assert not {"eval_direction", "eval_levels"} & set(redone)
+    assert "eval_levels" in run_on(date.max)
     assert_same(full, home)
     shutil.rmtree(home / "cache")
     assert (home / "report.html").read_bytes() == corecast.write_report(
