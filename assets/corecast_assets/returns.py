@@ -12,6 +12,7 @@ from corecast.returns.drift import drift
 from corecast.returns.outcomes import outcomes, with_macro
 from corecast.returns.own import with_own
 from corecast.returns.portfolios import Terms
+from corecast.returns.settings import check_installed
 from corecast.returns.tables import EVAL_DRIFT, RETURN_PREDICTIONS, RETURN_SIMULATIONS, STOCK_CHARACTERISTICS
 from corecast.returns.task import GRIDS
 from corecast.returns.universe import universe_of
@@ -84,6 +85,7 @@ def return_predictions(
     if prices.is_empty():
         return step.empty(*NO_PRICES)
     settings, universe = step.settings, universe_of(prices, security_prices, companies)
+    check_installed(settings.return_models)
     rows = stock_characteristics.read()
     if settings.characteristics:
         rows = with_own(rows, settings.characteristics, universe, companies, settings.links)
@@ -118,6 +120,7 @@ def return_simulations(step: Step) -> Iterable[Update] | None:
     if len(step.run_assets) > 1 and not step.is_backfill:
         log.info("The simulations take minutes, so they run only by themselves: --select return_simulations")
         return None
+    check_installed(simulation.MODELS)
     grid = GRIDS[step.settings.return_grid]
     rows = simulation.simulations(step.settings.simulations, grid=grid, each=step.workers.map)
     return [Update(RETURN_SIMULATIONS, rows=rows)]

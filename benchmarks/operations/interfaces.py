@@ -2,7 +2,7 @@
 
 uv run python benchmarks/operations/interfaces.py SMALL_HOME LARGE_HOME SMALL_10K LARGE_10K
 
-Each home must have had a complete run with this code. They are copied first. Times are medians, in seconds;
+Each home must have had a complete run, with prices. They are copied first. Times are medians, in seconds;
 Python's leave out the imports.
 """
 
@@ -12,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import date
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -21,13 +23,12 @@ import numpy as np
 import polars as pl
 
 import corecast
-from corecast.xbrl.fundamentals import fundamentals
 
 BIN = Path(sys.executable).parent
 FOLDER = Path(tempfile.mkdtemp())
 
 
-def seconds(work, times=5):
+def seconds(work, times=3):
     def once():
         began = time.perf_counter()
         work()
@@ -36,7 +37,7 @@ def seconds(work, times=5):
     return round(median(once() for _ in range(times)), 3)
 
 
-def command(name, *arguments, times=5, before=lambda: None):
+def command(name, *arguments, times=3, before=lambda: None):
     def work():
         before()
         subprocess.run([BIN / name, *map(str, arguments)], check=True, capture_output=True)
@@ -53,37 +54,66 @@ def forecasts_to_pool(groups):
     return path
 
 
+def random_signal(tables):
+    rows = tables.query("SELECT cik, month AS date FROM prices")
+    rows.with_columns(signal=np.random.default_rng(0).random(rows.height)).write_csv(
+        path := FOLDER / "signal.csv"
+    )
+    return path
+
+
+def override(cik, period_end):
+    """Add an item of another amount at each call."""
+    row = f"{cik},{period_end},add,Fire,{time.time_ns() % 10**6},casualty"
+    (FOLDER / "overrides.csv").write_text(f"company,period_end,action,item,amount,category\n{row}\n")
+
+
 def features(home, filing, groups):
     """Each feature, with its seconds through the command line, Dagster and Python."""
     os.environ.update(CORECAST_HOME=str(home), DAGSTER_HOME=str(home / "dagster"))
     tables, pooled = corecast.open(), forecasts_to_pool(groups)
-    first, last, cik = tables.query("SELECT min(fiscal_year), max(fiscal_year), mode(cik) FROM filings").row(
-        0
-    )
+    first, last = tables.query("SELECT min(fiscal_year), max(fiscal_year) FROM filings").row(0)
+    cik, period_end = tables.query("SELECT cik, period_end FROM fundamentals ORDER BY known_at").row(-1)
+    day = f"{last - 1}-01-01"
 
     def materialize(asset, *years, **options):
         arguments = ("asset", "materialize", "-m", "corecast_app.definitions", "--select", asset, *years)
         return command("dagster", *arguments, times=1, **options)
 
-    def forget():
-        with duckdb.connect(tables.path) as connection:
-            connection.execute("DELETE FROM ledger WHERE asset = 'fundamentals'")
+    def redone(asset):
+        def forget():
+            with duckdb.connect(tables.path) as connection:
+                connection.execute("DELETE FROM ledger WHERE asset = ?", [asset])
 
-    def standard_lines():
-        for ciks in tables["companies"]["cik"].to_frame().iter_slices(50):
-            fundamentals(tables.query("FROM xbrl_facts WHERE cik IN ?", [ciks["cik"].to_list()]))
+        by_command = command("corecast", "run", "--select", asset, times=1, before=forget)
+        return f"{asset} again", by_command, materialize(asset, *span, before=forget), None
 
     command("corecast", "run", times=1)  # the copy's files have new paths
     span = ("--partition-range", f"{first}...{last}")
     yield "run, nothing new", command("corecast", "run"), materialize("*", *span), None
-    yield (
-        "fundamentals again",
-        command("corecast", "run", "--select", "fundamentals", times=1, before=forget),
-        materialize("fundamentals", *span, before=forget),
-        seconds(standard_lines, 1),
-    )
+    yield from map(redone, ("statements", "core_earnings", "forecasts"))
+    new_item = partial(override, cik, period_end)
+    overridden = command("corecast", "run", "--overrides", FOLDER / "overrides.csv", before=new_item)
+    yield "a new override", overridden, materialize("*", *span, before=new_item), None
     yield "report", command("corecast", "report"), materialize("report"), seconds(corecast.write_report)
     yield "show", command("corecast", "show", cik), None, None
+    yield "changes", command("corecast", "changes", "--since", day), None, None
+    to = FOLDER / "book.xlsx"
+    yield (
+        "workbook",
+        command("corecast", "workbook", cik, "--to", to),
+        None,
+        seconds(partial(tables.workbook, cik, to)),
+    )
+    to = FOLDER / "latest.csv"
+    by_command = command("corecast", "export", "latest", "--as-of", day, "--to", to)
+    yield (
+        "latest, as of a day",
+        by_command,
+        None,
+        seconds(partial(tables.export, "latest", to, as_of=date.fromisoformat(day))),
+    )
+    yield "backtest", command("corecast", "backtest", random_signal(tables)), None, None
     yield (
         "read",
         command("corecast", "read", filing),
@@ -94,7 +124,7 @@ def features(home, filing, groups):
     for suffix in (".csv", ".parquet", ".dta", ".xlsx"):
         to = FOLDER / f"core{suffix}"
         by_command = command("corecast", "export", "core_earnings", "--to", to)
-        yield f"export {suffix}", by_command, None, seconds(lambda to=to: tables.export("core_earnings", to))
+        yield f"export {suffix}", by_command, None, seconds(partial(tables.export, "core_earnings", to))
 
 
 def assets(home):

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 
 from rich.console import Console
 
@@ -18,6 +17,7 @@ from corecast.forecasting import plugin
 from corecast.forecasting.names import check_names
 from corecast.home.warehouse import HomeWarehouse
 from corecast.llm.jsonl import REQUESTS
+from corecast.returns.settings import check_installed
 from corecast.settings import Settings, load
 from corecast.sources.catalog import Sources, has_10k, why_no_10k
 from corecast.sources.companies import refuse_simulated_with_real
@@ -97,10 +97,7 @@ def _check_request(settings: Settings, sources: Sources) -> None:
     if last <= FIRST_XBRL_YEAR:
         raise CorecastError(f"--as-of must be after June {FIRST_XBRL_YEAR}, when XBRL began.")
     check_names(settings)
-    if any(name.startswith("nn") for name in settings.return_models) and not find_spec("jax"):
-        raise CorecastError(
-            'The return models nn1 to nn5 need JAX. Install corecast\'s extra: pip install ".[networks]".'
-        )
+    check_installed(settings.return_models)
     # Opening each source raises whatever is wrong with it.
     _ = sources.company_list, sources.edgar if sources.facts_online else sources.archive
     check_inputs(settings)

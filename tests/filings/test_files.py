@@ -161,4 +161,4 @@ def test_a_folder_gives_one_document_for_each_filing(tmp_path):
     for name in [*filings, *others, "KILN/10-K/0000000042-24-000007/primary-document.html"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert find_documents(tmp_path) == [tmp_path / name for name in filings]
+    assert find_documents(str(tmp_path)) == [tmp_path / name for name in filings]

@@ -14,9 +14,9 @@ _ACCESSION_FOLDER = re.compile(r"\d{10}-?\d\d-?\d{6}")
 _SUBMISSION = re.compile(r"(?:full-submission|\d{10}-\d\d-\d{6})\.txt(?:\.gz)?")
 
 
-def find_documents(folder: Path) -> list[Path]:
+def find_documents(folder: Path | str) -> list[Path]:
     """The filing documents under a folder, sorted. A filing's own folder gives just its full submission."""
-    if not folder.is_dir():
+    if not (folder := Path(folder)).is_dir():
         raise CorecastError(f"{folder} is not a folder. Give the folder that holds the filings.")
     found = {
         path

@@ -1,9 +1,13 @@
 """The settings of the return models, which `Settings` inherits."""
 
+from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, PositiveInt, field_validator
 from pydantic_settings import NoDecode
+
+from corecast.base.errors import CorecastError
 
 QUICK = ("ols3", "pls", "pcr", "elastic_net", "random_forest", "boosting", "rank_boosting")
 ALL = ("ols", *QUICK[:4], "splines", *QUICK[4:], *(f"nn{layers}" for layers in range(1, 6)))
@@ -27,3 +31,11 @@ class ReturnSettings(BaseModel):
         if not names or names - set(ALL):
             raise ValueError(f"give quick, all, or some of {', '.join(ALL)}")
         return tuple(name for name in ALL if name in names)
+
+
+def check_installed(models: Iterable[str]) -> None:
+    """Refuse the networks where JAX is not installed."""
+    if any(name.startswith("nn") for name in models) and not find_spec("jax"):
+        raise CorecastError(
+            'The return models nn1 to nn5 need JAX. Install corecast\'s extra: pip install ".[networks]".'
+        )
