@@ -10,7 +10,7 @@ import polars as pl
 
 from corecast.base.fingerprints import fingerprint
 from corecast.base.progress import track
-from corecast.base.workers import Workers
+from corecast.base.workers import Workers, in_threads
 from corecast.home.state import choices
 from corecast.learning.walk_forward import Explain, WalkForward
 from corecast.settings import Settings
@@ -123,13 +123,18 @@ class Step:
         with self.reading():
             digests, ledger = [rows.digests() for rows in inputs], self.ledger(tables[0])
             batches = stale_company_years(ledger, years, compute, digests, history, batch, **labels)
-        for units in track(batches, tables[0].name, len(batches)):
-            ciks = units["cik"].unique().to_list()
+
+        def read(units: pl.DataFrame) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
             with self.reading():
-                given = [rows.where("cik", ciks).read() for rows in inputs]
-            result = compute(*given)
+                return units, [rows.where("cik", units["cik"].unique().to_list()).read() for rows in inputs]
+
+        def update(given: tuple[pl.DataFrame, list[pl.DataFrame]]) -> Update:
+            units, rows = given
+            result = compute(*rows)
             frames = result if isinstance(result, tuple) else (result,)
-            yield update_of(units, dict(zip(tables, frames, strict=False)), gather(*frames[len(tables) :]))
+            return update_of(units, dict(zip(tables, frames, strict=False)), gather(*frames[len(tables) :]))
+
+        yield from track(in_threads(update, map(read, batches)), tables[0].name, len(batches))
 
     def walk_forward(self, explain: Explain | None = None, *problems: pl.DataFrame) -> WalkForward:
         """The walk-forward that writes its tables, given the problems of its inputs."""

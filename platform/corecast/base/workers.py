@@ -6,7 +6,7 @@ import signal
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -44,7 +44,7 @@ class Workers:
             for item in items:
                 executor, count = self._executor()
                 running.append(executor.submit(work, item))
-                if len(running) > ahead * count:
+                if len(running) >= ahead * count:
                     yield running[0].result()
                     running.popleft()
             while running:
@@ -78,6 +78,18 @@ class Workers:
             return client.get_executor(pure=False), sum(client.nthreads().values())
         count = self.count or loky.cpu_count()
         return loky.get_reusable_executor(count, timeout=60, env=ONE_THREAD, initializer=_prepare), count
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], count: int = 2) -> Iterator[Result]:
+    """Like `map`, for polars' work, which goes on while the caller reads an item or writes a result."""
+    with ThreadPoolExecutor(count) as threads:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(threads.submit(work, item))
+            if len(running) > count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def collect_less_often() -> None:

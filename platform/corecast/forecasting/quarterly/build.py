@@ -12,7 +12,7 @@ from corecast.base.fingerprints import fingerprint
 from corecast.base.keys import COMPANY_YEAR, FILING
 from corecast.base.periods import training_cutoff
 from corecast.base.progress import track
-from corecast.base.workers import Workers
+from corecast.base.workers import Workers, in_threads
 from corecast.forecasting.inputs.columns import FEATURE
 from corecast.forecasting.quarterly import model, scoring
 from corecast.forecasting.quarterly.model import QuarterlyFit
@@ -69,8 +69,11 @@ class Forecaster:
         batches = stale_company_years(self.ledger, years, code, [digests], True, COMPANIES_PER_BATCH)
         needed = {year for units in batches for year in _reports_of(units, brief)["fit_year"].unique()}
         trained = self._trained(rows, {year: name for year, name in names.items() if year in needed})
-        for units in track(batches, FORECASTS.name, len(batches)):
-            yield update_of(units, *scoring.score(_reports_of(units, rows), per_share, trained, self.models))
+
+        def update(units: pl.DataFrame) -> Update:
+            return update_of(units, *scoring.score(_reports_of(units, rows), per_share, trained, self.models))
+
+        yield from track(in_threads(update, batches), FORECASTS.name, len(batches))
 
     def _fit_name(self, past: pl.DataFrame, features: list[str]) -> str:
         if reason := model.too_little(past):

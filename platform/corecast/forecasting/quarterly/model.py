@@ -88,7 +88,7 @@ class QuarterlyFit:
 
     def inputs(self, rows: pl.DataFrame) -> np.ndarray:
         """The features on one scale, with long tails drawn in. An unknown one takes the usual value."""
-        values = np.array(_matrix(rows, self.features))  # in place from here on, as it can be a gigabyte
+        values = np.array(_matrix(rows, self.features))
         values -= self.centres
         values /= self.spreads
         np.arcsinh(values, out=values).clip(-3, 3, out=values)
@@ -106,7 +106,8 @@ def train(cutoff: date, past: pl.DataFrame) -> QuarterlyFit:
     names = feature_names(past)
     scales = np.transpose([_scale(_matrix(past, [name])[:, 0]) for name in names])
     fit = QuarterlyFit(cutoff, _latest_day(past), past.height, past["cik"].n_unique(), names, *scales, {})
-    inputs = fit.inputs(past)
+    # In single precision, as the networks train, and in parts, as a whole market's doubles take a gigabyte
+    inputs = np.concatenate([np.ascontiguousarray(fit.inputs(part), np.float32) for part in past.iter_slices()])
     for target in TERMS:
         if not too_little(past, target):
             fit.ensembles[target] = _ensemble(past, inputs, target)
@@ -142,10 +143,9 @@ def _ensemble(past: pl.DataFrame, inputs: np.ndarray, target: str) -> Ensemble:
     weights = (past["swing_net_income"] / past["assets"]).clip(upper_bound=0.5).to_numpy() ** 0.25
     terms, folds = _terms(past, target), past["cik"].rank("dense").to_numpy() % max(NETWORKS.values())
     networks, stretches = [], np.full((*outcomes.shape, len(LEVELS)), np.nan)
-    single = np.ascontiguousarray(inputs, np.float32)  # as the networks train
     for fold in range(NETWORKS[target]):
         out = folds == fold
-        networks.append(network.train(single[~out], terms[~out], outcomes[~out], weights[~out], seed=fold))
+        networks.append(network.train(inputs[~out], terms[~out], outcomes[~out], weights[~out], seed=fold))
         medians, reaches = networks[-1].predict(inputs[out], terms[out])
         stretches[out] = (outcomes[out] - medians)[:, :, None] / reaches[:, :, NEAREST]
     by_group = _group_stretch(_groups(past), np.maximum(-stretches[:, :, 2], stretches[:, :, 5]))
