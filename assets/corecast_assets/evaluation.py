@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from corecast.base.keys import COMPANY_YEAR
+from corecast.base.workers import in_threads
 from corecast.core_earnings.tables import CORE_EARNINGS
 from corecast.evaluation import (
     attrition,
@@ -100,14 +101,14 @@ def eval_direction(
 ) -> Iterable[Update]:
     predictions = direction_predictions.select([*COMPANY_YEAR, "target", "model", "probability"]).read()
     rows = scores.with_outcomes(read_company_years(fundamentals, companies), predictions)
-    found = {
-        tables.EVAL_DIRECTION: direction.by_year(rows),
-        tables.EVAL_DIRECTION_OVERALL: direction.overall(rows),
-        tables.EVAL_DIRECTION_PAIRS: direction.pairs(rows),
-        tables.EVAL_CALIBRATION: direction.calibration(rows),
-        tables.EVAL_IMPORTANCE: direction.importance(direction_importance),
+    scorers = {
+        tables.EVAL_DIRECTION: direction.by_year,
+        tables.EVAL_DIRECTION_OVERALL: direction.overall,
+        tables.EVAL_DIRECTION_PAIRS: direction.pairs,
+        tables.EVAL_CALIBRATION: direction.calibration,
     }
-    return [Update.whole(found)]
+    found = dict(zip(scorers, in_threads(lambda score: score(rows), scorers.values()), strict=True))
+    return [Update.whole(found | {tables.EVAL_IMPORTANCE: direction.importance(direction_importance)})]
 
 
 @evaluation(tables.EVAL_FORECASTS)

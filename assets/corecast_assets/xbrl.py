@@ -75,7 +75,7 @@ def statements(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
 
 @table_assets(FUNDAMENTALS, group=GROUP)
 def fundamentals(step: Step, xbrl_facts: Slice) -> Iterable[Update]:
-    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K))
+    return step.by_company(standard_lines.fundamentals, xbrl_facts.where("form", ANY_10K), batch=150)
 
 
 @table_assets(XBRL_FEATURES, group=GROUP, history=["fundamentals", "statements", "xbrl_facts"])

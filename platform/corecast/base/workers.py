@@ -81,7 +81,7 @@ class Workers:
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], count: int = 2) -> Iterator[Result]:
-    """Like `map`, for polars' work, which goes on while the caller reads an item or writes a result."""
+    """Like `map`, for work in polars or numpy. It goes on while the caller reads items and writes results."""
     with ThreadPoolExecutor(count) as threads:
         running: deque[Future[Result]] = deque()
         for item in items:

@@ -23,7 +23,7 @@ class EarningsModel:
 
     def on(self, rows: pl.DataFrame) -> Model:
         """The model with its view of these company-years, ready for the walk-forward."""
-        view = self.rows(rows).select(~INPUTS, *self.reads)
+        view = self.rows(rows).select(~INPUTS, *self.reads).with_row_index("row").rechunk()
         filed = rows.select("cik", "known_at", outcome_year="fiscal_year")
 
         def outcome_dates(past: pl.DataFrame) -> pl.DataFrame:
@@ -32,5 +32,8 @@ class EarningsModel:
         return Model(self.train, partial(self._split, view), outcome_dates, self.pickled)
 
     def _split(self, rows: pl.DataFrame, year: int) -> Split:
-        past, present = split(rows, year)
-        return Split(past if self.latest is None else past.tail(self.latest), present)
+        """Split without the inputs, which can be a gigabyte, and then add them to the rows that are kept."""
+        past, present = split(rows.select(~INPUTS), year)
+        parts = past if self.latest is None else past.tail(self.latest), present
+        inputs = rows.select("row", INPUTS)
+        return Split(*(part.with_columns(inputs[part["row"]]).drop("row") for part in parts))

@@ -107,7 +107,9 @@ def train(cutoff: date, past: pl.DataFrame) -> QuarterlyFit:
     scales = np.transpose([_scale(_matrix(past, [name])[:, 0]) for name in names])
     fit = QuarterlyFit(cutoff, _latest_day(past), past.height, past["cik"].n_unique(), names, *scales, {})
     # In single precision, as the networks train, and in parts, as a whole market's doubles take a gigabyte
-    inputs = np.concatenate([np.ascontiguousarray(fit.inputs(part), np.float32) for part in past.iter_slices()])
+    inputs = np.concatenate(
+        [np.ascontiguousarray(fit.inputs(part), np.float32) for part in past.iter_slices()]
+    )
     for target in TERMS:
         if not too_little(past, target):
             fit.ensembles[target] = _ensemble(past, inputs, target)
