@@ -22,7 +22,6 @@ from corecast.store.problems import gather, problem
 from corecast.store.schema import Table
 from corecast.store.tables import LEDGER, PROBLEMS
 from corecast.store.update import Update
-from corecast.store.warehouse import Warehouse
 from corecast_resources.partitions import BACKFILL_TAG, FISCAL_YEARS, year_range
 
 
@@ -58,8 +57,8 @@ class Step:
 
     def reading(self) -> AbstractContextManager[object]:
         """Open the warehouse once for all the reads of a block."""
-        warehouse: Warehouse = self.context.resources.tables.load_together()
-        return warehouse.reading()
+        block: AbstractContextManager[object] = self.context.resources.tables.load_together().reading()
+        return block
 
     def ledger(self, table: Table | None = None) -> Ledger:
         """The entries of one of its tables, by default the first."""

@@ -104,8 +104,9 @@ def too_little(past: pl.DataFrame, target: str = "net_income") -> str | None:
 def train(cutoff: date, past: pl.DataFrame) -> QuarterlyFit:
     """Fit to the reports of `past`, whose outcomes are null unless they were public by the cutoff."""
     names = feature_names(past)
-    scales = np.transpose([_scale(_matrix(past, [name])[:, 0]) for name in names])
-    fit = QuarterlyFit(cutoff, _latest_day(past), past.height, past["cik"].n_unique(), names, *scales, {})
+    centres, spreads = np.transpose([_scale(_matrix(past, [name])[:, 0]) for name in names])
+    companies = past["cik"].n_unique()
+    fit = QuarterlyFit(cutoff, _latest_day(past), past.height, companies, names, centres, spreads, {})
     # In single precision, as the networks train, and in parts, as a whole market's doubles take a gigabyte
     inputs = np.concatenate(
         [np.ascontiguousarray(fit.inputs(part), np.float32) for part in past.iter_slices()]
