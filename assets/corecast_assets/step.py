@@ -89,6 +89,9 @@ class Step:
         self, work: Callable[[], Iterable[Update] | None], inputs: Iterable[Slice]
     ) -> Iterator[Update]:
         """The work's updates, unless its inputs, the settings and its own tables are as it last saw them."""
+        if self.settings.plugin:  # It may read files that we do not know of.
+            yield from work() or ()
+            return
         name, ledger = self.tables[0].name, self.context.resources.build.ledger
         names = [table.name for table in self.tables]
         own = [

@@ -39,5 +39,7 @@ def read_filing(path: str | Path) -> "Filing":
 def write_report(home: str | Path | None = None, to: str | Path | None = None) -> Path:
     """Write the HTML report, by default as report.html in the home, and give its path."""
     from corecast.report import page
+    from corecast.settings import load
 
-    return page.write(open(home), to)
+    warehouse = open(home)
+    return page.write(warehouse, to, filings=load(warehouse.home).filings if to else None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import dagster as dg
 
 from corecast.home.state import build_inputs, user_files
+from corecast.report.wording import REPORT
 from corecast.settings import Settings
 from corecast.store.ledger import RunLedger
 from corecast.store.tables import LEDGER
@@ -35,6 +36,7 @@ class Build:
                 not (self.asks_a_model or BACKFILL_TAG in context.run.tags)
                 and is_whole(context)
                 and not self.ledger.is_stale(self.inputs)
+                and (self.settings.home / REPORT).is_file()
                 and bool(context.instance.get_latest_materialization_event(LAST_ASSET))
             )
             if self.is_needless:

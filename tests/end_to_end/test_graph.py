@@ -181,6 +181,32 @@ def test_work_that_is_skipped_does_not_show_as_done(home):
     assert made(together, "companies") and not made(together, "return_simulations")
 
 
+@pytest.mark.slow
+def test_a_run_of_every_asset_writes_a_missing_report(home):
+    instance = dg.DagsterInstance.ephemeral()
+    launch(home, instance=instance)
+    assert not made(launch(home, instance=instance), "report")
+    (home / "report.html").unlink()
+    assert made(launch(home, instance=instance), "report") and (home / "report.html").is_file()
+
+
+@pytest.mark.slow
+def test_a_selected_step_sees_a_plugins_new_data(home):
+    (home / "mine.py").write_text(
+        "import pathlib, polars as pl\nfrom sklearn.linear_model import LogisticRegression\n"
+        "FEATURES = {'mine': pl.col('cik') % int(pathlib.Path(__file__).with_name('n.txt').read_text())}\n"
+        "CLASSIFIERS = {'my_logit': LogisticRegression()}"
+    )
+
+    def chances(number):
+        (home / "n.txt").write_text(number)
+        chosen = ("--plugin", home / "mine.py", "--select", "fundamentals*")
+        command("run", *chosen, "--home", home, CORECAST_MODELS="my_logit")
+        return corecast.open(home)["direction_predictions"].filter(model="my_logit")["probability"].sort()
+
+    assert not chances("2").equals(chances("7"))
+
+
 def test_a_failed_check_stays_failed_until_its_own_year_is_run(home):
     with duckdb.connect(home / "corecast.duckdb") as connection:
         connection.execute("UPDATE core_earnings SET core_earnings = 0 WHERE fiscal_year = 2018")

@@ -37,6 +37,7 @@ def saved(tmp_path):
         'forecaster,forecast,se\nA,"0,08","0,05"\nB,"0,05","0,02"\nC,"-0,01","0,03"\n',
         PLAIN + "B,0.05,0.02\n",
         PLAIN + "Mean,0.04,\nMedian,0.05,0.02\nConsensus,0.04,0.01\n",
+        PLAIN + "Street consensus,0.04,\nConsensus mean,0.04,\nMean (3),0.04,\nMean estimate,0.04,\n",
         "forecaster,forecast,se,low,high\nA,0.08,,-0.0022427,0.1622427\nB,0.05,0.02,,\nC,-0.01,0.03,,\n",
         "forecaster,forecast,se,date\nA,0.08,0.05,2024-05-01\nA,0.5,0.01,2024-01-01\nB,0.05,0.02,2024-05-01\n"
         "C,-0.01,0.0212132,2024-02-01\n",  # 90 days old, so at half its weight

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from base64 import b64decode
+from datetime import date
 from importlib.metadata import version
 
 import dagster as dg
@@ -14,6 +15,8 @@ from rich.console import Console
 import corecast
 from corecast.report import evaluation, topics, wording
 from corecast.report.attention import attention
+from corecast.report.changes import read_changes
+from corecast.report.contents import Contents
 from corecast_app.report import report as report_command
 from corecast_app.summary import print_summary
 from corecast_assets.report import report
@@ -60,6 +63,30 @@ def test_only_a_report_is_overwritten(copy, tmp_path):
     assert corecast.write_report(copy.home, filing) == corecast.write_report(copy.home, filing)
 
 
+def test_nothing_is_written_where_a_run_would_read_it_as_a_filing(copy):
+    (folder := copy.home / "mine").mkdir()
+    (copy.home / "corecast.toml").write_text(f"filings = '{folder}'")
+    with pytest.raises(corecast.CorecastError, match="--filings"):
+        corecast.write_report(copy.home, folder / "report.html")
+    with pytest.raises(corecast.CorecastError, match="--filings"):
+        copy.export("latest", folder / "manifest.csv")
+    assert not list(folder.iterdir()) and copy.export("latest", folder / "screen.csv").rows
+
+
+def test_a_years_name_does_not_depend_on_the_day_asked(copy, change):
+    change("UPDATE fundamentals SET filer_year = fiscal_year WHERE cik = 5 AND fiscal_year < 2017")
+    for since in (date(2010, 1, 1), date(2018, 1, 1)):
+        assert "FY2017" in read_changes(copy, since, [5])[0].line.cells[1]
+
+
+def test_a_kept_screen_notices_that_another_company_took_a_ticker(copy, change):
+    change("UPDATE companies SET ticker = NULL WHERE cik = 7")
+    change("UPDATE prices SET security = 'ABC' WHERE cik = 7")
+    assert Contents(copy).latest.filter(ticker="ABC")["cik"].to_list() == [7]
+    change("UPDATE companies SET ticker = 'ABC' WHERE cik = 8")
+    assert Contents(copy).latest.filter(ticker="ABC")["cik"].to_list() == [8]
+
+
 def test_a_failed_report_fails_no_run_and_is_not_passed_off_as_new(copy, caplog):
     (copy.home / "report.html").write_text("My notes")
     done = dg.materialize([report], resources={"tables": WarehouseIOManager(copy)})
@@ -104,7 +131,7 @@ def test_the_version():
 def test_only_a_person_at_a_terminal_gets_a_browser(tmp_path, monkeypatch, capsys, terminal, asked):
     opened, path = [], tmp_path / "a.html"
     monkeypatch.setenv("DISPLAY", ":0")
-    monkeypatch.setattr("corecast.report.page.write", lambda _, to: to)
+    monkeypatch.setattr("corecast.report.page.write", lambda _, to, filings: to)
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
     report_command(path, asked, tmp_path)

@@ -61,9 +61,20 @@ def test_every_unknown_ticker_is_named(sources):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("AB\nticker\nTIC", "line 1: this row is above the header"), ("1,50\n2,70", "a table with no header")],
+    [
+        ("AB\nticker\nTIC", "line 1: this row is above the header"),
+        ("1,50\n2,70", "a table with no header"),
+        *((f"{above}\nticker\nAB", "above the header") for above in ("1\n2", "ko\nab", "AB # mine", "AB KO")),
+        ("AB\ncik\n1", "'AB' is above the header"),
+    ],
 )
 def test_a_list_that_could_lose_or_gain_a_name_is_refused(sources, tmp_path, text, message):
     (tmp_path / "list").write_text(text)
     with pytest.raises(CorecastError, match=message):
         resolve([f"@{tmp_path / 'list'}"], sources)
+
+
+@pytest.mark.parametrize("title", ["My list", "Watchlist", "# AB KO", "Peers of 2024"])
+def test_a_title_above_a_list_is_no_name(sources, tmp_path, title):
+    (tmp_path / "list").write_text(f"{title}\nticker\nAB")
+    assert list(resolve([f"@{tmp_path / 'list'}"], sources)) == ["AB"]

@@ -17,7 +17,7 @@ LIBRARIES = {
     **{name: name for name in ("ftfy", "lxml", "msgspec", "selectolax")},
     **{"arelle": "arelle-release", "bs4": "beautifulsoup4", "sklearn": "scikit-learn"},
 }
-SOURCE_SUFFIXES = (".py", ".html", ".css", ".js", ".md")
+SOURCE_SUFFIXES = (".py", ".html", ".css", ".js", ".md", ".npz")
 # These modules compute no figure. Settings and tables' columns enter a fingerprint as values.
 PLUMBING = re.compile(
     r"corecast\.(store\..*|slices|.*\.(settings|tables)|base\.(code_versions|files|fingerprints|progress|workers))"

@@ -92,7 +92,8 @@ def parse_overrides(path: Path) -> list[dict[str, Any]]:
         row["item"] = normalize("NFC", row["item"] or "")  # as filings write their accents
         row["fiscal_year"] = fiscal_year_of(row["period_end"]) if row["period_end"] else row["fiscal_year"]
         if fault := _fault(row):
-            raise CorecastError(f"{path}, line {line} ({row['company']}, {row['action']}): {fault}.")
+            which = ", ".join(row[name] or f"no {name}" for name in ("company", "action"))
+            raise CorecastError(f"{path}, line {line} ({which}): {fault}.")
     return rows
 
 

@@ -15,6 +15,7 @@ from corecast.export.selection import select
 from corecast.market.settings import MARKET_SOURCES
 from corecast.screen.latest import read_latest
 from corecast.screen.tables import LATEST
+from corecast.sources.folder import manifest_of
 from corecast.store.warehouse import Warehouse
 
 # Each module has `write(extract, path)`, and is imported only when asked for.
@@ -64,8 +65,10 @@ def export(
 
 
 def read_by_runs(inputs: Mapping[str, Path]) -> dict[str, Path]:
-    """The inputs to keep out of. A new table would be read among prices, but not among filings."""
-    return {name: path for name, path in inputs.items() if name in MARKET_SOURCES or path.is_file()}
+    """The inputs to keep out of. A new table would be read among prices, or as the filings' manifest."""
+    read = {name: path for name, path in inputs.items() if name in MARKET_SOURCES or path.is_file()}
+    folder = inputs.get("filings")
+    return read | ({"filings": manifest_of(folder)} if folder and folder.is_dir() else {})
 
 
 @contextmanager

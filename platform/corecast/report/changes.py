@@ -12,7 +12,6 @@ from corecast.report.model import Line
 from corecast.report.valuation import name_of
 from corecast.report.wording import DASH, Row, cell, cents, day, key, label, millions, money, verdict
 from corecast.screen.figures import BATCH, REPORT, own_spans, read_figures
-from corecast.screen.latest import YEARS
 from corecast.store.warehouse import Warehouse
 
 HEADERS = ("", "Report", "Revenue\n$m", "EPS", "Surprise", "Year's EPS\nforecast")
@@ -34,8 +33,7 @@ class Change(NamedTuple):
 def read_changes(warehouse: Warehouse, since: date, ciks: Sequence[int] | None = None) -> list[Change]:
     """A change for each report filed on that day or later, the newest first."""
     filers = warehouse.query(
-        """SELECT cik, min(fiscal_year) AS first, max(fiscal_year) AS last FROM filings
-        WHERE filed >= ? GROUP BY cik ORDER BY cik""",
+        "SELECT cik, min(fiscal_year) AS first FROM filings WHERE filed >= ? GROUP BY cik ORDER BY cik",
         [since],
     ).filter(ciks is None or pl.col("cik").is_in(ciks))
     found = [change for batch in filers.iter_slices(BATCH) for change in _changes(warehouse, since, batch)]
@@ -43,9 +41,9 @@ def read_changes(warehouse: Warehouse, since: date, ciks: Sequence[int] | None =
 
 
 def _changes(warehouse: Warehouse, since: date, filers: pl.DataFrame) -> list[Change]:
-    ciks, first, last = filers.select(pl.col("cik").implode(), pl.min("first"), pl.max("last")).row(0)
+    ciks, first = filers.select(pl.col("cik").implode(), pl.min("first")).row(0)
     with warehouse.reading():
-        figures = read_figures(warehouse, ciks, years=last - first + YEARS)
+        figures = read_figures(warehouse, ciks)
         bridges = read_bridges(warehouse, ciks, first).unique(REPORT, keep="first")
     reports = own_spans(figures.periods)
     best = bridges.rows_by_key(REPORT, named=True, unique=True)

@@ -12,12 +12,14 @@ from corecast.report.company_page import company_page
 from corecast.report.inputs import COMPANY_TABLES
 from corecast.report.valuation import Industries
 from corecast.screen.figures import BATCH, newest_filing
+from corecast.screen.finding import COMPANIES
 from corecast.screen.latest import read_latest, with_stale
 from corecast.slices import Slice
 from corecast.store.cache import Cache
 from corecast.store.warehouse import Warehouse
 
 CHANGES = {"cik": pl.Int64, "filed": pl.Date, "revenue": pl.Float64, "json": pl.Binary}
+ROW_DIGEST = (pl.struct(pl.all()).hash() % 2**48).cast(pl.Int64)
 
 
 class Contents:
@@ -28,6 +30,8 @@ class Contents:
         with warehouse.reading():
             tables = (Slice(warehouse, warehouse.declared[name]) for name in COMPANY_TABLES)
             self._digests = [table.across_years().digests() for table in tables]
+            # A company may lose its ticker to another.
+            self._digests.append(warehouse.query(COMPANIES).select("cik", digest=ROW_DIGEST))
             self.newest = newest_filing(warehouse)
 
     @cached_property
@@ -49,8 +53,7 @@ class Contents:
             return pl.DataFrame(pages, {"cik": pl.Int64, "json": pl.Binary}, orient="row")
 
         # A page also shows its industry's other companies.
-        digest = (pl.struct(pl.all()).hash() % 2**48).cast(pl.Int64).sum().over("industry")
-        digests = [*self._digests, self.latest.select("cik", digest=digest)]
+        digests = [*self._digests, self.latest.select("cik", digest=ROW_DIGEST.sum().over("industry"))]
         return dict(self._cache("pages").by_company(encoded, digests, batch=BATCH).rows())
 
     def changes(self, since: date) -> list[bytes]:

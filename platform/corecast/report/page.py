@@ -28,14 +28,20 @@ PACK = 25  # pages are compressed together, and the browser unpacks them when it
 CHANGES = timedelta(days=365)  # before the newest filing
 
 
-def write(warehouse: Warehouse, to: str | Path | None = None, evaluation: Evaluation | None = None) -> Path:
-    """Write the report, whole or not at all, and give its path."""
+def write(
+    warehouse: Warehouse,
+    to: str | Path | None = None,
+    evaluation: Evaluation | None = None,
+    filings: Path | None = None,
+) -> Path:
+    """Write the report, whole or not at all, and give its path. It keeps out of the `filings` folder."""
     path = Path(to or warehouse.home / wording.REPORT).expanduser().resolve()
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise CorecastError(f"Cannot write the report as {path}. Give a file whose name ends in .html.")
     page = _render(warehouse, evaluation or evaluate(warehouse)).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with Output("report", lambda old: MARK in old.read_bytes()).writing(path) as draft:
+    output = Output("report", lambda old: MARK in old.read_bytes())
+    with output.writing(path, {"filings": filings} if filings else {}) as draft:
         draft.write_bytes(page)
     return path
 

@@ -11,13 +11,15 @@ from corecast.sources.tickers import look_up
 from corecast.userfiles import EXCEL, PARQUET, Field, find_sheet, read_text, whole_number
 
 NAME = r"\b\d{1,3}(?:,\d{3})+\b|[^\s,;\"']+"  # A spreadsheet's 320,193 is one CIK.
+TICKER = r"[A-Z]{1,5}([./-][A-Z])?"
+COMMENT = r"(#|```)[^\r\n]*"
 
 log = logging.getLogger("corecast")
 
 
 def _ticker(cell: str) -> str:
     """Tell a ticker from a title, in the rows above a header."""
-    if not re.fullmatch(r"[A-Z]{1,5}([./-][A-Z])?", cell):
+    if not re.fullmatch(TICKER, cell):
         raise ValueError("is not a ticker")
     return cell
 
@@ -69,6 +71,11 @@ def _read_list(path: Path) -> list[str]:
     if is_text and re.search(r"(^|[\r\n])\W*TIC\W*([\r\n]|$)", read_text(path)):  # a ticker too
         aliases = tuple(alias for alias in aliases if alias != "tic")
     if sheet := find_sheet(path, COMPANY_FIELDS | {"ticker": Field(_ticker, aliases)}, "cik", "ticker"):
+        if above := next(filter(_lists_names, map(" ".join, sheet.titles)), None):
+            raise CorecastError(
+                f"{path}: {above.strip()!r} is above the header, and could name companies. "
+                "Move it below the header, or start a title with #."
+            )
         parts = {key: sheet for key in ("cik", "ticker") if key in sheet.positions}
         if len(parts) == 2:  # A row with no CIK goes by its ticker.
             has_cik = sheet.text("cik").str.contains(r"\d").fill_null(False)
@@ -79,9 +86,16 @@ def _read_list(path: Path) -> list[str]:
     return _bare_names(path)
 
 
+def _lists_names(line: str) -> bool:
+    """Whether a line could be all tickers and CIKs. Unlike a title's words, tickers are in one case."""
+    text = re.sub(COMMENT, "", line)
+    words = re.findall(NAME, text.upper() if text.islower() else text)
+    return bool(words) and all(re.fullmatch(rf"{TICKER}|[\d,]+", word) for word in words)
+
+
 def _bare_names(path: Path) -> list[str]:
     """The names in a file with no header. A figure beside a ticker, such as a holding, is never a CIK."""
-    text = re.sub(r"(#|```)[^\r\n]*", "", read_text(path))
+    text = re.sub(COMMENT, "", read_text(path))
     lines = [cells for line in text.splitlines() if (cells := re.findall(NAME, line))]
     words = [[cell for cell in cells if any(map(str.isalpha, cell))] for cells in lines]
     names = [own if len(own) == 1 else cells for cells, own in zip(lines, words, strict=True)]

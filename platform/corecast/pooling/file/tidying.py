@@ -6,7 +6,12 @@ import polars as pl
 
 from corecast.sources.tickers import normalise_ticker
 
-SUMMARY = r"(?i)^(mean|median|average|avg\.?|consensus|high(est)?|low(est)?|m(in|ax)(imum)?):?$"
+STATISTIC = r"(mean|median|average|avg\.?|consensus|high(est)?|low(est)?|m(in|ax)(imum)?)"
+# Such as "Street consensus" or "Mean estimate (12)", but not the forecaster "Moving average"
+SUMMARY = (
+    rf"(?i)^((wall )?street |analysts?'? |consensus )?{STATISTIC}"
+    r"( (estimate|forecast|(price )?target|eps))?( ?\(.*\))?:?$"
+)
 
 
 def one_spelling(rows: pl.DataFrame, headings: Mapping[str, str]) -> tuple[pl.DataFrame, list[str]]:
