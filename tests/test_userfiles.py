@@ -15,7 +15,7 @@ from corecast.core_earnings.overrides import parse_overrides
 from corecast.market import vendors
 from corecast.returns.own import _read as _read_own
 from corecast.sources.catalog import COMPANY_FIELDS
-from corecast.sources.folder import MANIFEST
+from corecast.sources.manifest import MANIFEST
 from corecast.userfiles import Field, day, day_or_month, formats, number, read_table, whole_number
 
 ROWS = [{"cik": 42, "name": "Café, Inc.", "ticker": "NA", "sic": None}]

@@ -118,6 +118,7 @@ def test_a_partition_shows_the_total_and_its_own_rows_and_a_score_is_in_view(bui
     assert str(round(scores["mean_auc"].item(), 4)) in in_view
 
 
+@pytest.mark.slow
 def test_a_build_with_nothing_new_does_nothing_where_dagster_has_seen_the_last(built, home):
     assert not launch(built[0], instance=built[1]).get_asset_materialization_events()
     launch(home)  # the copy's files have new paths
@@ -154,7 +155,7 @@ def test_a_document_that_cannot_be_read_shows_on_its_asset(home):
     assert {check.check_name: check.passed for check in checks} == {"key": True, "no_errors": False}
 
 
-@pytest.mark.parametrize("partition", [None, "2016"])
+@pytest.mark.parametrize("partition", [None, pytest.param("2016", marks=pytest.mark.slow)])
 def test_the_manuals_launchpad_config_works_and_the_next_run_restores_the_tables(built, home, partition):
     manual = (ROOT / "docs/operations.md").read_text(encoding="utf-8")
     settings = yaml.safe_load(re.search(r"```yaml\n(.*?)```", manual, re.S)[1])["resources"]["settings"][
@@ -226,6 +227,7 @@ def test_a_build_alone_does_not_vouch_for_the_sources(home):
     assert "NEW2" in corecast.open(home)["companies"]["ticker"]
 
 
+@pytest.mark.slow
 def test_new_words_and_a_new_line_refit_nothing(built, home, tmp_path):
     code = shutil.copytree(ROOT / "platform/corecast", tmp_path / "code/corecast")
     for file, old, new in (

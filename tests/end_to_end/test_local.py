@@ -96,6 +96,7 @@ def test_a_rerun_changes_no_row(full, home):
     assert_same(full, home)
 
 
+@pytest.mark.slow
 def test_a_10q_redoes_its_own_company_and_no_annual_model(full, home, sources, tmp_path):
     ten_qs = corecast.open(full)["filings"].filter(form="10-Q")
     cik, filed = ten_qs.sort("filed").select("cik", "filed").row(-1)
@@ -118,6 +119,7 @@ def test_a_10q_redoes_its_own_company_and_no_annual_model(full, home, sources, t
     ).read_bytes()
 
 
+@pytest.mark.slow
 def test_other_tickers_and_years_erase_nothing(full, home):
     command("run", "SIM2", "--panel", "none", "--years", "2021", "--home", home)
     assert_same(full, home, [name for name in RESULTS if name not in ("companies", "problems")])

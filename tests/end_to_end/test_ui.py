@@ -21,6 +21,7 @@ from homes import BIN, FORECASTS, assert_same, command, program
 MARKET = fake_edgar.market(2, 2019)
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed"),
     pytest.mark.xdist_group("ui"),
 ]

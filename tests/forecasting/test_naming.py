@@ -16,7 +16,7 @@ from corecast.home.tables import TABLES
 from corecast.xbrl.panel import without_document_lines
 from homes import FORECASTS, assert_same, command, options
 
-pytestmark = pytest.mark.xdist_group("naming")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("naming")]
 QUICKLY = {
     "CORECAST_MODELS": "corecast,drift,analysts,earnings_persistence,mine",
     "CORECAST_RETURN_MODELS": "pls",

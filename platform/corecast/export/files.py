@@ -15,7 +15,7 @@ from corecast.export.selection import select
 from corecast.market.settings import MARKET_SOURCES
 from corecast.screen.latest import read_latest
 from corecast.screen.tables import LATEST
-from corecast.sources.folder import manifest_of
+from corecast.sources.manifest import manifest_of
 from corecast.store.warehouse import Warehouse
 
 # Each module has `write(extract, path)`, and is imported only when asked for.

@@ -13,7 +13,7 @@ from corecast.market.vendors import market_files
 from corecast.settings import Settings
 from corecast.sources.archive import files_by_cik
 from corecast.sources.catalog import Sources
-from corecast.sources.folder import manifest_of
+from corecast.sources.manifest import manifest_of
 from corecast.store.warehouse import Warehouse
 
 MOVE_NO_FIGURE = {"workers", "cluster", "schedule", "contact", "edgar_rate", "home", "max_cost"}  # settings

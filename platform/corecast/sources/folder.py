@@ -1,6 +1,5 @@
-"""The documents in the user's folder, and its manifest."""
+"""The documents in the user's folder."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -13,37 +12,12 @@ from corecast.base.workers import Workers
 from corecast.sources.catalog import Sources
 from corecast.sources.describing import Row, describe, is_interim, year_of
 from corecast.sources.edgar import Listing, Report
+from corecast.sources.manifest import MANIFEST, manifest_of
 from corecast.sources.succession import Predecessor, shell_reports
 from corecast.store.codes import Code
-from corecast.userfiles import Field, day, read_table, whole_number
+from corecast.userfiles import read_table
 
 UNDATED = "its filing date is unknown, so it feeds no forecast; give it in manifest.csv"
-
-
-def _accession(cell: str) -> str:
-    if not (found := re.fullmatch(r"(\d{1,10})-?(\d\d)-?(\d{6})", cell)):
-        raise ValueError("is not an accession number, such as 0000320193-23-000106")
-    return f"{found[1]:0>10}-{found[2]}-{found[3]}"
-
-
-def _form(cell: str) -> str:
-    return re.sub(r"^10\W?([KQ])", r"10-\1", cell.upper())
-
-
-MANIFEST = {
-    "file": Field(str, ("path", "filename")),
-    "cik": Field(whole_number),
-    "accession": Field(_accession, ("accession_number",)),
-    "form": Field(_form),
-    "period_end": Field(day, ("report_date",)),
-    "filed": Field(day, ("filing_date",)),
-}
-
-
-def manifest_of(folder: Path) -> Path:
-    """The path of the folder's manifest, which need not exist."""
-    found = (path for path in folder.iterdir() if path.name.lower() in ("manifest.csv", "manifest.xlsx"))
-    return min(found, default=folder / "manifest.csv")
 
 
 def filers_documents(sources: Sources, folder: Path, workers: Workers) -> Iterator[Row]:
