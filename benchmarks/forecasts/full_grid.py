@@ -22,7 +22,7 @@ from corecast.forecasting.direction import detailed_tags
 from corecast.forecasting.training import training_rows
 from corecast.slices import Slice
 
-LAST_YEAR = 2024
+LAST_YEAR = 2018  # The paper tests on four years.
 LEARNERS = detailed_tags.LEARNERS["full"]
 
 
