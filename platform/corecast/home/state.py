@@ -17,7 +17,7 @@ from corecast.sources.manifest import manifest_of
 from corecast.store.warehouse import Warehouse
 
 MOVE_NO_FIGURE = {"workers", "cluster", "schedule", "contact", "edgar_rate", "home", "max_cost"}  # settings
-FILED = ("facts", "filings")  # the settings whose files reach later steps only through the tables
+FILED = ("facts", "filings", "overrides")  # their files reach later steps only through the tables
 
 
 def user_files(settings: Settings) -> str:
